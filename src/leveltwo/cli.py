@@ -155,8 +155,9 @@ def _verify(args: argparse.Namespace) -> int:
     from tqdm import tqdm
 
     from leveltwo.paper.entries import CLAIMS
+    from leveltwo.paper.presenting import as_json
 
-    results = [entry._as_json() for entry in tqdm(CLAIMS.values(), unit=" claims", mininterval=1)]
+    results = [as_json(entry) for entry in tqdm(CLAIMS.values(), unit=" claims", mininterval=1)]
     changed = [result for result in results if result["verdict"] != result["recorded"]]
     if args.format == "json":
         print(json.dumps({"version": 1, "claims": results}, indent=1, ensure_ascii=False))

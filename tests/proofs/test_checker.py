@@ -1,134 +1,230 @@
-from dataclasses import replace
+"""Statements as a reader writes them: false ones are never proved, and plain true ones are."""
 
 import pytest
 import sympy as sp
-from sympy import Eq, Ge, Gt, Le, Lt
+from sympy import Derivative, Eq, Ge, Gt, Integral, Le, Limit, Lt, Rational, Sum, exp, log, oo, sqrt
 
-from leveltwo.paper.entries import CLAIMS
-from leveltwo.proofs import (
-    L1,
-    Derivation,
-    Expect,
-    Q,
-    Step,
-    check,
-    label,
-    lemmas,
-    theorem_1,
-    theta,
-    total_variance,
-)
-from leveltwo.proofs.meaning import sample
-from leveltwo.proofs.notation import Average, Measure, OverClasses, at_k, f
-from leveltwo.proofs.steps import Citation, Hypothesis, Tangent, spelled_out
+from leveltwo.proofs import L1, Derivation, Expect, Q, Step, check, checker, label, theta, total_variance
+from leveltwo.proofs.notation import ENT, Atoms, Listed, Named, OverClasses, OverLabels, Same, Weighted, at_k
+from leveltwo.proofs.settings import LOSSES
+from leveltwo.proofs.variables import K, Point, Undecided, Y, f, k
 
-STEPS = {
-    f"{entry.id}-{j}": step
-    for entry in CLAIMS.values()
-    for j, step in enumerate(entry.steps, 1)
-    if isinstance(step, Step) and not (isinstance(step.by, Citation) and step.by.illustration)
-}
-FLIPPED = {Eq: Gt, Ge: Le, Le: Ge, Gt: Lt, Lt: Gt}
-x, y = sp.symbols("x y", real=True)
-p, j = sp.Symbol("p", positive=True), sp.Symbol("i", positive=True, integer=True)
+a, b, c = sp.symbols("a b c", real=True)
+x, p = sp.symbols("x p", positive=True)
+u, z = sp.Symbol("u", nonnegative=True), sp.Symbol("z")
+m, j = sp.Symbol("m", integer=True, positive=True), sp.Symbol("j", integer=True)
+half = Rational(1, 2)
+BRIER, LOG = {"losses": ("brier",)}, {"losses": ("log",)}
+gap = Expect(L1(theta, label), Q) - L1(Expect(theta, Q), label)
+tangent, identity = Step("Tangent", log(x), Le, x - 1), Step("Identity", (a + 1) ** 2, Eq, a**2 + 2 * a + 1)
+half_b = Step("An integral", Integral(a * b, (a, 0, 1)), Eq, b / 2)
+look_alike = sp.Symbol("theta")
+two_atoms = Atoms(1 - p, theta, p, Point("b"))
+
+TRUE = [
+    Step("Squares", a**2 + b**2, Ge, 2 * a * b),
+    Step("Three squares", a**2 + b**2 + c**2, Ge, a * b + b * c + c * a),
+    Step("A parabola", a * (1 - a), Le, Rational(1, 4)),
+    Step("A quartic", a**4 + 1, Gt, a),
+    Step("A reciprocal", x + 1 / x, Ge, 2),
+    Step("Two means", sqrt(x * p), Le, (x + p) / 2),
+    Step("A triangle", abs(a + b), Le, abs(a) + abs(b)),
+    Step("Whole numbers", m**2, Ge, m),
+    Step("Constants", sqrt(2) + sqrt(3), Lt, sqrt(10)),
+    Step("Any complex number", (z + 1) ** 2, Eq, z**2 + 2 * z + 1),
+    Step("A quotient that is defined", (x**2 - p**2) / (x + p), Eq, x - p),
+    Step("A quotient under a hypothesis", (a**2 - b**2) / (a - b), Eq, a + b, given=[a > b]),
+    tangent,
+    Step("The exponential", exp(a), Ge, 1 + a),
+    Step("Entropy", x * log(x), Ge, x - 1),
+    Step("A sigmoid", 1 / (1 + exp(-a)), Lt, 1),
+    Step("Gamma", sp.gamma(x + 1), Eq, x * sp.gamma(x)),
+    Step("Pythagoras", sp.sin(a) ** 2 + sp.cos(a) ** 2, Eq, 1),
+    Step("Slack", log(x * p), Le, x + p - 2, by=tangent.slack() + tangent.slack({x: p})),
+    half_b,
+    Step("An improper integral", Integral(exp(-p * x), (x, 0, oo)), Eq, 1 / p),
+    Step("A singular end", Integral(-log(x), (x, 0, 1)), Eq, 1),
+    Step("A sum", Sum(j, (j, 1, m)), Eq, m * (m + 1) / 2),
+    Step("A series", Sum(2**-j, (j, 1, oo)), Eq, 1),
+    Step("A limit with a parameter", Limit(x / (x + p), x, 0), Eq, 0),
+    Step("L'Hôpital", Limit(sp.sin(x) / x, x, 0), Eq, 1),
+    Step("Euler's number", Limit((1 + 1 / x) ** x, x, oo), Eq, sp.E),
+    Step("An infinite limit", Limit(p / x, x, 0), Eq, oo),
+    Step("A derivative", Derivative(x / (x + p), x), Gt, 0),
+    Step("Variance", total_variance(Q), Ge, 0),
+    Step("The Brier loss", L1(theta, label), Ge, 0, **BRIER),
+    Step("Its largest value", L1(theta, label), Le, 2, **BRIER),
+    Step("The log-loss", Expect(L1(theta, label), Q), Ge, 0, **LOG),
+    Step("Linearity", Expect(2 * L1(theta, label) + 1, Q), Eq, 2 * Expect(L1(theta, label), Q) + 1),
+    Step("Mean squares", Expect(theta**2, Q), Ge, Expect(theta, Q) ** 2),
+    Step("The gap", gap, Eq, total_variance(Q), **BRIER),
+    Step("The gap for few classes", gap, Eq, total_variance(Q), classes=(2, 3), **BRIER),
+    Step("Its sign", gap, Ge, 0, **BRIER),
+    Step("Its certificate", gap, Ge, 0, by=total_variance(Q), **BRIER),
+    Step("Decimals", L1([0.7, 0.3], 1), Eq, 0.18, **BRIER),
+    Step("Thirds", L1([Rational(1, 3)] * 3, 1), Eq, Rational(2, 3), **BRIER),
+    Step("Thirds as floats", L1([1 / 3] * 3, 1), Eq, 2 / 3, **BRIER),
+    Step("A coin", L1([p, 1 - p], 1), Eq, 2 * (1 - p) ** 2, given=[p <= 1], **BRIER),
+    Step("An i of one's own", Expect(m * theta, Q), Eq, m * Expect(theta, Q)),
+]
+
+FALSE = [
+    Step("A root", sqrt(a**2), Eq, a),
+    Step("False only far out", a, Le, 10**9),
+    Step("False on a thin set", (a - sp.pi) ** 2, Gt, 0, by=(a - sp.pi) ** 2),
+    Step("A certificate of any sign", a, Ge, b, by=a - b),
+    Step("A false lemma", a, Ge, a + 1, by=Step("False", a, Ge, a + 1).slack()),
+    Step("A lemma outside its domain", log(a), Le, a - 1, by=tangent.slack({x: a})),
+    Step("A captured variable", Integral(a**2, (a, 0, 1)), Eq, a / 2, by=half_b.slack({b: a})),
+    Step("0/0", 1, Eq, 0, by=identity.slack() / identity.slack()),
+    Step("A float", a**2 + b**2, Ge, (2 + Rational(1, 10**20)) * a * b, by=1.0 * (a - b) ** 2),
+    Step("A rounded number", 1.0000000000000002, Eq, 1),
+    Step("A generic limit", Limit(x / (x + u), x, 0), Eq, 0),
+    Step("A limit that depends on a sign", Limit(u / x, x, 0), Eq, oo),
+    Step("A pole", Integral((a - p) ** -2, (a, 0, 1)), Eq, 1 / (p * (p - 1))),
+    Step("A divergent integral", Integral(p**b, (p, 0, 1)), Eq, 1 / (b + 1)),
+    Step("A divergent series", Sum(a**m, (m, 1, oo)), Eq, a / (1 - a)),
+    Step("A kink", Derivative(abs(a), a) ** 2, Eq, 1),
+    Step("A denominator", (a**2 - b**2) / (a - b), Eq, a + b),
+    Step("Not real", log(-x) + 1, Gt, log(-x)),
+    Step("Perhaps complex", z**2, Ge, 0),
+    Step("Undefined", sp.S.Zero / 0, Eq, sp.S.Zero / 0),
+    Step("No point", L1([2, -1], 1), Lt, 0, **LOG),
+    Step("Perhaps no point", L1([p, 1 - p], 1), Eq, 2 * (1 - p) ** 2, **BRIER),
+    Step("An infinite loss", L1([0, 1], 1) + 1, Gt, L1([0, 1], 1), **LOG),
+    Step("Label 0", L1(theta, 0), Ge, 0, **BRIER),
+    Step("Label 3 of perhaps 2", L1(theta, 3), Ge, 0, **BRIER),
+    Step("Too many coordinates", L1([0.2, 0.3, 0.5], 1), Ge, 0, classes=(2,), **BRIER),
+    Step("Weights", Expect(1, two_atoms) + total_variance(two_atoms), Ge, 1),
+    Step("Equal atoms", ENT(Atoms(half, theta, half, theta)), Gt, 0),
+    Step("An index out of range", OverClasses(Same(k, K + 1)), Eq, 1),
+    Step("The boundary", at_k(theta), Gt, 0, **LOG),
+    Step("A reciprocal on the boundary", Expect(1 / at_k(theta), Q), Ge, 0),
+    Step("A cancelled weight", OverLabels(at_k(theta).subs(k, Y) / at_k(f).subs(k, Y), f), Eq, 1),
+    Step("A weight of 0", Weighted(u, 1 / u), Eq, 1),
+    Step("Jensen for any loss", gap, Ge, 0),
+    Step("Products of means", Expect(at_k(theta) ** 2, Q), Eq, Expect(at_k(theta), Q) ** 2),
+    Step("Products of sums", OverClasses(at_k(theta) * at_k(f)), Eq, 1),
+    Step("A loss under a vertex", Expect(L1(theta, 1), Atoms(1, Listed(0, 1))), Ge, 0, **LOG),
+]
 
 
-def corruptions(step):
-    side = "rhs" if step.rhs != 0 else "lhs"
-    first, *rest = sp.Add.make_args(getattr(step, side))
-    yield "direction", replace(step, relation=FLIPPED[step.relation])
-    yield "sign", replace(step, **{side: sp.Add(-first, *rest)})
-    yield "coefficient", replace(step, **{side: sp.Add(2 * first, *rest)})
+def text(step):
+    return step.text
 
 
-def samples(exprs, setting):
-    """Values with every sum written out, so none of the rules for symbolic sums takes part."""
-    drawn = [result[0] for seed in range(12) if (result := sample(exprs, setting, seed))]
-    assert drawn
-    return drawn
+@pytest.mark.parametrize("step", TRUE, ids=text)
+def test_plain_truths_are_proved(step):
+    assert check(step).status == "proved"
+    assert "verdict-proved" in step._repr_markdown_()
 
 
-@pytest.mark.parametrize("name", STEPS)
-def test_every_corrupted_step_is_rejected_unless_still_true(name):
-    assert check(STEPS[name]).status in ("proved", "cited")
-    for kind, bad in corruptions(STEPS[name]):
-        if check(bad).status in ("proved", "cited"):  # such as 2·0 = 0, or 2·x > 0 from x > 0
-            assert kind != "direction" and not bad.hypotheses()
-            for setting in bad.settings():
-                assert all(bad.relation(*sides) for sides in samples([bad.lhs, bad.rhs], setting))
-
-
-@pytest.mark.parametrize("name", [name for name, step in STEPS.items() if step.lhs.has(Measure, theta)])
-def test_the_rules_for_symbolic_sums_agree_with_explicit_numbers(name):
-    step = STEPS[name]
-    for setting in step.settings():
-        certified = isinstance(step.by, sp.Expr)
-        exprs = [step.gap - (spelled_out(step.by) if certified else 0)]
-        (rest,), _ = next(filter(None, (sample(exprs, setting, seed) for seed in range(1, 20))))
-        assert (abs(rest) if certified or step.relation is Eq else -rest) < 1e-25
-
-
-def test_every_lemma_is_on_some_page():
-    used = {fact for step in STEPS.values() for fact in step.facts() if isinstance(fact, Step)}
-    assert used and used <= set(STEPS.values())
-
-
-def test_chains_must_join_up_and_point_one_way():
-    steps = theorem_1.lower_bound.steps
-    assert check(Derivation("whole", steps)).status == "proved"
-    assert "does not start where" in check(Derivation("a gap", [steps[0], *steps[2:]])).detail
-    both = [Step("up", p, Le, 2 * p), Step("down", 2 * p, Ge, p / 2)]
-    assert "both ways" in check(Derivation("a turn", both)).detail
-
-
-def test_undecided_is_not_shown_as_proved():
-    true_but_hard = Step("Hard", sp.exp(x) + sp.sin(x) ** 4, Ge, 1 + x)
-    assert check(true_but_hard).status == "undecided"
-    assert "undecided" in true_but_hard._repr_markdown_() and "proved" not in true_but_hard._repr_markdown_()
-
-
-def test_steps_as_a_reader_writes_them():
-    gap, brier = Expect(L1(theta, label), Q) - L1(Expect(theta, Q), label), {"losses": ("brier",)}
-    assert check(Step("Twice", gap, Eq, 2 * total_variance(Q), **brier)).status == "refuted"
-    assert check(Step("Not negative", gap, Ge, 0, by=total_variance(Q), **brier)).status == "proved"
-    assert check(Step("An i of one's own", Expect(j * theta, Q), Eq, j * Expect(theta, Q))).status == "proved"
-    assert (
-        check(Step("A list", L1([p, 1 - p], 1), Eq, 2 * (1 - p) ** 2, classes=(2,), **brier)).status
-        == "proved"
-    )
-    with pytest.raises(ValueError, match="whole vector"):
-        Step("A gradient", sp.Derivative(L1(theta, 1), theta), Eq, 0)
-    with pytest.raises(ValueError, match="one entry for each class"):
-        L1(p, 1)
-
-
-false_lemma = Step("False", x, Ge, x + 1)
+@pytest.mark.parametrize("step", FALSE, ids=text)
+def test_false_or_undefined_steps_are_not_proved_even_by_the_algebra_alone(step):
+    assert check(step).status in ("refuted", "undecided")
+    assert "verdict-proved" not in step._repr_markdown_()
+    with pytest.raises(Undecided):
+        for setting in step.settings():
+            checker.by_algebra(step, setting)
 
 
 @pytest.mark.parametrize(
     "step",
     [
-        Step("A root", sp.sqrt(x**2), Eq, x),
-        Step("False only far out", x, Le, 1000),
-        Step("False on a thin set", (x - sp.pi) ** 2, Gt, 0, by=(x - sp.pi) ** 2),
-        Step("A certificate of any sign", x, Ge, y, by=x - y),
-        Step("A false lemma", x, Ge, x + 1, by=false_lemma.slack()),
-        Step("A lemma outside its domain", sp.log(x), Le, x - 1, by=lemmas.log_bound.slack({lemmas.x: x})),
-        Step("A concave gap", sp.log(p), Ge, p - 1, by=Tangent(p, 1)),
-        Step("A negative multiple", x * y, Ge, 0, by=y * Hypothesis("x ≥ 0", x, Ge, 0).slack()),
-        Step("Jensen for any loss", Expect(L1(theta, label), Q), Ge, L1(Expect(theta, Q), label)),
-        replace(lemmas.log_gap, losses=("any",)),
-        Step("Products of means", Expect(at_k(theta) ** 2, Q), Eq, Expect(at_k(theta), Q) ** 2),
-        Step("Products of sums", OverClasses(at_k(theta) * at_k(f)), Eq, 1),
-        Step("Products of averages", Average(L1(theta, label) ** 2), Eq, Average(L1(theta, label)) ** 2),
-        Step("A divergent integral", sp.Integral(p**y, (p, 0, 1)), Eq, 1 / (y + 1)),
-        Step("A divergent series", sp.Sum(x**j, (j, 1, sp.oo)), Eq, x / (1 - x)),
-        Step(
-            "A sum of any sign", sp.Sum(sp.IndexedBase("w")[j], (j, 1, sp.Symbol("n", integer=True))), Ge, 0
-        ),
-        Step("Undefined", sp.S.Zero / 0, Eq, sp.S.Zero / 0),
+        Step("A symbol", Expect(look_alike**2, Q), Eq, Expect(look_alike, Q) ** 2),
+        Step("A letter", Expect(sp.Symbol("θ") ** 2, Q), Eq, Expect(sp.Symbol("θ"), Q) ** 2),
+        Step("A second x", abs(x) - sp.Symbol("x", negative=True), Gt, 0),
+        Step("A label", Named("a", b + 1) + a, Eq, b + 1 + a),
     ],
-    ids=lambda step: step.text,
+    ids=text,
 )
-def test_false_steps_are_never_proved(step):
-    assert check(step).status in ("refuted", "undecided")
+def test_things_that_print_alike_must_be_alike(step):
+    assert check(step).status == "undecided" and "rename" in check(step).detail
+
+
+def test_a_label_cannot_hide_a_bare_symbol_and_can_be_unfolded():
+    with pytest.raises(ValueError, match="would hide"):
+        Named(r"\lim P", p)
+    page = Step("A label", Named("w", a + 1), Gt, a)._repr_markdown_()
+    assert "w = a + 1" in page
+
+
+def test_numbers_overrule_the_algebra(monkeypatch):
+    monkeypatch.setattr(checker, "by_algebra", lambda step, setting: "by a fault")
+    assert check(Step("Inside", a**2, Ge, a)).status == "refuted"
+    assert check(Step("At a Dirac measure", total_variance(Q), Gt, 0)).status == "refuted"
+    assert check(Step("On the boundary", at_k(theta), Gt, 0)).status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("step", "advice"),
+    [
+        (
+            Step(
+                "Hard", exp(a) + sp.sin(a) ** 4 * log(2 + a**2), Ge, 1 + a + (a - a**2) / exp(10 + a**2) - 1
+            ),
+            "`by`",
+        ),
+        (Step("Complex", z**2, Ge, 0), "real=True"),
+        (Step("Rounded", (0.1 + 0.2) * x, Le, x), "fraction"),
+        (Step("A pole", 1 / (a - sp.E) ** 2, Gt, 0), "defined only if"),
+        (Step("Unknown", sp.besselj(0, a), Le, 1), "besselj"),
+    ],
+    ids=lambda item: getattr(item, "text", ""),
+)
+def test_undecided_says_what_would_help(step, advice):
+    assert check(step).status == "undecided" and advice in check(step).detail
+
+
+def test_a_chain_has_the_common_scope_of_its_links():
+    loss = L1([half, half], 1)
+    brier, log_loss = Step("Brier", half, Eq, loss, **BRIER), Step("Log", loss, Eq, log(2), **LOG)
+    assert check(brier).status == check(log_loss).status == "proved"
+    assert check(Derivation("Mixed", [brier, log_loss])).status == "undecided"
+    narrowed = Derivation("Narrowed", [brier, Step("Any loss", loss, Le, loss + 1)])
+    assert check(narrowed).status == "proved"
+    assert "Brier loss; K = 2" in narrowed._repr_markdown_().rpartition("The chain holds for")[2]
+    two, three = Step("Two", 2, Eq, K, classes=(2,)), Step("Three", K, Eq, 3, classes=(3,))
+    assert check(Derivation("Mixed", [two, three])).status == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("steps", "flaw"),
+    [
+        ([Step("Up", p, Le, 2 * p), Step("Elsewhere", 3 * p, Le, 4 * p)], "does not start where"),
+        ([Step("Up", p, Le, 2 * p), Step("Down", 2 * p, Ge, p / 2)], "both ways"),
+        ([], "no steps"),
+    ],
+)
+def test_true_steps_that_make_no_chain_are_not_refuted(steps, flaw):
+    result = check(Derivation(title="Invalid", steps=steps))
+    assert result.status == "undecided" and flaw in result.detail
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: Step("", a**2, Ge, 0).slack({a**2: -1}), "only the variables"),
+        (lambda: Step("", K, Ge, 2).slack({K: 1}), "only the variables"),
+        (lambda: Step("", Derivative(L1(theta, 1), theta), Eq, 0), "whole vector"),
+        (lambda: L1(p, 1), "one entry for each class"),
+        (lambda: Expect(theta, (Q + p) / 2), "mix the expectations"),
+        (lambda: Step("", gap, Ge, 0, losses=("hinge",)), "hinge"),
+        (lambda: Step("", gap, Ge, 0, losses="brier"), "give a tuple"),
+        (lambda: Step("", gap, Ge, 0, classes=(1,)), "from 2"),
+        (lambda: Step("", "a", Ge, 0), "SymPy expression"),
+        (lambda: Step("", a, "<", 0), "relation"),
+        (lambda: Step("", a, Ge, 0, given=[a]), "comparison"),
+        (lambda: Derivation("", [a]), "Step objects"),
+        (lambda: check(a), "Step or a Derivation"),
+    ],
+)
+def test_bad_input_names_its_cause(make, cause):
+    with pytest.raises(ValueError, match=cause):
+        make()
+
+
+def test_a_loss_without_a_formula_is_not_taken_for_another(monkeypatch):
+    monkeypatch.setitem(LOSSES, "spherical", "spherical score")
+    with pytest.raises(ValueError, match="spherical"):
+        Step("", gap, Eq, 0, losses=("spherical",))

@@ -14,6 +14,8 @@ from leveltwo.build import notebooks, processes
 from leveltwo.build.publishing import publish, unchanged
 from leveltwo.paper.provenance import sources
 
+_SLOWEST = "claims"  # it starts first, so that the other chapters run beside it
+
 
 class BuildFailed(RuntimeError):
     pass
@@ -67,7 +69,7 @@ def _execute(chapters: dict[str, Any], parameters: dict[str, Any], work: Path) -
         json.dumps({"argv": argv, "display_name": "Python 3", "language": "python"})
     )
     commands, given = {}, {}
-    for chapter, notebook in chapters.items():
+    for chapter, notebook in sorted(chapters.items(), key=lambda item: item[0] != _SLOWEST):
         given[chapter] = {
             name: parameters[name] for name in notebooks.parameters(notebook) if name in parameters
         }

@@ -1,7 +1,8 @@
 """Figures and tables for the book."""
 
 from leveltwo.display.figures import audit_figure, coin_density, panels, simplex_density
-from leveltwo.display.tables import ledger_table, paper_layout, quote, table
+from leveltwo.display.ledger import ledger_table
+from leveltwo.display.tables import paper_layout, quote, table
 
 __all__ = [
     "audit_figure",

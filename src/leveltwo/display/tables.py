@@ -1,12 +1,10 @@
 """Tables for the book and the terminal, and numbers for the prose."""
 
 import html
-from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 
-from leveltwo.paper.ledger import Claim
 from leveltwo.proofs.printing import badge
 
 _VERDICTS = (
@@ -20,7 +18,7 @@ _VERDICTS = (
 )
 
 
-class _Markdown(str):
+class Markdown(str):
     def _repr_markdown_(self) -> str:
         return str(self)
 
@@ -36,7 +34,7 @@ def table(frame: pd.DataFrame, *, numbers: str = ".3f") -> str:
 
     rule = ["--:" if pd.api.types.is_numeric_dtype(kind) else ":--" for kind in frame.dtypes]
     rows = [map(show, frame.columns), rule, *(map(show, row) for row in frame.astype(object).to_numpy())]
-    return _Markdown("\n".join(f"| {' | '.join(row)} |" for row in rows))
+    return Markdown("\n".join(f"| {' | '.join(row)} |" for row in rows))
 
 
 def quote(**values: object) -> None:
@@ -93,27 +91,7 @@ def paper_layout(cells: pd.DataFrame, *, by_cell: bool = False) -> str:
             )
             shown = shown.rename(columns="N = {:,}".format)
         parts += [f"**The {scenario} scenario**", table(shown)]
-    return _Markdown("\n\n".join(['<div class="figures">', *parts, "</div>"]))
-
-
-def ledger_table(entries: Iterable[Claim]) -> str:
-    """Claims with their verdicts, each linked to its checks in the built book."""
-    parts = []
-    for entry in entries:
-        if entry.comparison:
-            how = f'<a href="{entry.chapter}.html#cell-by-cell">{entry.id}</a>: {entry.comparison()[1]}.'
-        else:
-            methods = pd.Series([step.method for step in entry.steps]).value_counts()
-            steps = ", ".join(f"{n} {kind}" for kind, n in methods.items())
-            link = f'<a href="{entry.chapter}.html#claim-{entry.id}">{entry.id}</a>'
-            how = f"{entry.place[0].upper()}{entry.place[1:]}. Scope: {entry.scope}. Steps: {steps}. {link}"
-        parts += [
-            f'<div class="entry" id="claim-{entry.id}">',
-            entry.statement,
-            f'<p class="how">{badge(entry.verdict)} {how}</p>',
-            "</div>",
-        ]
-    return _Markdown("\n\n".join(parts))
+    return Markdown("\n\n".join(['<div class="figures">', *parts, "</div>"]))
 
 
 def as_text(cells: pd.DataFrame) -> str:

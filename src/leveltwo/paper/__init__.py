@@ -3,9 +3,9 @@
 from leveltwo.paper.digits import digits_experiment
 from leveltwo.paper.entries import claim, claims
 from leveltwo.paper.experiment import compare, published, sweep
+from leveltwo.paper.lattices import lattice_minimiser, thresholds
 from leveltwo.paper.provenance import benchmark_record, versions
 from leveltwo.paper.schedules import along_schedule
-from leveltwo.proofs.numerics import lattice_minimiser, thresholds
 from leveltwo.simplex import lattice
 
 __all__ = [

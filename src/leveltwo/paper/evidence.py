@@ -9,9 +9,9 @@ from leveltwo.distributions import Dirichlet, Gibbs
 from leveltwo.losses import brier, log_loss
 from leveltwo.measures import decompose
 from leveltwo.paper.experiment import compare, sweep
+from leveltwo.paper.lattices import lattice_minimiser
 from leveltwo.paper.schedules import along_schedule
-from leveltwo.proofs.numerics import lattice_minimiser
-from leveltwo.proofs.steps import Evidence
+from leveltwo.proofs.statements import Evidence
 from leveltwo.simplex import lattice
 
 
@@ -36,7 +36,7 @@ def _spread() -> tuple[bool, str]:
     ), f"over {len(cases)} cases, the largest ratio to the bound is {worst:.9f}"
 
 
-def _schedules() -> tuple[bool, str]:
+def schedules() -> tuple[bool, str]:
     sizes, ratios = [10, 100, 1_000, 10_000], []
     for loss in (brier, log_loss):
         for power in (0.5, 1, 2):
@@ -47,7 +47,7 @@ def _schedules() -> tuple[bool, str]:
     ), f"ten times the data leaves at most {max(ratios):.0%} of the mutual information"
 
 
-def _sampling() -> tuple[bool, str]:
+def sampling() -> tuple[bool, str]:
     q = Dirichlet([5, 3, 2])
     draws = decompose(q.sample(200_000, rng=0), axes="members,classes").epistemic
     exact = decompose(q).epistemic
@@ -56,13 +56,28 @@ def _sampling() -> tuple[bool, str]:
     ), f"200,000 draws give {draws:.5f} nats, and the closed form {exact:.5f}"
 
 
+def _convergence() -> tuple[bool, str]:
+    """How far the empirical minimiser on the coin's lattice is from the true risk's, at two sample sizes."""
+    nodes, truth, rng = lattice(2, 50)[1:-1], np.array([0.7, 0.3]), np.random.default_rng(0)
+    distances = np.zeros(2)
+    for loss in (brier, log_loss):
+        target = lattice_minimiser(nodes, truth, loss, lam=0.1)
+        for j, size in enumerate((100, 1_000_000)):
+            fits = [
+                lattice_minimiser(nodes, counts, loss, lam=0.1) for counts in rng.multinomial(size, truth, 50)
+            ]
+            distances[j] += abs(np.array(fits) - target).sum(axis=-1).mean() / 4
+    text = (
+        "for the coin at λ = 0.1, the mean total-variation distance is "
+        "{:.2g} at N = 100 and {:.2g} at N = 1,000,000"
+    )
+    return bool(distances[1] < distances[0] / 20), text.format(*distances)
+
+
 programme = Evidence("A linear programme over the lattice's weights returns a Dirac measure", _programme)
 spread = Evidence("Integrate the minimiser's spread, with $f$ inside, on an edge and at a corner", _spread)
-schedules = Evidence(
-    r"Follow $\lambda(N) = N^{-\gamma}$ for $\gamma = 1/2, 1, 2$, with both losses", _schedules
-)
-sampling = Evidence(
-    r"Estimate the mutual information of $\operatorname{Dir}(5, 3, 2)$ from its draws", _sampling
+convergence = Evidence(
+    "On a lattice, the empirical minimiser closes in on that of the true risk", _convergence
 )
 
 

@@ -1,17 +1,17 @@
-"""A claim, and how its verdict follows from its checks."""
+"""A claim, and how to state one."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
-from leveltwo.proofs import check
-from leveltwo.proofs.printing import badge, formula, markdown, scope
-from leveltwo.proofs.steps import Derivation, Evidence, Step
-
-Check: TypeAlias = Step | Derivation | Evidence
-
-HOLDS, ADDED, TRIVIAL = "holds", "holds with an added hypothesis", "holds only in a trivial case"
-FALSE, SUPPORTED, UNDECIDED = "counterexample", "numerically supported", "undecided"
+from leveltwo.paper import presenting
+from leveltwo.paper.verdicts import HOLDS, Entry, behind, broken, proved_lemmas
+from leveltwo.proofs.notation import L1
+from leveltwo.proofs.printing import scope
+from leveltwo.proofs.statements import Chain, Hypothesis, Line
+from leveltwo.proofs.steps import line
+from leveltwo.proofs.substitution import parts
+from leveltwo.proofs.variables import Expr
 
 
 class VerdictChanged(RuntimeError):
@@ -19,89 +19,74 @@ class VerdictChanged(RuntimeError):
 
 
 @dataclass(frozen=True, eq=False)
-class Claim:
+class Claim(Entry):
     """One entry of the ledger. In a notebook it shows its statement, its verdict and every step.
 
     Attributes
     ----------
     id, place, statement, scope
         A stable name, where the claim is made, what it says, and what the checks cover.
+    goal, hypotheses
+        The formal statement: the goal holds for all values of its variables that meet the hypotheses.
+    uses
+        The ids of the claims that its checks rest on.
     recorded
         The verdict that the book's prose was written for.
     """
 
-    id: str
-    place: str
-    chapter: str
-    statement: str
-    scope: str
-    recorded: str
-    _: KW_ONLY
-    proof: Sequence[Check] = ()
-    counterexample: Sequence[Check] = ()  # with a proof: it shows that the added hypothesis is needed
-    vacuous: Sequence[Check] = ()  # shows that only a trivial case meets the proof's hypotheses
-    evidence: Sequence[Evidence] = ()
-    comparison: Callable[[], tuple[str, str]] | None = None  # for a published figure: verdict and figures
-
-    def _sections(self) -> dict[str, Sequence[Check]]:
-        return {
-            "Proof": self.proof,
-            "Without the added hypothesis" if self.proof else "Counterexample": self.counterexample,
-            "When the hypothesis is met": self.vacuous,
-            "Numerical evidence": self.evidence,
-        }
-
-    @property
-    def verdict(self) -> str:
-        """The verdict that running the checks gives now. Samples alone never give "holds"."""
-        if self.comparison:
-            return self.comparison()[0]
-        items = [item for section in self._sections().values() for item in section]
-        if not items or any(check(item).status in ("refuted", "undecided") for item in items):
-            return UNDECIDED
-        proved = [step for step in steps_of(self.proof) if check(step).status == "proved"]
-        if not proved:
-            disproved = any(check(step).status == "proved" for step in steps_of(self.counterexample))
-            return FALSE if disproved else SUPPORTED
-        added = any(h.added for step in proved if isinstance(step, Step) for h in step.hypotheses())
-        return TRIVIAL if self.vacuous else ADDED if added or self.counterexample else HOLDS
-
-    @property
-    def steps(self) -> list[Step | Evidence]:
-        """Every step of every check, in order."""
-        return [step for section in self._sections().values() for step in steps_of(section)]
-
-    def _as_json(self) -> dict[str, Any]:
-        steps = [
-            {"text": step.text, "method": step.method, **vars(check(step))}
-            | ({"formula": formula(step), "scope": scope(step)} if isinstance(step, Step) else {})
-            for step in self.steps
-        ]
-        if self.comparison:
-            status, detail = self.comparison()
-            steps.append(
-                {"text": "Rerun the experiment", "method": "numerical", "status": status, "detail": detail}
-            )
-        fields = ("id", "place", "statement", "scope", "verdict", "recorded")
-        return {name: getattr(self, name) for name in fields} | {"steps": steps}
-
     def _repr_markdown_(self) -> str:
-        link = f'<a class="claim-link" href="#claim-{self.id}">{self.id}</a>'
-        parts = [
-            f'<div class="claim" id="claim-{self.id}">',
-            '<div class="claim-head">',
-            f"**Claim** ({self.place}). {self.statement}",
-            f'<p class="how">{badge(self.verdict)} Scope: {self.scope}. {link}</p>',
-            "</div>",
-        ]
-        for title, section in self._sections().items():
-            if section and title != "Proof":
-                parts.append(f'<p class="part">{title}</p>')
-            parts += map(markdown, section)
-        if self.comparison:
-            parts.append(self.comparison()[1])
-        return "\n\n".join([*parts, "</div>"])
+        return presenting.markdown(self)
 
 
-def steps_of(items: Sequence[Check]) -> list[Step | Evidence]:
-    return [step for item in items for step in (item.steps if isinstance(item, Derivation) else [item])]
+def example(
+    text: str,
+    goal: Expr,
+    hypotheses: Iterable[Hypothesis],
+    values: Mapping[Expr, Expr],
+    *using: Any,
+    **options: Any,
+) -> Line:
+    """The last step of a counterexample. It need not meet the hypotheses that we added."""
+    return line(text, broken(goal, [h for h in hypotheses if not h.added]), *using, choose=values, **options)
+
+
+def stated(
+    id: str,
+    place: str,
+    statement: str,
+    last: Line | None = None,
+    *,
+    chapter: str,
+    counterexample: Line | None = None,
+    trivial: Line | None = None,
+    recorded: str = HOLDS,
+    about: str = "",
+    **fields: Any,
+) -> Claim:
+    """A claim from the last steps of its checks. A proved one states what its last step does."""
+    if last:
+        last = replace(last, claim=id, chapter=chapter)
+        fields |= {
+            "goal": last.conclusion,
+            "hypotheses": last.hypotheses,
+            "losses": last.losses,
+            "classes": last.classes,
+        }
+    shown: list[Line | Chain] = []
+    for section, end in (("vacuous", trivial), ("proof", last), ("counterexample", counterexample)):
+        fields[section] = [item for item in behind(end) if item not in shown] if end else []
+        shown += fields[section]
+    results = (getattr(lemma, "claim", "") for item in shown for lemma in proved_lemmas(item))
+    claim = Claim(
+        id,
+        place,
+        chapter,
+        statement,
+        about,
+        recorded,
+        uses=tuple(dict.fromkeys(filter(None, results))),
+        trivial_case=trivial and trivial.conclusion,
+        **fields,
+    )
+    about_a_loss = any(isinstance(part, L1) for part in parts(claim.theorem))
+    return replace(claim, scope="; ".join(filter(None, [about, scope(claim.settings(), about_a_loss)])))

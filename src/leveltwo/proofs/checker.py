@@ -1,203 +1,223 @@
-"""Decides steps. Only exact algebra proves; samples can refute, and otherwise the answer is undecided."""
+"""Decides statements. One is proved if the algebra shows it, and numbers computed apart from it agree."""
 
-from functools import cache, lru_cache
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from functools import cache
 
 import sympy as sp
 
-from leveltwo.proofs.meaning import Setting, sample
-from leveltwo.proofs.notation import Named, Operator
-from leveltwo.proofs.steps import (
-    DIRECTION,
-    STRICT,
-    Citation,
-    Derivation,
-    Evidence,
-    Hypothesis,
-    Result,
-    Slack,
-    Step,
-    Tangent,
-    spelled_out,
-)
-from leveltwo.proofs.sums import Expr, Over
+from leveltwo.proofs.conditions import conditions, definedness
+from leveltwo.proofs.lemmas import instantiated
+from leveltwo.proofs.logic import And, Compare, ForAll, Unchecked
+from leveltwo.proofs.notation import L1, Coordinate, Listed
+from leveltwo.proofs.numbers import Trial, trial
+from leveltwo.proofs.prover import Prover
+from leveltwo.proofs.reading import require_distinct_names, require_real
+from leveltwo.proofs.settings import Setting
+from leveltwo.proofs.statements import FINITE, Chain, Evidence, Instance, Line, Statement, covering
+from leveltwo.proofs.substitution import parts
+from leveltwo.proofs.typesetting import latex
+from leveltwo.proofs.variables import Expr, Undecided
 
-_SAMPLES = 12
-_ZERO, _POSITIVE, _NOT_NEGATIVE = "zero", "positive", "not negative"
+PROVED, CITED, REFUTED, UNDECIDED, SUPPORTED = "proved", "cited", "refuted", "undecided", "supported"
+BY_CERTIFICATE = "by a certificate"
 
 
-def check(item: Step | Derivation | Evidence) -> Result:
+@dataclass(frozen=True)
+class Result:
+    """What `check` found.
+
+    Attributes
+    ----------
+    status
+        ``"proved"``; ``"cited"`` (proved from a cited theorem, whose premises are shown); ``"refuted"`` (by a
+        counterexample); ``"undecided"``; or ``"supported"`` (by numbers, which is no proof).
+    detail
+        How it was checked, the counterexample, or what would help.
+    """
+
+    status: str
+    detail: str
+
+
+def check(item: Line | Chain | Evidence) -> Result:
     """Check a step, or every step of a derivation and that they join up.
 
     Examples
     --------
     >>> from sympy import Eq, Symbol
+    >>> from leveltwo.proofs import Step, check
     >>> x = Symbol("x")
     >>> check(Step("A slip", (x + 1) ** 2, Eq, x**2 + 1)).status
     'refuted'
     """
-    if not isinstance(item, Step | Derivation | Evidence):
-        raise ValueError(f"item is {item!r}; give a Step or a Derivation.")
-    return _check_chain(item) if isinstance(item, Derivation) else _check_one(item)
+    if isinstance(item, Line):
+        return _worst([_in_setting(item, setting) for setting in item.settings()])
+    if isinstance(item, Chain):
+        return _check_chain(item)
+    if isinstance(item, Evidence):
+        return _check_evidence(item)
+    raise ValueError(f"item is {item!r}; give a Step or a Derivation.")
 
 
-def _check_chain(derivation: Derivation) -> Result:
-    steps = derivation.steps
-    if not steps:
-        return Result("undecided", "the chain has no steps")
-    for number, (first, second) in enumerate(pairwise(steps), 2):
-        if first.rhs != second.lhs:
-            return Result("refuted", f"step {number} does not start where step {number - 1} ends")
-    if {1, -1} <= {DIRECTION[step.relation] for step in steps}:
-        return Result("refuted", "the inequalities point both ways")
-    for status in ("refuted", "undecided", "cited"):
-        for number, step in enumerate(steps, 1):
-            if (result := _check_one(step)).status == status:
-                return Result(status, f"step {number}: {result.detail}")
-    return Result("proved", "every step is proved, and they join up")
+def _worst(results: list[Result]) -> Result:
+    return min(results, key=lambda result: (REFUTED, UNDECIDED, CITED, PROVED).index(result.status))
 
 
 @cache
-def _check_one(item: Step | Evidence) -> Result:
-    if isinstance(item, Evidence):
-        agrees, measured = item.run()
-        return Result("supported" if agrees else "undecided", measured)
-    if isinstance(item.by, Citation):
-        return _illustrate(item, item.by)
-    for setting in item.settings():
-        # Cheap algebra first, then a search for a counterexample, and only then the slow simplifier.
-        if _proves(item, setting, False):
-            continue
-        if not item.hypotheses() and (witness := _counterexample(item, setting)):
-            return Result("refuted", witness)
-        if not _proves(item, setting, True):
-            return Result("undecided", "SymPy found no proof, and no counterexample is known")
-    if isinstance(item.by, Tangent):
-        return Result("proved", "by a convex gap that touches 0")
-    return Result("proved", "by exact algebra" if item.by is None else "by a certificate")
+def _check_evidence(evidence: Evidence) -> Result:
+    agrees, measured = evidence.run()
+    return Result(SUPPORTED if agrees else UNDECIDED, measured)
 
 
-@lru_cache(maxsize=4096)
-def _proves(step: Step, setting: Setting, thorough: bool) -> bool:
-    strict = step.relation in STRICT
-    needed = (
-        (_ZERO,) if step.relation is sp.Eq else (_POSITIVE,) if strict else (_ZERO, _POSITIVE, _NOT_NEGATIVE)
+def _check_chain(chain: Chain) -> Result:
+    results = [check(step) for step in chain.steps]
+    numbered = [Result(r.status, f"step {number}: {r.detail}") for number, r in enumerate(results, 1)]
+    if chain.flaw and not any(result.status == REFUTED for result in results):
+        return Result(UNDECIDED, chain.flaw)  # an invalid chain, which says nothing false
+    if (worst := _worst(numbered)).status != PROVED:
+        return worst
+    return Result(PROVED, "every step is proved, and they join up")
+
+
+@cache
+def numbers(line: Line, setting: Setting) -> Trial:
+    """The second opinion. A step that assumes only a finite loss is tried where the loss is infinite too."""
+    stated = [hypothesis for hypothesis in line.hypotheses if hypothesis.text != FINITE]
+    sampled = trial(
+        [hypothesis.conclusion for hypothesis in stated],
+        line.conclusion,
+        setting.loss,
+        setting.classes,
+        hints=[hypothesis.met_by for hypothesis in stated if hypothesis.met_by],
+        choices=line.choose,
+        finite_only=line.given is None,
     )
-    lhs, rhs = setting.value(step.lhs), setting.value(step.rhs)
-    if any(side.has(sp.nan, sp.zoo, sp.AccumBounds, sp.Float) for side in (lhs, rhs)):
-        return False  # undefined, or rounded before we saw it
-    if lhs == rhs:
-        return not strict
-    gap = (lhs - rhs) * (DIRECTION[step.relation] or 1)
-    if isinstance(step.by, Tangent):
-        return step.relation in (sp.Le, sp.Ge) and _touches_zero(gap, step.by)
-    if step.by is not None:
-        return _sign(step.by, setting) in needed and _is_zero(
-            gap - setting.value(spelled_out(step.by)), setting, thorough
+    if setting.loss == "any" and line.about_a_loss and not sampled.agreed and not sampled.failure:
+        return numbers(line, replace(setting, loss="brier"))  # an arbitrary loss may meet no hypothesis
+    return sampled
+
+
+@cache
+def _in_setting(line: Line, setting: Setting) -> Result:
+    try:
+        require_distinct_names(line.theorem)
+        sampled = numbers(line, setting)
+        if sampled.failure:
+            return Result(REFUTED if sampled.refutes else UNDECIDED, sampled.failure)
+        how = by_algebra(line, setting)
+    except Undecided as reason:
+        return Result(UNDECIDED, str(reason))
+    except Exception as error:  # SymPy can raise anything, and then we simply have no proof
+        return Result(UNDECIDED, f"the algebra stopped with {type(error).__name__}; try smaller steps")
+    compared = (
+        f"numbers agree at {sampled.agreed} samples" if sampled.agreed else "no sample could be compared"
+    )
+    return Result(CITED if line.rules else PROVED, f"{how}; {compared}")
+
+
+def by_algebra(line: Line, setting: Setting) -> str:
+    """How the line is proved. Raises `Undecided` if it is not."""
+    require_real(line.theorem)
+    if setting.classes and not sp.Tuple(line.theorem, *line.choose.values()).has(Listed):
+        try:
+            return _derive(line, Setting(setting.loss))  # any K includes this one
+        except Undecided:
+            pass
+    return _derive(line, setting)
+
+
+def _derive(line: Line, setting: Setting) -> str:
+    lemmas = tuple(formula for lemma in line.lemmas if (formula := _usable(lemma, setting)) is not None)
+    prover = Prover(setting, lemmas, _numbered(line, setting), choices=tuple(line.choose.items()))
+    prover = prover.start(line.theorem.free_symbols)
+    for hypothesis in line.hypotheses:
+        prover = _defined(hypothesis.conclusion, prover).adding(hypothesis.conclusion)
+    if prover.recalls(line.conclusion):
+        return "by earlier steps"
+    prover = _defined(line.conclusion, prover.settled())
+    general = Setting("any", setting.classes)
+    if setting != general and general in line.settings() and holds(line, general):
+        return "as for any loss, and it is defined for this one"
+    if line.by is not None and _by_certificate(line, prover):
+        return BY_CERTIFICATE
+    if (obstacle := replace(prover, cases=tuple(line.cases)).obstacle(line.conclusion)) is None:
+        return "by exact algebra" if line.by is None else "by exact algebra, though not by the certificate"
+    if line.by is not None:
+        raise Undecided("the certificate is not the gap between the sides, or its sign is not plain")
+    part = "it" if obstacle == line.conclusion else f"${latex(obstacle)}$"
+    raise Undecided(
+        f"no proof of {part} was found, and no counterexample. Split it into smaller steps, or give as `by` "
+        "the gap between the sides, written with squares and the slack of proved steps"
+    )
+
+
+def _numbered(line: Line, setting: Setting) -> tuple[Expr, ...]:
+    if setting.classes:
+        return tuple(map(sp.Integer, range(1, setting.classes + 1)))
+    written = {part.args[-1] for part in parts(line.conclusion) if isinstance(part, Coordinate | L1)}
+    return tuple(y for y in (sp.Integer(1), sp.Integer(2)) if y in written)
+
+
+def _defined(formula: Expr, prover: Prover) -> Prover:
+    needed = definedness(formula, prover.setting)
+    aside = replace(prover, waiting=(), busy=(needed,))  # far quicker, and usually enough
+    if replace(aside, lemmas=()).shows(needed) or aside.shows(needed):
+        return prover
+    prover = prover.settled()
+    if (obstacle := prover.obstacle(needed)) is not None:
+        raise Undecided(
+            f"it is defined only if ${latex(obstacle)}$, which was not shown. Declare the symbols' signs, "
+            "set `classes`, or state it in `given`"
         )
-    if step.relation is not sp.Eq and _plain_sign(gap) in needed:
-        return True
-    return not strict and _is_zero(gap, setting, thorough)
+    return prover
 
 
-def _is_zero(expr: Expr, setting: Setting, thorough: bool) -> bool:
-    expr = setting.on_simplex(expr)
-    if expr.has(sp.gamma) and sp.factor_terms(sp.expand_func(sp.expand_power_exp(expr))) == 0:
-        return True
-    if (expanded := sp.expand(expr)) == 0 or not thorough:
-        return bool(expanded == 0)
-    if expanded.has(Over):
-        expr = expanded.xreplace({term: sp.Dummy() for term in expanded.atoms(Over)})
-    return bool(sp.simplify(expr) == 0)
-
-
-def _plain_sign(expr: Expr) -> str | None:
-    for way in (lambda e: e, sp.expand, sp.factor):
-        form = way(expr)
-        if form.is_extended_nonnegative:
-            return _ZERO if form == 0 else _POSITIVE if form.is_extended_positive else _NOT_NEGATIVE
-    return None
-
-
-def _sign(e: Expr, setting: Setting) -> str | None:
-    """The sign that a certificate's form shows: known gaps and squares, under sums and products."""
-    if isinstance(e, Slack):
-        if not _usable(e, setting):
-            return None
-        return (
-            _ZERO if e.fact.relation is sp.Eq else _POSITIVE if e.fact.relation in STRICT else _NOT_NEGATIVE
-        )
-    if isinstance(e, Named) and e.has(Operator):
-        return _sign(e.args[1], setting)
-    if isinstance(e, Operator):
-        sign = _sign(e.args[0], setting)
-        return _NOT_NEGATIVE if sign == _POSITIVE else sign  # a label's probability may be 0
-    if not (e.is_Add or e.is_Mul) or not e.has(Slack, Operator):
-        return _plain_sign(setting.value(spelled_out(e)))
-    signs = [_sign(arg, setting) for arg in e.args]
-    if e.is_Mul and _ZERO in signs:
-        return (
-            _ZERO
-            if all(setting.value(spelled_out(arg)).is_finite or arg.has(Slack) for arg in e.args)
-            else None
-        )
-    if None in signs:
-        return None
-    if e.is_Add:
-        return _POSITIVE if _POSITIVE in signs else _NOT_NEGATIVE if _NOT_NEGATIVE in signs else _ZERO
-    return _NOT_NEGATIVE if _NOT_NEGATIVE in signs else _POSITIVE
-
-
-def _usable(term: Slack, setting: Setting) -> bool:
-    """A lemma must be proved in this very setting, and the values put into it must meet its assumptions."""
-    if isinstance(term.fact, Hypothesis):
-        return not term.values
-    lemma = term.fact
-    if not isinstance(lemma, Step) or lemma.method == "cited" or (term.values and lemma.hypotheses()):
+def _by_certificate(line: Line, prover: Prover) -> bool:
+    """A certificate is only a route: its value and the sign of each of its terms are proved like any goal."""
+    goal, certificate = line.conclusion, line.certificate
+    if isinstance(goal, ForAll) or not certificate.free_symbols <= prover.scope:
         return False
-    for symbol, value in term.values.items():
-        unfolded = setting.value(value)
-        if not all(getattr(unfolded, f"is_{name}") for name, holds in symbol.assumptions0.items() if holds):
+    try:
+        if not prover.shows(
+            And(*conditions(certificate, prover.setting), Compare(goal.gap, "==", certificate))
+        ):
             return False
-    return _proves(lemma, setting, True)
+    except Undecided:
+        return False
+    for term in sp.Add.make_args(certificate):
+        signs = (Compare(term, sign, 0) for sign in (">", "==", ">="))
+        prover = prover.adding(next((sign for sign in signs if prover.shows(sign)), And()))
+    return prover.shows(goal)
 
 
-def _touches_zero(gap: Expr, tangent: Tangent) -> bool:
-    x, at = tangent.variable, sp.sympify(tangent.at)
-    smooth = gap.is_real and all(isinstance(call, sp.log | sp.exp) for call in gap.atoms(sp.Function))
-    flat = all(sp.simplify(e.subs(x, at)) == 0 for e in (gap, gap.diff(x)))
-    return bool(smooth and x.is_positive and at.is_positive and flat and _plain_sign(gap.diff(x, 2)))
+def _usable(lemma: Instance, setting: Setting) -> Expr | None:
+    """What a lemma says in this setting, if it is proved for it."""
+    formula = _theorem_in(lemma.statement, setting)
+    for values in lemma.values if formula is not None else ():
+        for value in values.values():
+            require_real(value)
+        formula = instantiated(formula, values, setting)
+    return formula
 
 
-def _counterexample(step: Step, setting: Setting) -> str | None:
-    for seed in range(_SAMPLES):
-        if (drawn := sample([step.lhs, step.rhs], setting, seed)) and not _agrees(step, *drawn[0]):
-            (lhs, rhs), where = drawn
-            return f"at {where}, the two sides are {float(lhs):.6g} and {float(rhs):.6g}"
+def _theorem_in(statement: Statement, setting: Setting) -> Expr | None:
+    if not isinstance(statement, Line | Chain):  # a hypothesis, which implies itself, or a cited rule
+        defined = (
+            not statement.about_a_loss
+            or Setting().covers(setting)
+            or statement.theorem != statement.conclusion
+        )
+        return statement.theorem if defined else Unchecked(statement.theorem)
+    if any(holds(statement, own) for own in covering(statement, setting)):
+        return statement.theorem
+    if any(holds(statement, own) for own in covering(statement, Setting("any", setting.classes))):
+        return Unchecked(statement.theorem)  # this loss may be infinite where the statement needs a number
     return None
 
 
-def _agrees(step: Step, lhs: Expr, rhs: Expr) -> bool:
-    if lhs == rhs:
-        return step.relation not in STRICT
-    rounded = step.lhs.has(sp.Float) or step.rhs.has(sp.Float)
-    close = (lhs - rhs).is_finite and abs(lhs - rhs) < (1e-12 if rounded else 1e-30) * (1 + abs(lhs))
-    return bool(close or step.relation(lhs, rhs))
-
-
-def _illustrate(step: Step, citation: Citation) -> Result:
-    if citation.illustration:
-        agrees, measured = citation.illustration()
-        return Result("cited" if agrees else "undecided", measured)
-    draws = [sample([step.lhs, step.rhs], setting, seed) for setting in step.settings() for seed in range(4)]
-    sides = [drawn[0] for drawn in draws if drawn]
-    if not sides:
-        return Result("undecided", "the illustration could not be evaluated")
-    if failing := [pair for pair in sides if not _agrees(step, *pair)]:
-        return Result(
-            "refuted", "at a sampled point, the two sides are {:.6g} and {:.6g}".format(*failing[0])
-        )
-    lhs, rhs = map(float, sides[0])
-    return Result(
-        "cited", f"it holds at {len(sides)} sampled points, with {lhs:.4f} and {rhs:.4f} at the first"
+def holds(statement: Line | Chain, setting: Setting) -> bool:
+    if isinstance(statement, Line):
+        return _in_setting(statement, setting).status in (PROVED, CITED)
+    return not statement.flaw and all(
+        any(holds(step, own) for own in covering(step, setting)) for step in statement.steps
     )

@@ -1,157 +1,196 @@
-"""What the notation means: plain SymPy in one setting, and numbers at a sampled point."""
+"""What the notation means: each term, spelled out in a few plain ones.
 
-import random
-from dataclasses import dataclass
+What is left is arithmetic, SymPy's functions, single coordinates, sums over the classes, expectations under
+an unknown measure, and `Unknown` values.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cache
 
 import sympy as sp
-from sympy.core.function import AppliedUndef
 
 from leveltwo.proofs import notation as nt
-from leveltwo.proofs import sums
-from leveltwo.proofs.notation import COORDINATE
-from leveltwo.proofs.sums import Expr, K, M, N, Y, i, k, n
+from leveltwo.proofs.notation import Binder, Coordinate, Expect, OverClasses, Same, Term, Weighted, bare
+from leveltwo.proofs.settings import Setting, loss_named
+from leveltwo.proofs.substitution import opened, put
+from leveltwo.proofs.variables import Expr, Function, K, Label, Undecided, Vector, theta, unused
 
-LOSSES = {"any": "any loss", "brier": "Brier loss", "log": "log-loss", "linear": "linear loss"}
-_PENDING = (sp.Sum, sp.Product, sp.Derivative, sp.Integral, sp.Limit, sp.Subs)
-
-
-@dataclass(frozen=True)
-class Setting:
-    """A level-1 loss, and the numbers of classes, and of atoms and examples. None leaves one symbolic."""
-
-    loss: str = "any"
-    classes: int | None = None
-    size: int | None = None
-
-    def value(self, expr: Expr) -> Expr:
-        result = self.unfold(sp.sympify(expr), None)
-        result = result.replace(sp.Integral, _integrate)
-        return result.doit() if result.has(*_PENDING) else result
-
-    def on_simplex(self, expr: Expr) -> Expr:
-        """With K explicit, the last coordinate of each point is 1 minus the others."""
-        return expr.replace(
-            lambda call: sums.is_share(call) and call.args[-1] == self.classes,
-            lambda call: 1 - sum(call.func(*call.args[:-1], j) for j in range(1, call.args[-1])),
-        )
-
-    def unfold(self, e: Expr, theta: Expr) -> Expr:
-        """``theta`` is what the enclosing expectation has bound θ to."""
-
-        def inner(arg: Expr) -> Expr:
-            return self.unfold(arg, theta)
-
-        match e:
-            case nt.Point() if e == nt.theta and theta is not None:
-                return theta
-            case nt.Point():
-                return self._share(e.name)(COORDINATE)
-            case nt.Named():
-                return inner(e.args[1])
-            case nt.Coordinate():
-                return sums.put(inner(e.args[0]), COORDINATE, inner(e.args[1]))
-            case nt.L1():
-                return self._loss(inner(e.args[0]), inner(e.args[1]))
-            case nt.Expect() | nt.ENT():
-                return self._over_atoms(e, theta)
-            case nt.OverLabels():
-                return self._total(sums.put(inner(e.args[1]), COORDINATE, Y) * inner(e.args[0]), Y)
-            case nt.Average():
-                return self._total(inner(e.args[0]), n) / inner(N)
-            case nt.OverClasses():
-                return self._total(inner(e.args[0]), k)
-            case nt.Volume():
-                cell = self._share("cell")(i, COORDINATE)
-                return self._total(sp.Function("volume", positive=True)(i) * self.unfold(e.args[0], cell), i)
-            case sp.Symbol():
-                return sp.sympify({K: self.classes, M: self.size, N: self.size}.get(e) or e)
-            case sp.Sum() | sp.Product() if self.classes:
-                return e.func(*map(inner, e.args)).doit(deep=False)
-        return e.func(*map(inner, e.args)) if e.args else e
-
-    def _share(self, name: str) -> Expr:
-        return sums.share(name, positive=self.loss == "log")  # logarithms need points inside the simplex
-
-    def _total(self, body: Expr, index: Expr) -> Expr:
-        length = self.classes if sums.LENGTH[index] == K else self.size
-        if length is None:
-            return sums.total(self.on_simplex(body), index)
-        return sp.Add(*(sums.put(body, index, j) for j in range(1, length + 1)))
-
-    def _over_atoms(self, e: Expr, theta: Expr) -> Expr:
-        def term(weight: Expr, atom: Expr) -> Expr:
-            return weight * (-sp.log(weight) if isinstance(e, nt.ENT) else self.unfold(e.args[0], atom))
-
-        if isinstance(q := e.args[-1], nt.Atoms):
-            parts = [self.unfold(arg, theta) for arg in q.args[1:]]
-            return sp.Add(*map(term, parts[::2], parts[1::2]))
-        return self._total(term(sums.share(f"weight {q.name}")(i), self._share(q.name)(i, COORDINATE)), i)
-
-    def _loss(self, point: Expr, y: Expr) -> Expr:
-        if self.loss == "any":
-            return sp.Function("L", real=True)(sp.expand(point), y)
-        if self.loss == "brier":
-            if y.has(k):
-                raise ValueError("The label of L1 cannot be the class index k; use Y.")
-            return self._total((sums.put(point, COORDINATE, k) - sp.KroneckerDelta(k, y)) ** 2, k)
-        chance = sums.put(point, COORDINATE, y)
-        return -sp.log(chance) if self.loss == "log" else 1 - chance
+_INDEX = Label("index")
+_PROBE = Function("probe", theta)  # a measure is known by the expectation that it gives an unknown function
+_REWRITTEN: dict[Expr, Callable[..., Expr]] = {
+    sp.tan: lambda x: sp.sin(x) / sp.cos(x),
+    sp.sinh: lambda x: (sp.exp(x) - sp.exp(-x)) / 2,
+    sp.cosh: lambda x: (sp.exp(x) + sp.exp(-x)) / 2,
+    sp.tanh: lambda x: (sp.exp(2 * x) - 1) / (sp.exp(2 * x) + 1),
+    sp.factorial: lambda n: sp.gamma(n + 1),
+    sp.binomial: lambda n, r: sp.gamma(n + 1) / (sp.gamma(r + 1) * sp.gamma(n - r + 1)),
+    sp.Max: lambda a, *rest: (a + sp.Max(*rest) + sp.Abs(a - sp.Max(*rest))) / 2,
+    sp.Min: lambda a, *rest: (a + sp.Min(*rest) - sp.Abs(a - sp.Min(*rest))) / 2,
+}
 
 
-def _integrate(body: Expr, *limits: Expr) -> Expr:
-    """SymPy integrates x^y from 0 as if y > −1, so leave such an integral undefined unless that is known."""
-    for x, *ends in limits:
-        for power in body.atoms(sp.Pow):
-            vanishes = any(power.base.subs(x, end) == 0 for end in ends)
-            if vanishes and power.exp.free_symbols and not (power.exp + 1).is_positive:
-                return sp.nan
-    return sp.integrate(body, *limits, meijerg=True)  # the other methods take a minute on Euler's integral
+class Unknown(Term):
+    """``Unknown(name, *arguments)``: a value of which we know only that equal arguments give equal values."""
 
 
-def sample(exprs: list[Expr], setting: Setting, seed: int) -> tuple[list[Expr], str] | None:
-    """The values at one rational point that meets every symbol's assumptions, and a word on that point."""
-    draw = random.Random(seed)
-    concrete = Setting(setting.loss, setting.classes or 2 + seed % 2, 3)
-    e = sp.Tuple(*map(concrete.value, exprs))
-    if e.has(sp.Derivative, sp.Subs, sp.Limit) or (
-        e.has(sp.Integral, sp.Sum, sp.Product) and e.has(AppliedUndef, sp.Indexed)
-    ):
-        return None
-    classes = concrete.classes or 2
-    e = e.xreplace({nt.LABEL(j): sp.Integer(draw.randint(1, classes)) for j in (1, 2, 3)})
-    e = e.xreplace({Y: sp.Integer(draw.randint(1, classes)), k: sp.Integer(1), nt.LABEL(n): sp.Integer(1)})
-    symbols = e.atoms(sp.Indexed) or set()
-    symbols |= {s for s in e.free_symbols - {COORDINATE} if not any(other.has(s) for other in symbols)}
-    chosen = {symbol: _draw(symbol, draw) for symbol in sorted(symbols, key=str)}
-    if None in chosen.values():
-        return None
-    e = e.xreplace(chosen)
-
-    def share_value(call: Expr) -> Expr:
-        row = random.Random(f"{seed} {call.name} {call.args[:-1]}")
-        parts = [row.randint(1, 9) ** 2 for _ in range(3 if "weight" in call.name else classes)]
-        return sum(sp.KroneckerDelta(call.args[-1], j) * part for j, part in enumerate(parts, 1)) / sum(parts)
-
-    e = e.replace(sums.is_share, share_value)
-    e = e.replace(
-        lambda call: isinstance(call, AppliedUndef),
-        lambda call: sp.nan if (x := _draw(call, random.Random(f"{seed} {sp.expand(call)}"))) is None else x,
-    )
-    try:
-        values = [value.xreplace({COORDINATE: sp.Integer(1)}).evalf(40) for value in e]
-    except (ValueError, TypeError):  # such as a series that diverges at this point
-        return None
-    if not all(value.is_Number and value is not sp.nan for value in values):
-        return None
-    return values, ", ".join(f"{symbol} = {value}" for symbol, value in chosen.items()) or "a sampled point"
+class Mean(Binder, Term):
+    """``Mean(body, measure, variable)``: an expectation under a measure that is not known."""
 
 
-def _draw(symbol: Expr, draw: random.Random) -> Expr:
-    for _ in range(50):
-        value = sp.Rational(draw.randint(-30, 30), 1 if symbol.is_integer else draw.choice([1, 7, 10, 30]))
-        facts = symbol.assumptions0 or {"positive": symbol.is_positive, "nonnegative": symbol.is_nonnegative}
-        if all(
-            getattr(value, f"is_{name}", None) == holds for name, holds in facts.items() if holds is not None
-        ):
-            return value
-    return None
+class Entries(Binder, Term):
+    """A whole vector as an argument: its coordinate, with the label bound."""
+
+
+@cache
+def spelled(term: Expr, setting: Setting) -> Expr:
+    def spell(part: Expr) -> Expr:
+        return spelled(part, setting)
+
+    match term := bare(term):
+        case Coordinate(args=(Vector() as vector, y)):
+            return Coordinate(vector, spell(y))
+        case Coordinate(args=(nt.Vertex() as vertex, y)):
+            return spell(Same(y, *vertex.args))
+        case Coordinate(args=(nt.Listed() as listed, y)):
+            return sp.Add(*(spell(value) * spell(Same(y, j)) for j, value in enumerate(listed.args, 1)))
+        case Coordinate(args=(vector, y)):
+            return spell(coordinate(vector, y))
+        case nt.L1(args=(point, y)):
+            formula = loss_named(setting.loss).formula
+            return spell(formula(point, y)) if formula else Unknown("L", entries(point, setting), spell(y))
+        case nt.Call(args=(function, *arguments)):
+            pairs = zip(function.parameters, arguments, strict=True)
+            return Unknown(function, *(_argument(kind, value, setting) for kind, value in pairs))
+        case nt.Frequencies(args=(size, point)):
+            return Unknown("frequencies", spell(size), entries(point, setting))
+        case nt.ENT(args=(measure,)):
+            if isinstance(atoms := bare(measure), nt.Atoms):
+                return -sum(spell(Weighted(weight, sp.log(weight))) for weight, _ in atoms.pairs)
+            return Unknown("entropy", spell(Expect(nt.Call(_PROBE, theta), measure)))
+        case Expect():
+            return _expectation(term, setting)
+        case nt.Volume(args=(body, region, variable)):
+            return nt.Size(region) * spell(Expect(body, region, variable))
+        case nt.OverLabels(args=(_, point, y)):
+            y = unused(y, term.free_symbols)
+            return spell(OverClasses(Weighted(Coordinate(point, y), opened(term, y)), y))
+        case nt.ProductOverClasses(args=(body, y)):
+            return sp.exp(spell(OverClasses(sp.log(body), y)))
+        case OverClasses() if setting.classes:
+            return sp.Add(*(spell(opened(term, sp.Integer(y))) for y in range(1, setting.classes + 1)))
+        case OverClasses(args=(body, y)):
+            return _without_indicators(spell(body), y)
+        case nt.Slope(args=(body, point, variable)):
+            return put(derivative(spell(body), variable), {variable: spell(point)})
+        case sp.Symbol():
+            return sp.Integer(setting.classes) if term == K and setting.classes else term
+    if term.func in _REWRITTEN:
+        return spell(_REWRITTEN[term.func](*term.args))
+    return term.func(*map(spell, term.args)) if term.args else term
+
+
+def coordinate(vector: Expr, y: Expr) -> Expr:
+    """One coordinate of a vector, with the label moved in as far as the variables and lists."""
+    if not nt.is_vector(vector):
+        return vector
+    match vector := bare(vector):
+        case Vector() | nt.Vertex() | nt.Listed():
+            return Coordinate(vector, y)
+        case Binder():
+            variable = unused(vector.variable, vector.free_symbols | y.free_symbols)
+            return vector.func(coordinate(opened(vector, variable), y), *vector.args[1:-1], variable)
+    # Held, because (a, b) / (a, b) has a side condition in each coordinate.
+    return vector.func(*(nt.Held(coordinate(arg, y)) if nt.is_vector(arg) else arg for arg in vector.args))
+
+
+def entries(vector: Expr, setting: Setting) -> Expr:
+    if setting.classes:
+        values = (spelled(Coordinate(vector, y), setting) for y in range(1, setting.classes + 1))
+        return Unknown("vector", *values)
+    index = unused(_INDEX, vector.free_symbols)
+    return Entries(spelled(Coordinate(vector, index), setting), index)
+
+
+def _argument(parameter: Expr, value: Expr, setting: Setting) -> Expr:
+    if nt.is_measure(parameter):
+        return spelled(Expect(nt.Call(_PROBE, theta), value), setting)
+    return entries(value, setting) if isinstance(parameter, Vector) else spelled(value, setting)
+
+
+def as_volume(expectation: Expr) -> Expr:
+    """An expectation under a density, as the integral of its body times that density."""
+    density = bare(expectation.args[1])
+    variable = unused(expectation.variable, expectation.free_symbols)
+    body = nt.Held(opened(expectation, variable)) * nt.Held(opened(density, variable))
+    return nt.Volume(body, density.args[1], variable)
+
+
+def _expectation(term: Expr, setting: Setting) -> Expr:
+    match measure := bare(term.args[1]):
+        case nt.Atoms():
+            return sp.Add(
+                *(spelled(w, setting) * spelled(opened(term, p), setting) for w, p in measure.pairs)
+            )
+        case nt.Density():
+            return spelled(as_volume(term), setting)
+    variable = unused(term.variable, term.free_symbols)
+    return Mean(spelled(opened(term, variable), setting), spelled(measure, setting), variable)
+
+
+def _without_indicators(body: Expr, y: Expr) -> Expr:
+    """Σ_y g(y, [y = j]) is Σ_y g(y, 0), with the term of class j put right."""
+    for indicator in _indicators(body):
+        others = [side for side in indicator.args if y not in side.free_symbols]
+        if y in indicator.args and others:
+            elsewhere = _replaced(body, indicator, sp.S.Zero)
+            correction = put(body, {y: others[0]}) - put(elsewhere, {y: others[0]})
+            return _without_indicators(elsewhere, y) + correction
+    return OverClasses(body, y)
+
+
+def _indicators(term: Expr) -> Iterator[Expr]:
+    if isinstance(term, Same):
+        yield term
+    for arg in term.args:
+        for indicator in _indicators(arg):
+            if not isinstance(term, Binder) or term.variable not in indicator.free_symbols:
+                yield indicator
+
+
+def _replaced(term: Expr, old: Expr, new: Expr) -> Expr:
+    if term == old:
+        return new
+    if not term.has(old) or (isinstance(term, Binder) and term.variable in old.free_symbols):
+        return term
+    return term.func(*(_replaced(arg, old, new) for arg in term.args))
+
+
+def derivative(term: Expr, variable: Expr) -> Expr:
+    """Of a spelled term, where `conditions.smoothness` holds. It passes through sums and expectations."""
+    if variable not in term.free_symbols:
+        return sp.S.Zero
+    match term:
+        case sp.Symbol():
+            return sp.S.One
+        case Mean() | OverClasses():
+            return term.func(derivative(term.body, variable), *term.args[1:])
+        case Weighted(args=(weight, x)):
+            return derivative(weight * x, variable)
+        case sp.Add():
+            return sp.Add(*(derivative(arg, variable) for arg in term.args))
+        case sp.Mul() | sp.Pow() | sp.Function():
+            inner = {arg: sp.Dummy(real=True) for arg in term.args if variable in arg.free_symbols}
+            outer = term.func(*(inner.get(arg, arg) for arg in term.args))
+            back = {dummy: arg for arg, dummy in inner.items()}
+            slopes = (
+                _partial(outer, dummy).xreplace(back) * derivative(arg, variable)
+                for arg, dummy in inner.items()
+            )
+            return sp.Add(*slopes)
+    raise Undecided("only elementary functions are differentiated")
+
+
+def _partial(outer: Expr, dummy: Expr) -> Expr:
+    if outer.is_Pow and not outer.exp.has(dummy):  # SymPy would write n·xⁿ/x, which is undefined at 0
+        return outer.exp * dummy ** (outer.exp - 1)
+    return outer.diff(dummy)

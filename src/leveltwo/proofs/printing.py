@@ -1,87 +1,108 @@
 """Steps as Markdown, which the book and Jupyter both render."""
 
-import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 
-import sympy as sp
-
-from leveltwo.proofs.checker import check
-from leveltwo.proofs.meaning import LOSSES
-from leveltwo.proofs.notation import Average, Measure, OverClasses, OverLabels, Point, latex, ordered_terms
-from leveltwo.proofs.steps import Citation, Derivation, Evidence, Statement, Step, Tangent
-from leveltwo.proofs.sums import K, N
-
-_SIGNS = {sp.Eq: "=", sp.Le: r"\leq", sp.Lt: "<", sp.Ge: r"\geq", sp.Gt: ">"}
+from leveltwo.proofs.checker import BY_CERTIFICATE, CITED, PROVED, check
+from leveltwo.proofs.settings import Setting, loss_named
+from leveltwo.proofs.statements import FINITE, Chain, Evidence, Hypothesis, Line, Statement
+from leveltwo.proofs.typesetting import abbreviations, declarations, displayed, latex, unfolded
+from leveltwo.proofs.variables import Expr
 
 
-def formula(statement: Statement, *, continued: bool = False) -> str:
-    """LaTeX for a statement, broken between terms where it would not fit on a line."""
-    first, *others = ordered_terms(statement.rhs)
-    pieces = [rf"\;{_SIGNS[statement.relation]}\; {latex(first)}"]
-    pieces += [
-        f"- {latex(-term)}" if term.could_extract_minus_sign() else f"+ {latex(term)}" for term in others
-    ]
-    lines = [r"\cdots" if continued else latex(statement.lhs)]
-    for piece in pieces:
-        marks = re.sub(r"\\[a-zA-Z]+|[{}^_\\,;! ]", "", lines[-1] + piece)  # a rough measure of width
-        if len(marks) > 48 and lines[-1] != r"\cdots":
-            lines.append(r"\quad")
-        lines[-1] += f" {piece}"
-    return lines[0] if len(lines) == 1 else r"\begin{aligned} &" + r" \\ &".join(lines) + r" \end{aligned}"
+@dataclass(frozen=True)
+class Page:
+    """What surrounds the steps: their anchors, the hypotheses printed above them, and how to name a lemma."""
 
-
-def scope(step: Step) -> str:
-    if isinstance(step.by, Citation) and step.by.illustration:
-        return "wherever those hypotheses are met"
-    sides, parts = sp.Tuple(step.lhs, step.rhs), []
-    if step.about_a_loss:
-        parts.append(", ".join(dict.fromkeys(LOSSES[setting.loss] for setting in step.settings())))
-    if step.classes:
-        parts.append("K = " + ", ".join(map(str, step.classes)))
-    free = ["K"] * (not step.classes and sides.has(K, Point, OverClasses, OverLabels))
-    if free := free + ["N"] * sides.has(N, Average) + ["Q"] * sides.has(Measure):
-        parts.append(f"any {', '.join(free)}")
-    return "; ".join(parts) or ("all values of its symbols" if sides.free_symbols else "exact numbers")
+    anchors: dict[Line | Evidence, str] = field(default_factory=dict)
+    stated: Sequence[Hypothesis] = ()
+    reference: Callable[[Statement], str] = lambda lemma: f"“{lemma.text}”"
 
 
 def badge(verdict: str) -> str:
     return f'<b class="verdict verdict-{verdict.replace(" ", "-")}">{verdict}</b>'
 
 
-def markdown(item: Step | Derivation | Evidence) -> str:
-    if not isinstance(item, Derivation):
-        return _step(item, False)
-    steps, result = item.steps, check(item)
-    parts = [_step(step, j > 0 and step.lhs == steps[j - 1].rhs) for j, step in enumerate(steps)]
-    if result.status in ("refuted", "undecided"):
+def maths(text: str) -> str:
+    return f"$$\n{text}\n$$"
+
+
+def folded(summary: str, *parts: str) -> str:
+    return "\n\n".join([f"<details><summary>{summary}</summary>", *parts, "</details>"])
+
+
+def scope(settings: Sequence[Setting], about_a_loss: bool) -> str:
+    losses = dict.fromkeys(loss_named(setting.loss).title for setting in settings if about_a_loss)
+    counts = dict.fromkeys(str(setting.classes) for setting in settings if setting.classes)
+    classes = "any K" if any(setting.classes is None for setting in settings) else f"K = {', '.join(counts)}"
+    return "; ".join(filter(None, [", ".join(losses), classes]))
+
+
+def ranges(formula: Expr) -> str:
+    return ", ".join(f"${declaration}$" for declaration in declarations(formula))
+
+
+def glossary(formulas: Iterable[Expr]) -> list[str]:
+    definitions = dict.fromkeys(map(unfolded, abbreviations(formulas)))
+    return [folded("Unfold the abbreviations", *map(maths, definitions))] if definitions else []
+
+
+def markdown(item: Line | Chain) -> str:
+    """A step or a derivation by itself."""
+    steps = item.steps if isinstance(item, Chain) else [item]
+    return "\n\n".join([shown(item, Page()), *glossary(step.theorem for step in steps)])
+
+
+def shown(item: Line | Chain | Evidence, page: Page) -> str:
+    if not isinstance(item, Chain):
+        return _step(item, page, None)
+    parts = [_step(step, page, before) for before, step in zip([None, *item.steps], item.steps, strict=False)]
+    if (result := check(item)).status not in (PROVED, CITED):
         parts.append(f"{badge(result.status)} as a chain: {result.detail}.")
-    return "\n\n".join(['<div class="chain">', f"**{item.title}**", *parts, "</div>"])
+    elif not page.anchors:
+        parts.append(f'<p class="how">The chain holds for: {scope(item.settings(), item.about_a_loss)}.</p>')
+    return "\n\n".join(['<div class="chain">', f"**{item.text}**", *parts, "</div>"])
 
 
-def _step(step: Step | Evidence, continued: bool) -> str:
+def _step(step: Line | Evidence, page: Page, before: Line | None) -> str:
+    anchor = page.anchors.get(step)
+    number = f'<a class="step-number" href="#{anchor}">{anchor.rpartition("-")[2]}.</a> ' if anchor else ""
+    parts = [f'<div class="step" id="{anchor}">' if anchor else '<div class="step">']
     result = check(step)
-    parts = ['<div class="step">', step.text + ("." if isinstance(step, Evidence) else ":")]
-    how = f"{badge(result.status)} {step.method}, {result.detail}"
     if isinstance(step, Evidence):
-        return "\n\n".join([*parts, f'<p class="how">{how}.</p>', "</div>"])
-    parts.append(f"$$\n{formula(step, continued=continued)}\n$$")
-    for text, added in {hypothesis.text: hypothesis.added for hypothesis in step.hypotheses()}.items():
-        parts.append(f"*{'Added hypothesis' if added else 'Hypothesis'}:* {text}.")
-    if isinstance(step.by, Citation):
-        how = f"{badge(result.status)} {step.by.name}. Illustration: {result.detail}"
-        parts.append("\n".join(f"- {needs}. *{met}.*" for needs, met in step.by.hypotheses.items()))
-    parts.append(f'<p class="how">{how}. Scope: {scope(step)}.</p>')
-    if isinstance(step.by, Tangent):
-        x = step.by.variable
-        lead = (
-            f"The gap and its slope are 0 at ${latex(x)} = {latex(step.by.at)}$, and its second derivative is"
+        return "\n\n".join(
+            [*parts, f"{number}{step.text}: {result.detail}. {badge(result.status)}", "</div>"]
         )
-        parts.append(_folded(f"{lead} ${latex(sp.factor(step.gap.diff(x, 2)))}$."))
-    elif isinstance(step.by, sp.Expr):
-        stated = [f"$$\n{formula(hypothesis)}\n$$" for hypothesis in step.hypotheses()]
-        assumed = ["Assumed:", *stated] if stated else []
-        parts.append(_folded(*assumed, "The gap between the two sides is", f"$$\n{latex(step.by)}\n$$"))
-    return "\n\n".join([*parts, "</div>"])
+    parts.append(f"{number}{step.text}:")
+    printed = [h.conclusion for h in (*page.stated, *(before.hypotheses if before else ()))]
+    local = [h.conclusion for h in step.hypotheses if h.conclusion not in printed and h.text != FINITE]
+    for word, formula in zip(["Suppose that", *["and"] * len(local)], local, strict=False):
+        parts += [f'<p class="suppose">{word}</p>', maths(displayed(formula))]
+    if local:
+        parts.append('<p class="suppose">Then</p>')
+    continued = before is not None and getattr(before, "rhs", None) == getattr(step, "lhs", None)
+    parts.append(maths(displayed(step.conclusion, continued=continued)))
+    if anchor and step.choose:
+        parts.append(
+            "with " + ", ".join(f"${latex(old)} = {latex(new)}$" for old, new in step.choose.items()) + "."
+        )
+    details = _details(step, page)
+    if anchor and result.status in (PROVED, CITED):
+        return "\n\n".join([*parts, folded(badge(result.status), details), "</div>"])
+    return "\n\n".join([*parts, '<div class="how">', f"{badge(result.status)} {details}", "</div>", "</div>"])
 
 
-def _folded(*parts: str) -> str:
-    return "\n\n".join(["<details><summary>Certificate</summary>", *parts, "</details>"])
+def _details(step: Line, page: Page) -> str:
+    result = check(step)
+    sentences = [f"{result.detail[0].upper()}{result.detail[1:]}."]
+    lemmas = dict.fromkeys(
+        lemma.statement for lemma in step.lemmas if not isinstance(lemma.statement, Hypothesis)
+    )
+    if lemmas:
+        sentences.append(f"Uses {', '.join(map(page.reference, lemmas))}.")
+    if result.detail.startswith(BY_CERTIFICATE):
+        sentences.append(f"The gap between the sides is ${latex(step.certificate)}$.")
+    where = [scope(step.settings(), step.about_a_loss), ranges(step.theorem)]
+    if any(hypothesis.text == FINITE for hypothesis in step.hypotheses):
+        where.append("wherever the loss and its expectation are finite")
+    return " ".join([*sentences, f"Scope: {'; '.join(filter(None, where))}."])

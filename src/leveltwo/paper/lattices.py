@@ -6,7 +6,7 @@ from scipy.optimize import linprog
 from scipy.special import softmax
 
 from leveltwo import simplex
-from leveltwo.losses import Loss, brier, log_loss
+from leveltwo.losses import Loss, brier
 from leveltwo.simplex import Array
 
 
@@ -59,21 +59,3 @@ def thresholds(nodes: Array, theta_star: ArrayLike, loss: Loss, *, radius: float
         ]
     names = ("nodes", "entropy", "Lipschitz", "Theorem 2", "Appendix F", "break-even")
     return dict(zip(names, (count, np.log(max(count, 1)), lipschitz, *bounds), strict=True))
-
-
-def consistency() -> tuple[bool, str]:
-    """How far the empirical minimiser on the coin's lattice is from the true risk's, at two sample sizes."""
-    nodes, truth, rng = simplex.lattice(2, 50)[1:-1], np.array([0.7, 0.3]), np.random.default_rng(0)
-    distances = np.zeros(2)
-    for loss in (brier, log_loss):
-        target = lattice_minimiser(nodes, truth, loss, lam=0.1)
-        for j, size in enumerate((100, 1_000_000)):
-            fits = [
-                lattice_minimiser(nodes, counts, loss, lam=0.1) for counts in rng.multinomial(size, truth, 50)
-            ]
-            distances[j] += abs(np.array(fits) - target).sum(axis=-1).mean() / 4
-    text = (
-        "for the coin at λ = 0.1, the mean total-variation distance is "
-        "{:.2g} at N = 100 and {:.2g} at N = 1,000,000"
-    )
-    return bool(distances[1] < distances[0] / 20), text.format(*distances)

@@ -1,0 +1,73 @@
+"""The ledger on a page: the claims, what they rest on, and the rules that they cite."""
+
+from collections.abc import Iterable
+
+from leveltwo.display.graph import Node, svg
+from leveltwo.display.tables import Markdown
+from leveltwo.paper.cited import RULES
+from leveltwo.paper.entries import CLAIMS
+from leveltwo.paper.ledger import Claim
+from leveltwo.paper.presenting import rule_anchor
+from leveltwo.proofs.printing import badge, glossary, maths, ranges
+from leveltwo.proofs.statements import Rule
+from leveltwo.proofs.typesetting import displayed
+
+
+def ledger_table(entries: Iterable[Claim], *, rules: bool = False) -> str:
+    """Claims with their verdicts, each linked to its checks in the book, under a graph of what they use.
+
+    With ``rules``, the cited rules that they rest on instead.
+    """
+    claims = list(entries)
+    if rules:
+        return Markdown("\n\n".join(_rule(rule, claims) for rule in RULES if _citing(rule, claims)))
+    return Markdown("\n\n".join([*_graph(claims), *map(_entry, claims)]))
+
+
+def _address(claim: Claim) -> str:
+    return f"{claim.chapter}.html#{'cell-by-cell' if claim.comparison else f'claim-{claim.id}'}"
+
+
+def _links(claims: Iterable[Claim]) -> str:
+    return ", ".join(f'<a href="{_address(claim)}">{claim.id}</a>' for claim in claims)
+
+
+def _citing(rule: Rule, claims: list[Claim]) -> list[Claim]:
+    return [claim for claim in claims if rule.name in claim.cites]
+
+
+def _entry(claim: Claim) -> str:
+    if claim.comparison:
+        how = f'<span id="step-{claim.id}-1">{claim.comparison()[1]}</span>.'
+    else:
+        how = f"{claim.place[0].upper()}{claim.place[1:]}. Scope: {claim.scope}."
+        how += f" Uses {_links(CLAIMS[name] for name in claim.uses)}." if claim.uses else ""
+        how += f" Cites {', '.join(claim.cites)}." if claim.cites else ""
+    summary = f'<p class="how">{badge(claim.verdict)} {_links([claim])}: {how}</p>'
+    return "\n\n".join([f'<div class="entry" id="claim-{claim.id}">', claim.statement, summary, "</div>"])
+
+
+def _rule(rule: Rule, claims: list[Claim]) -> str:
+    parts = [
+        f'<div class="entry" id="{rule_anchor(rule)}">',
+        f"**{rule.name[0].upper()}{rule.name[1:]}.** {rule.text}. For every {ranges(rule.formula)}:",
+        maths(displayed(rule.formula)),
+        *glossary([rule.formula]),
+        f'<p class="how">Cited by {_links(_citing(rule, claims))}.</p>',
+        "</div>",
+    ]
+    return "\n\n".join(parts)
+
+
+def _graph(claims: list[Claim]) -> list[str]:
+    def node(claim: Claim) -> Node:
+        style = f"verdict-{claim.verdict.replace(' ', '-')}" + ("" if claim in claims else " elsewhere")
+        return Node(claim.id, _address(claim), style, f"{claim.id}: {claim.verdict}")
+
+    proofs = [claim for claim in claims if not claim.comparison]
+    edges = [(node(CLAIMS[name]), node(claim)) for claim in proofs for name in claim.uses]
+    for rule in RULES:
+        source = Node(rule.name, f"claims.html#{rule_anchor(rule)}", "rule", f"{rule.name}: cited")
+        edges += [(source, node(claim)) for claim in _citing(rule, proofs)]
+    nodes = list(dict.fromkeys([*map(node, proofs), *(source for source, _ in edges)]))
+    return [svg(nodes, edges, proofs[0].id)] if proofs else []

@@ -1,0 +1,23 @@
+"""Small steps that several proofs share. Each claim that uses one shows it among its own."""
+
+import sympy as sp
+
+from leveltwo.paper.terms import eq, ge, gt, le, mean, spread
+from leveltwo.proofs.notation import Weighted, squared_norm, total_variance
+from leveltwo.proofs.steps import line
+from leveltwo.proofs.variables import Point, Q, Variable
+
+a, b, x = Variable("a", nonnegative=True), Variable("b", positive=True), Variable("x", positive=True)
+point = Point("p")
+
+tangent = line("The logarithm lies under its tangent at 1", le(sp.log(x), x - 1))
+root_tangent = line(
+    r"Apply that to $\sqrt{b/a}$. A weight of 0 gives $0 \log 0 = 0$",
+    ge(Weighted(a, sp.log(a)) - a * sp.log(b), (sp.sqrt(a) - sp.sqrt(b)) ** 2 + a - b),
+    tangent({x: sp.sqrt(b / a)}),
+    cases=[gt(a, 0)],
+)
+bias_and_variance = line(
+    "The spread around any point is the variance plus the squared bias",
+    eq(spread(Q, point), total_variance(Q) + squared_norm(mean(Q) - point)),
+)

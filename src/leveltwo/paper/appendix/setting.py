@@ -1,0 +1,126 @@
+"""The three rules by which a theorem ends in "A1 fails", "A2 fails" or "A2 holds"."""
+
+from functools import partial
+
+import sympy as sp
+
+from leveltwo.paper.ledger import stated
+from leveltwo.paper.terms import (
+    M,
+    U,
+    a1,
+    a2,
+    c,
+    chance_of_missing,
+    delta,
+    epsilon,
+    expected_uncertainty,
+    ge,
+    gt,
+    is_dirac,
+    le,
+    learner,
+    over_data,
+    spread,
+    truth,
+    uncertainty,
+    vanishes,
+)
+from leveltwo.proofs.logic import And, for_all, implies, surely
+from leveltwo.proofs.notation import Call, Frequencies, dirac, total_variance
+from leveltwo.proofs.steps import Hypothesis, line
+from leveltwo.proofs.variables import Function, K, N, Q, Variable, f
+
+claim = partial(stated, chapter="setting")
+fitted, first = Call(learner, N, f), Call(learner, 1, f)
+
+floor = Variable("U_0")
+least_at_dirac = Hypothesis(
+    "$U$ is least at the Dirac measures",
+    for_all(Q, And(ge(uncertainty(Q), floor), implies(is_dirac(Q), le(uncertainty(Q), floor)))),
+    met_by={U: total_variance(Q), floor: 0},
+)
+_collapses = Hypothesis(
+    "after one example, the prediction is a Dirac measure",
+    surely(Frequencies(1, truth), is_dirac(first), f),
+    met_by={learner: dirac(f)},
+)
+show = partial(line, given=[least_at_dirac, _collapses])
+_starts = show(
+    "Expected uncertainty starts at its least value",
+    le(expected_uncertainty(fitted, uncertainty, 1), floor),
+    least_at_dirac({Q: first}),
+)
+_stays = show(
+    "It is never below that value",
+    ge(expected_uncertainty(fitted, uncertainty), floor),
+    least_at_dirac({Q: fitted}),
+)
+a1_fails = claim(
+    "a1-fails",
+    "from Definition 1",
+    "A learner that is certain after one example fails A1.",
+    show("So it falls nowhere", sp.Not(a1(fitted)), _starts, _stays),
+)
+
+_wide = Hypothesis(
+    r"on every data set, the prediction has a spread of at least $c > 0$ around $\theta^*$",
+    for_all(N, surely(Frequencies(N, truth), ge(spread(fitted, truth), c), f)),
+    met_by={learner: Q, c: spread(Q, truth) / 2},
+)
+_misses = line(
+    "It is sure to miss by more than $c/2$", ge(chance_of_missing(fitted, c / 2), 1), given=[_wide]
+)
+a2_fails = claim(
+    "a2-fails",
+    "from Definition 1",
+    "A learner whose spread around the truth has a positive floor fails A2.",
+    line(
+        "So the chance of missing does not tend to 0",
+        sp.Not(a2(fitted)),
+        _misses({N: sp.ceiling(M)}),
+        given=[_wide],
+        choose={epsilon: c / 2, delta: sp.S.Half, N: sp.ceiling(M)},
+    ),
+)
+
+schedule = Function(r"\lambda", N)
+weight = Call(schedule, N)
+_tolerance, _start = Variable(r"\eta", positive=True), Variable("M_0", positive=True)
+positive = Hypothesis(r"$\lambda(N)$ is positive", for_all(N, gt(weight, 0)), met_by={schedule: 1 / N})
+shrinks = Hypothesis(r"$\lambda(N)$ tends to 0", vanishes(weight, _tolerance, _start))
+_narrows = Hypothesis(
+    r"the expected spread around $\theta^*$ is at most $c\,(\lambda(N) + 1/N)$",
+    for_all(N, le(over_data(spread(fitted, truth)), c * (weight + 1 / N))),
+    met_by={learner: dirac(f), c: K},
+)
+_markov = line(
+    "Markov's inequality holds for each data set, and so on average",
+    le(epsilon * chance_of_missing(fitted, epsilon), over_data(spread(fitted, truth))),
+)
+_small = epsilon * delta / (2 * c)
+_late = line(
+    "Once both terms of the bound are small, so is the chance of missing",
+    le(chance_of_missing(fitted, epsilon), delta),
+    _markov,
+    given=[
+        _narrows,
+        Hypothesis("", le(c * weight, c * _small), met_by={schedule: 1 / N}),
+        Hypothesis("", le(c / N, c * _small), met_by={delta: 2 * c / (epsilon * N)}),
+    ],
+)
+a2_holds = claim(
+    "a2-holds",
+    "from Definition 1",
+    "A learner whose expected spread around the truth vanishes with $\\lambda(N) + 1/N$ meets A2.",
+    line(
+        "Both are small from some $N$ on",
+        a2(fitted),
+        shrinks({_tolerance: _small}),
+        _late,
+        given=[positive, shrinks, _narrows],
+        choose={M: _start + 1 / _small},
+    ),
+)
+
+CLAIMS = [a1_fails, a2_fails, a2_holds]

@@ -1,0 +1,247 @@
+"""Appendix C: without a regulariser, the empirical loss minimiser is a Dirac measure."""
+
+from functools import partial
+
+import sympy as sp
+from sympy import Eq, Ge
+
+from leveltwo.paper import cited, evidence
+from leveltwo.paper.appendix import common, setting
+from leveltwo.paper.ledger import example, stated
+from leveltwo.paper.terms import (
+    P,
+    U,
+    a1,
+    admissible,
+    average,
+    best,
+    coin,
+    data_loss,
+    empirical_risk,
+    eq,
+    expected_loss,
+    finite_on_data,
+    finite_under,
+    ge,
+    gt,
+    is_dirac,
+    jensen_gap,
+    le,
+    learner,
+    mean,
+    minimises,
+    spread,
+)
+from leveltwo.paper.verdicts import ADDED
+from leveltwo.proofs.logic import And, Called, FiniteLoss, Integrable, exists, for_all, implies, surely
+from leveltwo.proofs.notation import (
+    Atoms,
+    Coordinate,
+    Expect,
+    Named,
+    OverClasses,
+    at_k,
+    dirac,
+    squared_norm,
+    total_variance,
+)
+from leveltwo.proofs.steps import Hypothesis, chain, line
+from leveltwo.proofs.variables import Expr, Measure, N, Q, f, label, theta
+
+claim = partial(stated, chapter="theorem-1")
+GENERAL, BOTH = ("any", "log"), ("brier", "log")
+
+convex = Hypothesis(
+    "the loss at the mean is at most the expected loss",
+    for_all([P, label], finite_under(P, label), And(FiniteLoss(mean(P), label), ge(jensen_gap(P, label), 0))),
+)
+
+# The printed proof
+
+chosen = Measure(r"\tilde{Q}")
+centre = Named(r"\tilde{\theta}", mean(chosen))
+_lowest = Hypothesis(
+    r"$\tilde{Q}$ minimises the loss at the mean, and $\tilde{\theta}$ is its mean",
+    And(
+        finite_on_data(centre), for_all(P, finite_on_data(mean(P)), le(data_loss(centre), data_loss(mean(P))))
+    ),
+    met_by={chosen: dirac(f)},
+)
+_lower_bound = chain(
+    "Every $P$ is bounded below by the risk of one Dirac measure",
+    empirical_risk(P),
+    ("Without a regulariser, the risk is the average expected loss", Eq, average(expected_loss(P, label))),
+    ("Move the expectation inside the loss", Ge, data_loss(mean(P))),
+    (r"No mean does better than $\tilde{\theta}$", Ge, data_loss(centre)),
+    ("An expectation under a Dirac measure is a value", Eq, empirical_risk(dirac(centre))),
+    given=[convex, _lowest, admissible(P)],
+)
+_some_minimiser = minimises(dirac(centre), P)
+exists_claim = claim(
+    "theorem-1-exists",
+    "Appendix C, the printed proof",
+    "Without a regulariser, some Dirac measure minimises the empirical risk, at every $N$.",
+    line(
+        "So that Dirac measure is a minimiser",
+        _some_minimiser,
+        _lower_bound,
+        given=[convex, _lowest],
+        losses=GENERAL,
+    ),
+    evidence=[evidence.programme],
+)
+
+# The statement
+
+
+def only_minimiser(point: Expr) -> Expr:
+    excess = data_loss(theta) - data_loss(point)
+    strictly = And(ge(excess, 0), implies(le(excess, 0), eq(squared_norm(theta - point), 0)))
+    formula = And(finite_on_data(point), for_all(theta, finite_on_data(theta), strictly))
+    return Called(r"%s \text{ is the only minimiser of } D", formula, point)
+
+
+_unique = Hypothesis(
+    "on every data set, the level-1 loss has only one minimiser",
+    for_all(f, exists(best, only_minimiser(best))),
+    added=True,
+    met_by={best: f, learner: dirac(f)},
+)
+_excess = data_loss(theta) - data_loss(best)
+_is_minimiser = minimises(Q, P)
+show = partial(
+    line,
+    given=[
+        Hypothesis("", only_minimiser(best), met_by={best: f}),
+        Hypothesis("", _is_minimiser, met_by={Q: dirac(best)}),
+    ],
+)
+_finite = show("The loss is finite wherever a minimiser $Q$ has mass", surely(Q, finite_on_data(theta)))
+_no_excess = show(
+    r"The risk is linear in $Q$, and $Q$ does no worse than the Dirac measure at $\hat{\theta}$",
+    And(Integrable(_excess, Q), le(Expect(_excess, Q), 0)),
+    _finite,
+    Hypothesis("", _is_minimiser)({P: dirac(best)}),
+)
+_no_spread = show(
+    r"The excess is positive off $\hat{\theta}$, so $Q$ has no mass there. This covers a $Q$ with a density "
+    r"too",
+    eq(spread(Q, best), 0),
+    _finite,
+    _no_excess,
+    cited.null_sets({cited.F: _excess, cited.H: squared_norm(theta - best)}),
+)
+_collapsed = show(
+    "So it has no variance", is_dirac(Q), _no_spread, common.bias_and_variance({common.point: best})
+)
+_every = line(
+    "This holds on every data set", for_all([f, Q], _is_minimiser, is_dirac(Q)), _collapsed, given=[_unique]
+)
+_goal = And(
+    _every.conclusion, implies(for_all([N, f], minimises(setting.fitted, P)), sp.Not(a1(setting.fitted)))
+)
+_hypotheses = [setting.least_at_dirac, convex, _unique]
+_at_one = Hypothesis("", for_all([N, f], minimises(setting.fitted, P)))
+
+_half = sp.S.Half
+_corners = Atoms(_half, coin(1), _half, coin(0))
+linear = partial(line, losses=("linear",), classes=(2,))
+_tie = linear(
+    r"Take the linear loss $1 - \theta_y$, and as many heads as tails. Every distribution then has the same "
+    "risk, so half the mass on each corner is a minimiser",
+    exists(f, exists(Q, _is_minimiser, sp.Not(is_dirac(Q)))),
+    choose={f: coin(_half), Q: _corners},
+)
+statement = claim(
+    "theorem-1",
+    "Theorem 1, the statement",
+    "Without a regulariser, every empirical loss minimiser is a Dirac measure, so A1 fails.",
+    line(
+        "A learner that returns a minimiser is thus certain after one example, and A1 fails",
+        _goal,
+        _every,
+        _every({Q: setting.first}),
+        _at_one({N: 1}),
+        setting.a1_fails.result,
+        given=_hypotheses,
+        losses=GENERAL,
+    ),
+    counterexample=example(
+        "That loss is convex, so the other hypotheses hold",
+        _goal,
+        _hypotheses,
+        {U: total_variance(Q), setting.floor: 0},
+        _tie,
+        losses=("linear",),
+        classes=(2,),
+    ),
+    recorded=ADDED,
+)
+
+# Both losses meet the hypotheses
+
+brier_gap = line(
+    "For the Brier loss, expand the square. The gap is the variance",
+    eq(jensen_gap(P, label), total_variance(P)),
+    losses=("brier",),
+)
+_entry, _mean_entry = Coordinate(theta, label), Coordinate(mean(P), label)
+_positive_mean = line(
+    "For the log-loss, a finite expected loss makes the mean positive",
+    gt(_mean_entry, 0),
+    given=[finite_under(P, label)],
+    losses=("log",),
+)
+_log_gap = chain(
+    "The log-loss",
+    jensen_gap(P, label),
+    ("Write out the loss", Eq, Expect(sp.log(_mean_entry) - sp.log(_entry), P), _positive_mean),
+    (
+        "The logarithm lies under its tangent",
+        Ge,
+        Expect(1 - _entry / _mean_entry, P),
+        _positive_mean,
+        common.tangent({common.x: _entry / _mean_entry}),
+    ),
+    ("That has mean 0", Eq, 0, _positive_mean),
+    given=[finite_under(P, label)],
+    losses=("log",),
+)
+both_convex = claim(
+    "losses-convex",
+    "Appendices C and F",
+    "For the Brier loss and the log-loss, the loss at the mean is at most the expected loss.",
+    line("So neither gap is negative", convex.conclusion, brier_gap, _positive_mean, _log_gap, losses=BOTH),
+)
+
+_over_f = data_loss(theta) - data_loss(f)
+_roots = OverClasses((sp.sqrt(at_k(theta)) - sp.sqrt(at_k(f))) ** 2)
+_ratio = Coordinate(theta, label) / Coordinate(f, label)
+brier_excess = line(
+    "For the Brier loss, the excess over $f$ is a squared distance",
+    eq(_over_f, squared_norm(theta - f)),
+    losses=("brier",),
+)
+_log_excess = chain(
+    "For the log-loss it is at least a quarter of that",
+    _over_f,
+    ("Write out the loss. Classes that were never seen do not enter", Eq, average(-sp.log(_ratio))),
+    (
+        r"Apply the tangent bound to $\sqrt{\theta_y / f_y}$",
+        Ge,
+        average(2 - 2 * sp.sqrt(_ratio)),
+        common.tangent({common.x: sp.sqrt(_ratio)}),
+    ),
+    ("Both vectors add up to 1", Eq, _roots),
+    ("Two roots add up to at most 2", Ge, squared_norm(theta - f) / 4),
+    given=[finite_on_data(theta)],
+    losses=("log",),
+)
+both_proper = claim(
+    "losses-proper",
+    "Appendix D",
+    "Both losses are strictly proper: on data with frequencies $f$, their only minimiser is $f$.",
+    line("So the excess is positive off $f$", only_minimiser(f), brier_excess, _log_excess, losses=BOTH),
+)
+
+CLAIMS = [exists_claim, statement, both_convex, both_proper]

@@ -1,0 +1,490 @@
+"""Appendix D: with a regulariser, the minimiser does not approach the Dirac measure at θ*."""
+
+from functools import partial
+
+import sympy as sp
+from sympy import Eq, Le
+
+from leveltwo.paper import cited, evidence
+from leveltwo.paper.appendix import common, dirichlet, gibbs, setting
+from leveltwo.paper.appendix.gibbs import Gibbs, any_loss, region
+from leveltwo.paper.appendix.theorem_1 import BOTH, GENERAL
+from leveltwo.paper.ledger import example, stated
+from leveltwo.paper.terms import (
+    M,
+    a2,
+    c,
+    coin,
+    data_loss,
+    delta,
+    eq,
+    finite_learner,
+    finite_on,
+    finite_P,
+    finite_set,
+    ge,
+    gt,
+    j,
+    l1_norm,
+    lam,
+    le,
+    learner,
+    lt,
+    minimises_on_the_set,
+    on_the_set,
+    risk,
+    spread,
+    truth,
+)
+from leveltwo.paper.verdicts import ADDED, FALSE
+from leveltwo.proofs.logic import And, FiniteLoss, Integrable, Within, exists, for_all, implies, surely
+from leveltwo.proofs.notation import (
+    ENT,
+    L1,
+    Atoms,
+    Call,
+    Coordinate,
+    Expect,
+    Limit,
+    Named,
+    OverClasses,
+    OverLabels,
+    Positive,
+    Same,
+    Volume,
+    at_k,
+    dirac,
+    squared_norm,
+)
+from leveltwo.proofs.steps import Hypothesis, chain, line
+from leveltwo.proofs.substitution import put
+from leveltwo.proofs.variables import (
+    SIMPLEX,
+    Expr,
+    FiniteMeasure,
+    Function,
+    Grid,
+    N,
+    Point,
+    Q,
+    Variable,
+    Y,
+    f,
+    k,
+    theta,
+)
+
+claim = partial(stated, chapter="theorem-2")
+
+# A floor under the minimiser's spread, which gives the theorem for either entropy
+
+A, B = Function("A", theta), Function("B", theta)
+_away = squared_norm(theta - truth)
+_general = gibbs.general
+
+
+def _floor(below: Expr, above: Expr, where: Expr) -> Expr:
+    return Volume(_away * sp.exp(-above / lam), where) / Volume(sp.exp(-below / lam), where)
+
+
+_low, _high = sp.exp(-Call(B, theta) / lam), sp.exp(-Call(A, theta) / lam)
+_between = [
+    Hypothesis(
+        "the loss lies between two functions $A$ and $B$",
+        surely(region, And(le(Call(A, theta), any_loss), le(any_loss, Call(B, theta)))),
+        met_by={A: any_loss - 1, B: any_loss + 1},
+    ),
+    Hypothesis(r"$e^{-A/\lambda}$ has a finite integral", Integrable(_high, region)),
+    Hypothesis(r"the region is more than the point $\theta^*$", gt(Volume(_away, region), 0)),
+]
+show = partial(line, given=_between)
+_ordered = show(
+    "The exponential keeps their order",
+    surely(region, And(le(_low, _general.factor), le(_general.factor, _high))),
+)
+_finite = show(
+    "So all three have finite integrals",
+    And(_general.finite, Integrable(_low, region)),
+    _ordered,
+    cited.domination({cited.F: _general.factor, cited.H: _high, Q: region}),
+    cited.domination({cited.F: _low, cited.H: _high, Q: region}),
+)
+_numerator = show(
+    "Bound the numerator of the spread from below",
+    ge(Volume(_away * _general.factor, region), Volume(_away * _low, region)),
+    _ordered,
+    _finite,
+)
+_denominator = show(
+    "Bound its denominator from above", le(_general.total, Volume(_high, region)), _ordered, _finite
+)
+_positive = show(
+    r"If that numerator were 0, almost every $\theta$ would be $\theta^*$",
+    gt(Volume(_away * _low, region), 0),
+    _finite,
+    cited.null_sets({cited.F: _away * _low, cited.H: _away, Q: region}),
+    cases=[gt(Volume(_away * _low, region), 0)],
+)
+_least = _floor(Call(A, theta), Call(B, theta), region)
+floor = claim(
+    "gibbs-floor",
+    "behind Theorem 2",
+    r"The minimiser's spread around $\theta^*$ has a positive floor, which depends only on bounds on the "
+    r"loss.",
+    show(
+        "Divide",
+        And(_finite.conclusion, gt(_least, 0), ge(spread(_general.measure, truth), _least)),
+        _finite,
+        _numerator,
+        _denominator,
+        _positive,
+    ),
+    about="any loss D; the simplex, or a finite set Ω",
+)
+
+grid = Grid(r"\mathcal{S}")
+_worst = Named("B(%s)", OverClasses(abs(L1(theta, k))), theta)
+_on_grid = Gibbs(data_loss(theta), region=grid)
+
+
+def _bounded(where: Expr, below: Expr) -> Expr:
+    return surely(where, And(le(below, data_loss(theta)), le(data_loss(theta), _worst)))
+
+
+def _fails(minimiser: Gibbs, below: Expr, *using: object, **options: object) -> Expr:
+    """The same last step serves the finite set and the simplex."""
+    where = minimiser.region
+    values = {gibbs.D: minimiser.loss, region: where}
+    return line(
+        "So the floor is the same for every data set and every $N$, and A2 fails",
+        And(for_all(f, minimiser.only_minimiser), sp.Not(a2(minimiser.measure))),
+        *using,
+        floor.result({**values, A: below, B: _worst}),
+        floor.result({**values, A: below, B: _worst})({f: truth}),
+        gibbs.minimiser.result(values),
+        setting.a2_fails.result({learner: minimiser.measure, c: _floor(below, _worst, where)}),
+        **options,
+    )
+
+
+statement = claim(
+    "theorem-2",
+    "Theorem 2, the statement",
+    r"With Shannon entropy, A2 fails when $\lambda$ exceeds the threshold. Indeed it fails for every "
+    r"$\lambda > 0$.",
+    _fails(
+        _on_grid,
+        -_worst,
+        line(
+            "An average over the labels is at most the sum of all their sizes, whatever the data",
+            _bounded(grid, -_worst),
+        ),
+        given=[
+            Hypothesis(r"the loss is finite on the finite set $\mathcal{S}$", finite_on(grid)),
+            Hypothesis(r"$\mathcal{S}$ has a point other than $\theta^*$", gt(Volume(_away, grid), 0)),
+        ],
+        losses=GENERAL,
+    ),
+    about="a finite set of θ",
+)
+
+_flat = dirichlet.dirichlet(1)
+_room = line(
+    r"The uniform distribution has a positive variance, so the simplex is more than the point $\theta^*$",
+    gt(Volume(_away), 0),
+    dirichlet.normalised.result({dirichlet.alpha: 1}),
+    dirichlet.variance.result({dirichlet.alpha: 1, j: 1}),
+    common.bias_and_variance({Q: _flat, common.point: truth}),
+)
+differential = claim(
+    "theorem-2-differential",
+    "Appendix D, by another proof",
+    r"With differential entropy and the averaged loss, A2 fails for every $\lambda > 0$.",
+    _fails(
+        gibbs.on_data,
+        sp.S.Zero,
+        _room,
+        line(
+            "Whatever the data, each loss lies between 0 and its sum over all labels",
+            _bounded(SIMPLEX, 0),
+            losses=BOTH,
+        ),
+        losses=BOTH,
+    ),
+)
+
+# Both losses are Lipschitz
+
+_distance, _change = l1_norm(theta - truth), L1(theta, Y) - L1(truth, Y)
+_each_class = line(
+    "Each class moves the Brier loss by at most twice its own change",
+    le(abs((at_k(theta) - Same(k, Y)) ** 2 - (at_k(truth) - Same(k, Y)) ** 2), 2 * abs(at_k(theta - truth))),
+)
+_terms = (at_k(theta) - Same(k, Y)) ** 2 - (at_k(truth) - Same(k, Y)) ** 2
+_all_classes = line(
+    "Add up the classes",
+    And(le(OverClasses(_terms), 2 * _distance), ge(OverClasses(_terms), -2 * _distance)),
+    _each_class,
+)
+brier_lipschitz = claim(
+    "brier-lipschitz",
+    "Appendix D",
+    r"The Brier loss is Lipschitz everywhere, with $L = 2$ in the $\ell_1$ distance.",
+    line(
+        "That sum is the change in the loss", le(abs(_change), 2 * _distance), _all_classes, losses=("brier",)
+    ),
+)
+
+m, L, r = (Variable(name, positive=True) for name in "mLr")
+_one_class = line(
+    "One class changes by no more than all together", le(abs(Coordinate(theta - truth, Y)), _distance)
+)
+_u, _v, _d = Variable("u", positive=True), Variable("v", positive=True), Variable("d")
+_slope = line(
+    "Above $m$, the logarithm has a slope of at most $1/m$",
+    le(sp.log(_u) - sp.log(_v), _d / m),
+    given=[ge(_v, m), ge(_d, 0), le(_u - _v, _d)],
+)
+_near, _true = Coordinate(theta, Y), Coordinate(truth, Y)
+_log_lipschitz = line(
+    "So the log-loss has $L = 1/m$ as long as the coordinate stays above $m$",
+    And(FiniteLoss(theta, Y), FiniteLoss(truth, Y), le(abs(_change), _distance / m)),
+    _one_class,
+    _slope({_u: _near, _v: _true, _d: _distance}),
+    _slope({_u: _true, _v: _near, _d: _distance}),
+    given=[ge(_true, m + _distance)],
+    losses=("log",),
+)
+_locally = exists(
+    L,
+    exists(
+        r,
+        for_all(
+            [theta, Y],
+            le(_distance, r),
+            And(FiniteLoss(theta, Y), FiniteLoss(truth, Y), le(abs(_change), L * _distance)),
+        ),
+    ),
+)
+_inside = [
+    Hypothesis(
+        r"every coordinate of $\theta^*$ is at least $2m > 0$",
+        ge(truth, 2 * m),
+        added=True,
+        met_by={m: sp.Rational(1, 50)},
+    )
+]
+both_lipschitz = claim(
+    "losses-lipschitz",
+    "Appendix D",
+    r"Both losses are Lipschitz near $\theta^*$.",
+    line(
+        "One constant serves both losses within the distance $m$",
+        _locally,
+        brier_lipschitz.result,
+        _log_lipschitz,
+        given=_inside,
+        choose={L: 2 + 1 / m, r: m},
+        losses=BOTH,
+    ),
+    counterexample=example(
+        r"On the boundary the log-loss is not even finite at $\theta^*$",
+        _locally,
+        _inside,
+        {truth: coin(1), theta: coin(1), Y: 2},
+        losses=("log",),
+    ),
+    recorded=ADDED,
+)
+
+# The printed proof
+
+rival, at_truth = FiniteMeasure(r"\tilde{Q}"), dirac(truth)
+metric = Function("d^{(1)}", theta, truth)
+_far = Call(metric, theta, truth)
+_mass = Named(r"\tilde{Q}(\mathcal{N})", Expect(1 - Positive(_far - r), rival))
+_setting = [
+    Hypothesis(r"the loss is finite on the finite set $\mathcal{S}$", finite_on(finite_set)),
+    Hypothesis(
+        r"$\theta^*$ is in $\mathcal{S}$, and $\tilde{Q}$ lives there",
+        And(Within(truth, finite_set), on_the_set(rival)),
+        met_by={rival: Atoms(sp.S.Half, truth, sp.S.Half, Point("p")), finite_set: rival},
+    ),
+    Hypothesis(
+        r"the loss rises by at most $L$ times the distance in $\mathcal{N}$, the ball of radius $r$ around "
+        r"$\theta^*$",
+        for_all([theta, Y], le(_far, r), And(FiniteLoss(theta, Y), le(_change, L * _far))),
+        met_by={
+            metric: abs(L1(theta, 1) - L1(truth, 1)) + OverClasses(abs(L1(theta, k) - L1(truth, k))),
+            L: 1,
+        },
+    ),
+    Hypothesis(r"$\tilde{Q}$ has positive entropy", gt(ENT(rival), 0)),
+]
+_at_the_truth = _setting[0]({theta: truth})
+_supported = Hypothesis(
+    r"$\tilde{Q}$ puts all its mass in $\mathcal{N}$", surely(rival, le(_far, r)), added=True
+)
+_large = Hypothesis(r"$\lambda$ exceeds the threshold", gt(lam, L * _mass * r / ENT(rival)))
+_enough = Hypothesis(
+    r"$\lambda$ exceeds Appendix F's threshold", gt(lam, L * Expect(_far, rival) / ENT(rival))
+)
+_rest = risk(at_truth) - lam * ENT(rival)
+_tighter = L * Expect(_far, rival)
+_first_bound = chain(
+    r"The risk of $\tilde{Q}$, beside that of the Dirac measure at $\theta^*$",
+    risk(rival),
+    (
+        "Exchange the two expectations, and add and subtract the Dirac measure's risk. It has no entropy",
+        Eq,
+        Expect(OverLabels(_change, truth), rival) + _rest,
+    ),
+    ("Bound the change in the loss by the distance", Le, _tighter + _rest),
+    given=[*_setting, _supported],
+)
+_all_mass = line(r"$\mathcal{N}$ has all the mass", eq(_mass, 1), given=[_supported])
+_by_radius = line("Bound the distance by the radius", le(_tighter, L * r), given=[_supported])
+_beaten = lt(risk(rival), risk(at_truth))
+_printed = [*_setting, _supported, _large]
+_wins = line(
+    "Above the threshold, the reward for entropy outweighs that",
+    _beaten,
+    _first_bound,
+    _all_mass,
+    _by_radius,
+    given=_printed,
+)
+_fitted = Call(finite_learner, N, f)
+_printed_goal = And(
+    _beaten, implies(for_all([N, f], minimises_on_the_set(_fitted, lam)), sp.Not(a2(_fitted)))
+)
+
+_tenth, _half = sp.Rational(1, 10), sp.S.Half
+_coin = coin(7 * _tenth)
+printed_proof = claim(
+    "theorem-2-proof",
+    "Appendix D, the printed proof",
+    r"Above the threshold, $\tilde{Q}$ has less true risk than the Dirac measure at $\theta^*$, and so A2 "
+    r"fails.",
+    line(
+        "Under A2, the Dirac measure would minimise the true risk",
+        _printed_goal,
+        _wins,
+        _at_the_truth,
+        cited.consistency({finite_P: rival}),
+        given=_printed,
+        cases=[a2(_fitted)],
+        losses=GENERAL,
+    ),
+    counterexample=example(
+        r"Take the Brier loss, and a $\tilde{Q}$ with no mass near $\theta^*$. The printed threshold is "
+        r"then 0, "
+        r"yet $\tilde{Q}$ loses. This breaks the proof's inequality, and not the theorem",
+        _printed_goal,
+        _printed,
+        {
+            truth: _coin,
+            rival: Atoms(_half, coin(_tenth), _half, coin(2 * _tenth)),
+            finite_set: Atoms(_half, _coin, _half / 2, coin(_tenth), _half / 2, coin(2 * _tenth)),
+            metric: _distance,
+            L: 2,
+            r: _tenth,
+            lam: _tenth,
+        },
+        brier_lipschitz.result({truth: _coin}),
+        losses=("brier",),
+    ),
+    evidence=[evidence.convergence],
+    recorded=ADDED,
+    about="a finite set of θ",
+)
+
+_tighter_goal = And(_beaten, le(_tighter, L * r))
+_tighter_hypotheses = [*_setting, _supported, _enough]
+_straddles = Atoms(_half, _coin, _half, coin(_tenth**9))
+tighter = claim(
+    "theorem-2-tighter",
+    "Appendix F",
+    r"The threshold's numerator can be tightened to "
+    r"$L\,\mathbb{E}_{\theta \sim \tilde{Q}}\, d^{(1)}(\theta, \theta^*)$.",
+    line(
+        "So the proof can stop at its first bound, which is never the larger one",
+        _tighter_goal,
+        _first_bound,
+        _by_radius,
+        _at_the_truth,
+        given=_tighter_hypotheses,
+        losses=GENERAL,
+    ),
+    counterexample=example(
+        r"The Lipschitz bound says nothing outside $\mathcal{N}$. Take the log-loss, and put half of "
+        r"$\tilde{Q}$ close to an edge",
+        _tighter_goal,
+        _tighter_hypotheses,
+        {
+            truth: _coin,
+            rival: _straddles,
+            finite_set: _straddles,
+            metric: _distance,
+            L: 4,
+            r: _tenth / 2,
+            lam: 5,
+        },
+        _at_the_truth,
+        _log_lipschitz({truth: _coin, m: _half / 2}),
+        losses=("log",),
+    ),
+    recorded=ADDED,
+    about="a finite set of θ",
+)
+
+# The Dirac measure's entropy
+
+_narrow = dirichlet.entropy(dirichlet.density(c), dirichlet.dirichlet(c))
+_formula = 2 * sp.loggamma(c) - sp.loggamma(2 * c) + 2 * (c - 1) * (sp.digamma(2 * c) - sp.digamma(c))
+_to_zero = for_all(delta, exists(M, for_all(c, ge(c, M), le(abs(_narrow), delta))))
+_start, x = Variable("M_0", positive=True), cited.x
+two = partial(line, classes=(2,))
+_written = two(
+    "For two classes, the entropy is",
+    eq(_narrow, _formula),
+    dirichlet.entropy_claim.result({dirichlet.alpha: c}),
+)
+_diverges = two("It falls without bound", eq(Limit(_formula, sp.oo, 1, c), -sp.oo))
+_stays_below = two(
+    "So in the end it stays below $-1$",
+    exists(_start, for_all(x, ge(x, _start), lt(put(_narrow, {c: x}), -1))),
+    _written({c: x}),
+    _diverges,
+    cited.limits({cited.sequence: put(_formula, {c: x}), cited.bound: -1}),
+    choose={_start: M},
+)
+dirac_entropy = claim(
+    "dirac-entropy",
+    "Appendices D and E",
+    r"$\operatorname{ENT}(\delta_\theta) = 0$, when ENT is read as the differential entropy of Appendix B. "
+    r"That is, "
+    r"the entropy of $\operatorname{Dir}(c, \ldots, c)$ tends to 0 as it narrows to a point.",
+    goal=_to_zero,
+    counterexample=example(
+        "It does not tend to 0",
+        _to_zero,
+        [],
+        {delta: 1, c: M + _start},
+        _written,
+        _stays_below({x: M + _start}),
+        classes=(2,),
+    ),
+    recorded=FALSE,
+)
+
+CLAIMS = [
+    statement,
+    floor,
+    printed_proof,
+    brier_lipschitz,
+    both_lipschitz,
+    tighter,
+    dirac_entropy,
+    differential,
+]

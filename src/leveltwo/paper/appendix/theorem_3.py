@@ -1,0 +1,502 @@
+"""Appendix E: with a small λ, the minimiser is a Dirac measure; and what is true in its place."""
+
+from functools import partial
+
+import sympy as sp
+from sympy import Eq, Ge
+
+from leveltwo.paper import cited, evidence
+from leveltwo.paper.appendix import common, dirichlet, gibbs, setting
+from leveltwo.paper.appendix.gibbs import Gibbs
+from leveltwo.paper.appendix.theorem_1 import BOTH, GENERAL, brier_excess, brier_gap
+from leveltwo.paper.ledger import example, stated
+from leveltwo.paper.terms import (
+    M,
+    P,
+    a1,
+    admissible,
+    average,
+    best,
+    coin,
+    empirical_risk,
+    eq,
+    finite_learner,
+    finite_on,
+    finite_P,
+    finite_Q,
+    finite_set,
+    finite_under,
+    ge,
+    gt,
+    is_dirac,
+    j,
+    jensen_gap,
+    lam,
+    le,
+    learner,
+    lt,
+    mean,
+    minimises,
+    minimises_on_the_set,
+    on_the_set,
+    spread,
+)
+from leveltwo.paper.verdicts import FALSE, TRIVIAL
+from leveltwo.proofs.logic import And, FiniteLoss, Integrable, Within, exists, for_all, implies, surely
+from leveltwo.proofs.notation import (
+    ENT,
+    L1,
+    Atoms,
+    Call,
+    Expect,
+    Limit,
+    Listed,
+    Named,
+    Vertex,
+    Volume,
+    dirac,
+    squared_norm,
+    total_variance,
+)
+from leveltwo.proofs.steps import Hypothesis, chain, line
+from leveltwo.proofs.substitution import put
+from leveltwo.proofs.variables import SIMPLEX, Expr, Function, K, N, Point, Q, Variable, Y, f, label, theta
+
+claim = partial(stated, chapter="theorem-3")
+weight = Variable(r"\lambda", nonnegative=True)
+_half = sp.S.Half
+
+# The statement, with λ bounded for every Q that is not a Dirac measure
+
+margin = Function(r"\varepsilon", finite_P)
+_margin, _spread_out = Call(margin, finite_P), gt(total_variance(finite_P), 0)
+_inside = Hypothesis("the loss is finite inside the simplex", finite_on(SIMPLEX))
+_strict = Hypothesis(
+    r"each non-Dirac $P$ has a Jensen gap of at least $\varepsilon(P) > 0$, for every label",
+    for_all(
+        finite_P,
+        _spread_out,
+        And(
+            gt(_margin, 0),
+            for_all(
+                label,
+                finite_under(finite_P, label),
+                And(FiniteLoss(mean(finite_P), label), ge(jensen_gap(finite_P, label), _margin)),
+            ),
+        ),
+    ),
+    met_by={margin: total_variance(finite_P) / 4},
+)
+_small = Hypothesis(
+    r"$\lambda \operatorname{ENT}(P) \leq \varepsilon(P)$ for each non-Dirac $P$",
+    for_all(finite_P, _spread_out, le(weight * ENT(finite_P), _margin)),
+    met_by={weight: 0, finite_learner: dirac(f)},
+)
+_condition = [_inside, _strict, _small]
+
+p = Variable("p", positive=True)
+_step = Named("v", (Vertex(1) - Vertex(2)) / (2 * K))
+
+
+def _at(distance: Expr) -> Expr:
+    return Named(r"\theta(%s)", 1 / K + distance * _step, distance)
+
+
+def _loss(distance: Expr) -> Expr:
+    return L1(_at(distance), 1)
+
+
+_s, _t, _w = Variable("s"), Variable("t"), Variable("w", positive=True)
+_pair = Atoms(1 - _w, _at(_s), _w, _at(_t))
+_interior = line(
+    r"Take points $\theta(t)$ on a short line through the centre. They lie inside the simplex",
+    Within(_at(_t), SIMPLEX),
+    given=[ge(_t, -1), le(_t, 1)],
+)
+_two_atoms = line(
+    r"Apply the hypotheses to a $P$ on two of them",
+    le(weight * ENT(_pair), (1 - _w) * _loss(_s) + _w * _loss(_t) - _loss((1 - _w) * _s + _w * _t)),
+    _interior,
+    _interior({_t: _s}),
+    _inside({theta: _at(_s)})({Y: 1}),
+    _inside({theta: _at(_t)})({Y: 1}),
+    _strict({finite_P: _pair})({label: 1}),
+    _small({finite_P: _pair}),
+    given=[*_condition, And(ge(_s, -1), lt(_s, _t), le(_t, 1), lt(_w, 1))],
+)
+_bend = Named("C", _loss(1) + _loss(-1) - 2 * _loss(0))
+_moved = Atoms(1 - p, _at(0), p, _at(1))
+_order_p = line(
+    r"Move a mass $p$ from $\theta(0)$ to $\theta(1)$. Three such bounds show that its gap is at most $Cp$",
+    le(weight * ENT(_moved), _bend * p),
+    _two_atoms({_s: 0, _t: 1, _w: p}),
+    _two_atoms({_s: -1, _t: 0, _w: 1 - p}),
+    _two_atoms({_s: -p, _t: p, _w: _half}),
+    given=[*_condition, lt(p, 1)],
+)
+_entropy_p = line(
+    r"Its entropy is at least $p \log(1/p)$",
+    ge(ENT(_moved), -p * sp.log(p)),
+    common.tangent({common.x: 1 - p}),
+    given=[lt(p, 1)],
+)
+_ratio = line(
+    r"Divide by $p$", le(-weight * sp.log(p), _bend), _order_p, _entropy_p, given=[*_condition, lt(p, 1)]
+)
+_only_zero = line(
+    r"For $\lambda > 0$, a small enough $p$ breaks this. So the hypotheses leave only",
+    eq(weight, 0),
+    _ratio({p: sp.exp(-abs(_bend) / weight - 1)}),
+    given=_condition,
+    cases=[gt(weight, 0)],
+    losses=GENERAL,
+)
+
+_is_minimiser = minimises(finite_Q, finite_P, weight)
+_minimal = Hypothesis("", _is_minimiser, met_by={weight: 0, finite_Q: dirac(f)})
+_at_mean = dirac(mean(finite_Q))
+_margin_of_q = Call(margin, finite_Q)
+_gaps = line(
+    "A $Q$ that is not a Dirac measure pays its Jensen gap on every example",
+    ge(average(jensen_gap(finite_Q, label)), _margin_of_q),
+    _strict({finite_P: finite_Q}),
+    given=[_strict, admissible(finite_Q), gt(total_variance(finite_Q), 0)],
+)
+_no_worse = line(
+    "Yet a minimiser does no worse than the Dirac measure at its mean",
+    le(average(jensen_gap(finite_Q, label)), weight * ENT(finite_Q)),
+    _minimal({finite_P: _at_mean}),
+    given=[_minimal, admissible(_at_mean)],
+)
+_collapsed = line(
+    r"With $\lambda = 0$, both can hold only if the minimiser is a Dirac measure",
+    is_dirac(finite_Q),
+    _only_zero,
+    _strict({finite_P: finite_Q}),
+    _gaps,
+    _no_worse,
+    given=[*_condition, Hypothesis("", _is_minimiser, met_by={finite_Q: dirac(f)})],
+    cases=[gt(total_variance(finite_Q), 0)],
+)
+_fitted = Call(finite_learner, N, f)
+_learns = for_all([N, f], minimises(_fitted, finite_P, weight))
+statement = claim(
+    "theorem-3",
+    "Theorem 3, the statement",
+    r"With Shannon entropy, and $\lambda$ small enough for every non-Dirac distribution, every empirical "
+    r"loss "
+    "minimiser is a Dirac measure, so A1 fails.",
+    line(
+        "A learner that returns a minimiser is thus certain after one example, and A1 fails",
+        And(for_all([f, finite_Q], _is_minimiser, is_dirac(finite_Q)), implies(_learns, sp.Not(a1(_fitted)))),
+        _collapsed,
+        _collapsed({finite_Q: Call(finite_learner, 1, f)}),
+        Hypothesis("", _learns)({N: 1}),
+        setting.a1_fails.result({learner: _fitted}),
+        given=[setting.least_at_dirac, *_condition],
+        losses=GENERAL,
+    ),
+    trivial=_only_zero,
+    recorded=TRIVIAL,
+    about="distributions on finitely many points",
+)
+
+# The printed proof, with λ bounded at the minimiser alone
+
+gap = Variable(r"\varepsilon", positive=True)
+_base = empirical_risk(_at_mean, weight)
+_tied = {  # two points with the same loss, so that half the mass on each is the minimiser
+    f: 1 / K,
+    finite_Q: Atoms(_half, _at(-1), _half, _at(1)),
+    finite_set: finite_Q,
+    finite_P: Atoms(1 / (1 + p), _at(-1), p / (1 + p), _at(1)),
+    gap: sp.Rational(1, 100),
+    weight: gap,
+}
+_at_minimiser = [
+    Hypothesis(r"the loss is finite on the finite set $\mathcal{S}$", finite_on(finite_set)),
+    Hypothesis(
+        r"$Q$ is the empirical loss minimiser on $\mathcal{S}$",
+        minimises_on_the_set(finite_Q, weight),
+        met_by=_tied,
+    ),
+    Hypothesis(
+        r"its Jensen gap is at least $\varepsilon$ for every label",
+        for_all(label, ge(jensen_gap(finite_Q, label), gap)),
+    ),
+    Hypothesis(r"$\lambda \operatorname{ENT}(Q) \leq \varepsilon$", le(weight * ENT(finite_Q), gap)),
+]
+_comparison = chain(
+    r"No $P$ on $\mathcal{S}$ does better than the Dirac measure at the mean of $Q$",
+    empirical_risk(finite_P, weight),
+    ("Put the minimiser in place of $P$", Ge, empirical_risk(finite_Q, weight)),
+    (
+        "Add and subtract the Dirac measure's risk. It has no entropy",
+        Eq,
+        average(jensen_gap(finite_Q, label)) - weight * ENT(finite_Q) + _base,
+    ),
+    ("Each term is a Jensen gap", Ge, gap - weight * ENT(finite_Q) + _base),
+    ("The gap outweighs the reward for entropy", Ge, _base),
+    given=[*_at_minimiser, on_the_set(finite_P)],
+)
+printed_proof = claim(
+    "theorem-3-proof",
+    "Appendix E, the printed proof",
+    r"If $\lambda$ is small enough for the minimiser alone, the Dirac measure at its mean does at least as "
+    r"well as any "
+    "distribution on the set.",
+    line(
+        "This holds for every such $P$",
+        for_all(finite_P, on_the_set(finite_P), ge(empirical_risk(finite_P, weight), _base)),
+        _comparison,
+        given=_at_minimiser,
+        losses=GENERAL,
+    ),
+    about="a finite set of θ",
+)
+
+_a, _b, _v = Point("a"), Point("b"), Variable("v", nonnegative=True)
+
+
+def _on_two(share: Expr, first: Expr = _a, second: Expr = _b) -> Expr:
+    return Named("Q_{%s}", Atoms(1 - share, first, share, second), share)
+
+
+_share = Variable("w", nonnegative=True)
+_two_points = [
+    Hypothesis(
+        "the set has two points, and $Q_w$ puts the weight $w$ on the second",
+        And(gt(squared_norm(_a - _b), 0), le(_share, 1)),
+    ),
+    Hypothesis(
+        "$Q_w$ is the empirical loss minimiser there",
+        for_all(
+            _v, le(_v, 1), le(empirical_risk(_on_two(_share), weight), empirical_risk(_on_two(_v), weight))
+        ),
+    ),
+    Hypothesis(
+        r"its Jensen gap is at least $\varepsilon$ for every label",
+        for_all(label, ge(jensen_gap(_on_two(_share), label), gap)),
+    ),
+    Hypothesis(r"$\lambda \operatorname{ENT}(Q_w) \leq \varepsilon$", le(weight * ENT(_on_two(_share)), gap)),
+]
+_two_goal = is_dirac(_on_two(_share))
+_left, _right = coin(_half), coin(sp.Rational(3, 4))
+_most_entropy = line(
+    "Two weights have at most the entropy of equal ones",
+    le(ENT(Atoms(1 - _v, _left, _v, _right)), sp.log(2)),
+    common.root_tangent({common.a: _v, common.b: _half}),
+    common.root_tangent({common.a: 1 - _v, common.b: _half}),
+    given=[le(_v, 1)],
+)
+at_minimiser = claim(
+    "theorem-3-at-minimiser",
+    "Theorem 3, on the second reading",
+    r"If $\lambda$ is small enough for the minimiser alone, then the minimiser on the set is a Dirac "
+    r"measure.",
+    goal=_two_goal,
+    hypotheses=_two_points,
+    losses=("brier",),
+    counterexample=example(
+        "With five heads in eight tosses the two points have the same loss, so the minimiser takes half of "
+        "each. "
+        "The Dirac measure at its mean is not on the set",
+        _two_goal,
+        _two_points,
+        {
+            _a: _left,
+            _b: _right,
+            _share: _half,
+            f: coin(sp.Rational(5, 8)),
+            weight: sp.Rational(1, 100),
+            gap: sp.Rational(1, 32),
+        },
+        _most_entropy,
+        losses=("brier",),
+    ),
+    recorded=FALSE,
+    about="a set of two points",
+)
+
+_minimiser = gibbs.on_data
+_some_weight = exists(lam, is_dirac(_minimiser.measure))
+_never = line(
+    r"For the log-loss, $G$ is a Dirichlet distribution, whose variance is positive",
+    gt(total_variance(_minimiser.measure), 0),
+    dirichlet.normalised.result({dirichlet.alpha: gibbs.fitted_alpha}),
+    dirichlet.variance.result({dirichlet.alpha: gibbs.fitted_alpha, j: 1}),
+    losses=("log",),
+)
+differential = claim(
+    "theorem-3-differential",
+    "Appendix E",
+    r"With differential entropy and a small enough $\lambda > 0$, the minimiser $G$ is a Dirac measure.",
+    goal=_some_weight,
+    losses=BOTH,
+    counterexample=example(
+        r"That is so for every $\lambda$, and any data", _some_weight, [], {}, _never, losses=("log",)
+    ),
+    recorded=FALSE,
+)
+
+# Almost a Dirac measure
+
+E, power, s, x = Function("E", theta), Variable(r"\gamma", positive=True), cited.s, cited.x
+_excess, _toward = Call(E, theta), best + s * (theta - best)
+_tilted = Gibbs(_excess)
+_factor, _shrunk = _tilted.factor, sp.exp(-Call(E, _toward) / lam)
+_mean_excess = Expect(_excess, _tilted.measure)
+_grows = [
+    Hypothesis(
+        "the excess loss $E$ is not negative",
+        surely(SIMPLEX, ge(_excess, 0)),
+        met_by={E: squared_norm(theta - best), power: 2},
+    ),
+    Hypothesis(
+        r"moving toward $\hat{\theta}$ by the factor $s$ scales it by at most $s^\gamma$",
+        for_all(s, lt(s, 1), surely(SIMPLEX, le(Call(E, _toward), s**power * _excess))),
+    ),
+]
+show = partial(line, given=[*_grows, lt(s, 1)])
+_finite = line(
+    r"$e^{-E/\lambda}$ is at most 1, and $E\,e^{-E/\lambda}$ is at most $\lambda$",
+    And(_tilted.finite, Integrable(_excess * _factor, SIMPLEX)),
+    cited.domination({cited.F: _factor, cited.H: 1, Q: SIMPLEX}),
+    cited.domination({cited.F: _excess * _factor, cited.H: lam, Q: SIMPLEX}),
+    given=_grows[:1],
+)
+_volume = show(
+    r"Shrink the simplex toward $\hat{\theta}$",
+    le(s ** (K - 1) * Volume(_shrunk), _tilted.total),
+    _finite,
+    cited.scaling({cited.F: _factor, cited.point: best}),
+)
+_gain = _factor * (1 + (1 - s**power) * _excess / lam)
+_tangent = show("The exponential lies over its tangent", surely(SIMPLEX, ge(_shrunk, _gain)))
+_integrated = show("Integrate", ge(Volume(_shrunk), Volume(_gain)), _finite, _volume, _tangent)
+_for_each = show(
+    "Put the two together, and divide by $Z$",
+    le((1 - s**power) * _mean_excess, lam * (s ** (1 - K) - 1)),
+    _finite,
+    _volume,
+    _integrated,
+)
+_ceiling = lam * (sp.exp((K - 1) / x) - 1) / (1 - sp.exp(-power / x))
+_bound = (K - 1) * lam / power
+_along = line(
+    "Put $s = e^{-1/x}$", le(_mean_excess, _ceiling), _finite, _for_each({s: sp.exp(-1 / x)}), given=_grows
+)
+_limit = line(r"Let $s$ rise to 1", eq(Limit(_ceiling, sp.oo, 1, x), _bound))
+scaling = claim(
+    "gibbs-scaling",
+    "behind Appendix F's remark",
+    r"If the excess loss $E$ grows at least like the power $\gamma$ of the distance from its zero, then "
+    r"$\mathbb{E}_G E \leq (K - 1)\lambda/\gamma$.",
+    line(
+        "The bound holds in the limit too",
+        And(_finite.conclusion, le(_mean_excess, _bound)),
+        _finite,
+        _limit,
+        _along({x: M}),
+        cited.limits({cited.sequence: _ceiling, cited.bound: _mean_excess})({x: M}),
+        given=_grows,
+        cases=[gt(_mean_excess, _bound)],
+    ),
+)
+
+_any, _least = gibbs.any_loss, Call(gibbs.D, best)
+_convex = Gibbs(_any)
+_is_convex = [
+    Hypothesis(
+        r"$D$ is least at $\hat{\theta}$",
+        surely(SIMPLEX, ge(_any, _least)),
+        met_by={gibbs.D: 1 + squared_norm(theta - best)},
+    ),
+    Hypothesis(
+        r"$D$ is convex on each segment from $\hat{\theta}$",
+        for_all(s, lt(s, 1), surely(SIMPLEX, le(Call(gibbs.D, _toward), (1 - s) * _least + s * _any))),
+    ),
+]
+_above_least = Gibbs(_any - _least)
+_first_power = line(
+    r"Convexity is the case $\gamma = 1$, with $E = D - D(\hat{\theta})$",
+    put(scaling.goal, {E: _any - _least, power: 1}),
+    scaling.result({E: _any - _least, power: 1}),
+    given=_is_convex,
+)
+_split = sp.exp(-_least / lam) * ((_any - _least) * _above_least.factor + _least * _above_least.factor)
+almost_convex = claim(
+    "almost-dirac-convex",
+    "Appendix F, made exact",
+    r"For any convex loss, the minimiser $G$ is within $(K - 1)\lambda$ of the least loss, at every $N$.",
+    line(
+        r"The constant $D(\hat{\theta})$ cancels from $G$",
+        And(_convex.only_minimiser, le(Expect(_any, _convex.measure) - _least, (K - 1) * lam)),
+        _first_power,
+        cited.domination({cited.F: _any * _convex.factor, cited.H: _split, Q: SIMPLEX}),
+        gibbs.minimiser.result({gibbs.region: SIMPLEX}),
+        given=_is_convex,
+    ),
+    about="differential entropy; any convex loss D",
+)
+
+almost = claim(
+    "almost-dirac",
+    "Appendix F, made exact",
+    r"For the Brier loss, the minimiser $G$ is almost a Dirac measure: "
+    r"$\mathbb{E}_G \|\theta - f\|^2 \leq (K - 1)\lambda/2$ at every $N$.",
+    line(
+        r"A squared distance is the case $\gamma = 2$. The constant $D(f)$ cancels from $G$",
+        And(_minimiser.only_minimiser, le(spread(_minimiser.measure, f), (K - 1) * lam / 2)),
+        brier_excess,
+        scaling.result({E: squared_norm(theta - f), best: f, power: 2}),
+        gibbs.both_finite.result,
+        gibbs.minimiser.result({gibbs.D: _minimiser.loss, gibbs.region: SIMPLEX}),
+        losses=("brier",),
+    ),
+    evidence=[evidence.spread],
+    about="differential entropy; the averaged loss",
+)
+
+# Strict convexity
+
+_not_dirac = Hypothesis("$P$ is not a Dirac measure", gt(total_variance(P), 0))
+_has_gap = gt(jensen_gap(P, label), 0)
+brier_strict = claim(
+    "brier-strict",
+    "Appendix F",
+    "The Brier loss has a positive Jensen gap for every label and every non-Dirac $P$.",
+    line("And that is positive", _has_gap, brier_gap, given=[_not_dirac], losses=("brier",)),
+)
+_eighth = sp.Rational(1, 8)
+_flat = Atoms(_half, Listed(_half, _eighth, 3 * _eighth), _half, Listed(_half, 3 * _eighth, _eighth))
+_log_hypotheses = [_not_dirac, Hypothesis("its expected loss is finite", finite_under(P, label))]
+log_strict = claim(
+    "log-loss-strict",
+    "Appendix F",
+    "The log-loss has a positive Jensen gap for every label and every non-Dirac $P$.",
+    goal=_has_gap,
+    hypotheses=_log_hypotheses,
+    losses=("log",),
+    counterexample=example(
+        r"Spread $P$ over the second and third classes only. The loss $-\log \theta_1$ does not see that",
+        _has_gap,
+        _log_hypotheses,
+        {P: _flat, label: 1},
+        losses=("log",),
+        classes=(3,),
+    ),
+    recorded=FALSE,
+)
+
+CLAIMS = [
+    statement,
+    printed_proof,
+    at_minimiser,
+    differential,
+    scaling,
+    almost_convex,
+    almost,
+    brier_strict,
+    log_strict,
+]

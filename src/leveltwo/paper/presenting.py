@@ -1,0 +1,113 @@
+"""A claim as Markdown for its page, and as JSON for `leveltwo verify`."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import sympy as sp
+
+from leveltwo.paper.cited import RULES
+from leveltwo.paper.verdicts import UNDECIDED, Entry, proved_lemmas
+from leveltwo.proofs.checker import check
+from leveltwo.proofs.printing import Page, badge, glossary, maths, ranges, scope, shown
+from leveltwo.proofs.statements import Chain, Evidence, Line, Rule, Statement
+from leveltwo.proofs.typesetting import displayed
+
+
+def anchors(claim: Entry) -> dict[Line | Evidence, str]:
+    return {step: f"step-{claim.id}-{number}" for number, step in enumerate(claim.steps, 1)}
+
+
+def rule_anchor(rule: Rule) -> str:
+    return "rule-" + re.sub(r"\W+", "-", rule.name.lower().replace("'", ""))
+
+
+def _reference(claim: Entry, lemma: Statement) -> str:
+    if isinstance(lemma, Rule):
+        return (
+            f'<a href="claims.html#{rule_anchor(lemma)}">{lemma.name}</a>'
+            if lemma in RULES
+            else f"“{lemma.text}”"
+        )
+    if isinstance(lemma, Line) and lemma.claim:
+        return f'<a href="{lemma.chapter}.html#claim-{lemma.claim}">{lemma.claim}</a>'
+    steps = lemma.steps if isinstance(lemma, Chain) else [lemma]
+    numbers = [number for number, step in enumerate(claim.steps, 1) if step in steps]
+    if not numbers:
+        return f"“{lemma.text}”"
+    text = f"step {numbers[0]}" if len(numbers) == 1 else f"steps {numbers[0]} to {numbers[-1]}"
+    return f'<a href="#step-{claim.id}-{numbers[0]}">{text}</a>'
+
+
+def _formal(claim: Entry) -> Iterator[str]:
+    """The statement that the checker sees."""
+    if variables := ranges(claim.theorem):
+        yield f"For every {variables}:"
+    for hypothesis in claim.hypotheses:
+        yield f"**{'Added hypothesis' if hypothesis.added else 'Hypothesis'}:** {hypothesis.text}."
+        yield maths(displayed(hypothesis.conclusion))
+    yield from ("**Goal:**", maths(displayed(claim.goal)))
+
+
+def _rests_on(claim: Entry) -> Iterator[str]:
+    lines = [step for step in claim.steps if isinstance(step, Line)]
+    results = [lemma for step in lines for lemma in proved_lemmas(step) if getattr(lemma, "claim", "")]
+    rules = [rule for step in lines for rule in step.rules if rule in RULES]
+    groups = (("Uses", dict.fromkeys(results)), ("Cites", dict.fromkeys(rules)))
+    sentences = [
+        f"{word} {', '.join(_reference(claim, lemma) for lemma in group)}." for word, group in groups if group
+    ]
+    if sentences:
+        yield f'<p class="how">{" ".join(sentences)}</p>'
+    for rule in claim.unchecked:
+        yield f"**It rests on this sentence, which is not checked:** {rule.text}."
+    if claim.verdict == UNDECIDED:
+        yield f"**Undecided, because** {claim.flaw}."
+
+
+def markdown(claim: Entry) -> str:
+    link = f'<a class="claim-link" href="claims.html#claim-{claim.id}">{claim.id}</a>'
+    parts = [
+        f'<div class="claim" id="claim-{claim.id}">',
+        '<div class="claim-head">',
+        f"**Claim** ({claim.place}). {claim.statement}",
+        f'<p class="how">{badge(claim.verdict)} Scope: {claim.scope}. {link}</p>',
+        "</div>",
+    ]
+    if claim.comparison:
+        return "\n\n".join([*parts, claim.comparison()[1], "</div>"])
+    if isinstance(claim.goal, sp.Basic):
+        parts += ['<div class="formal">', *_formal(claim), *_rests_on(claim), "</div>"]
+    page = Page(anchors(claim), claim.hypotheses, partial(_reference, claim))
+    for title, section in claim.sections().items():
+        if section:
+            parts += [f'<p class="part">{title}</p>', *(shown(item, page) for item in section)]
+    formulas = [claim.theorem] if isinstance(claim.goal, sp.Basic) else []
+    formulas += [step.theorem for step in claim.steps if isinstance(step, Line)]
+    return "\n\n".join([*parts, *glossary(formulas), "</div>"])
+
+
+def as_json(claim: Entry) -> dict[str, Any]:
+    steps = []
+    for step, anchor in anchors(claim).items():
+        steps.append({"id": anchor, "text": step.text, "method": step.method, **vars(check(step))})
+        if isinstance(step, Line):
+            steps[-1] |= {
+                "formula": displayed(step.conclusion),
+                "scope": scope(step.settings(), step.about_a_loss),
+            }
+    if claim.comparison:
+        status, detail = claim.comparison()
+        rerun = {"text": "Rerun the experiment", "method": "numerical", "status": status, "detail": detail}
+        steps.append({"id": f"step-{claim.id}-1", **rerun})
+    plain = {
+        name: getattr(claim, name) for name in ("id", "place", "statement", "scope", "verdict", "recorded")
+    }
+    formal = {
+        "goal": displayed(claim.goal),
+        "hypotheses": [displayed(hypothesis.conclusion) for hypothesis in claim.hypotheses],
+        "uses": list(claim.uses),
+        "cites": list(claim.cites),
+    }
+    return plain | formal | {"steps": steps}

@@ -1,0 +1,249 @@
+"""The truth of a formula at one sample, and how sure that is."""
+
+from dataclasses import dataclass, field, replace
+from enum import Enum, IntEnum, auto
+from typing import Any
+
+import sympy as sp
+
+from leveltwo.proofs import logic
+from leveltwo.proofs import notation as nt
+from leveltwo.proofs.numbers import precision
+from leveltwo.proofs.numbers.choosing import DRAWS, Chooser, conditions, conjuncts
+from leveltwo.proofs.numbers.evaluation import Coordinates, Distribution, Evaluator, Values, free, same_point
+from leveltwo.proofs.numbers.precision import ONE, ZERO, Indeterminate, Number, Undefined, Unknown, total
+from leveltwo.proofs.variables import Expr
+
+SAMPLE_BUDGET = 15_000  # arithmetic operations
+ALLOWANCE, NESTED_SHARE = 2000, 1 / 3  # the operations after which "for all" stops, and an inner one's share
+THOROUGH_DRAWS = 60
+AGREEMENT = 1e-4  # sides that are known less well than this are not said to agree
+
+
+class Truth(Enum):
+    TRUE = auto()
+    FALSE = auto()
+    UNDEFINED = auto()
+    UNKNOWN = auto()
+
+
+class Confidence(IntEnum):
+    SAMPLED = auto()  # it rests on a few values of a quantifier, or on a tie within rounding
+    LIKELY = auto()  # enough to withhold a proof
+    CERTAIN = auto()  # enough to refute
+
+
+@dataclass(frozen=True)
+class Verdict:
+    truth: Truth
+    confidence: Confidence = Confidence.CERTAIN
+    values: Values = field(default_factory=dict)  # where it fails
+    reason: str | tuple[Number, Number] = ""  # a remark, or the two sides
+
+    @property
+    def fails(self) -> bool:
+        return self.truth in (Truth.FALSE, Truth.UNDEFINED)
+
+    @property
+    def is_alarm(self) -> bool:
+        return self.fails and self.confidence > Confidence.SAMPLED
+
+    def at_most(self, confidence: Confidence) -> "Verdict":
+        return self if self.confidence <= confidence else replace(self, confidence=confidence)
+
+
+TRUE, UNKNOWN = Verdict(Truth.TRUE), Verdict(Truth.UNKNOWN)
+_ALLOWED = {"==": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}  # signs of lhs − rhs
+
+
+def _decided(holds: bool, values: Values, reason: str | tuple[Number, Number]) -> Verdict:
+    return TRUE if holds else Verdict(Truth.FALSE, values=values, reason=reason)
+
+
+def _compared(left: Number, sign: str, right: Number, values: Values) -> Verdict:
+    gap = ZERO if left.infinite and left.rough == right.rough else left - right
+    if gap.sign is not None:
+        return _decided(gap.sign in _ALLOWED[sign], values, (left, right))
+    if 0 not in _ALLOWED[sign] or gap.error > AGREEMENT * (1 + abs(left.rough)):
+        return UNKNOWN
+    # An inequality that holds only within rounding may well be false, as tanh(1000) ≥ 1 is.
+    close = sign == "==" and gap.error < precision.FLOAT_ROUNDING**2 * abs(left.rough)
+    return TRUE.at_most(Confidence.LIKELY if close else Confidence.SAMPLED)
+
+
+class Sample:
+    """One draw of the free variables, and the truth of formulas there."""
+
+    def __init__(
+        self, evaluator: Evaluator, hints: list[tuple[Expr, Expr]], choices: Values, finite_only: bool
+    ) -> None:
+        self.evaluator, self.finite_only = evaluator, finite_only
+        self.chooser = Chooser(evaluator, hints, choices, self.holds)
+        self.values: Values = {}
+        self.allowance: float = ALLOWANCE
+
+    def run(self, variables: list[Expr], premises: list[Expr], conclusion: Expr) -> Verdict:
+        """The conclusion's verdict, or "unknown" if the premises are not met."""
+        try:
+            values = self.values = self.chooser.values(variables, premises + conditions(conclusion))
+        except Unknown:
+            return UNKNOWN
+        if not all(self.holds(premise, values) for premise in premises):
+            return UNKNOWN
+        verdict = self._given(premises, self.truth(conclusion, values), values)
+        return verdict.at_most(Confidence.LIKELY) if self.evaluator.estimated else verdict
+
+    def holds(self, formula: Expr, values: Values) -> bool:
+        return self.truth(formula, values).truth is Truth.TRUE
+
+    def truth(self, formula: Expr, values: Values) -> Verdict:
+        try:
+            self.evaluator.charge(3)
+            return self._truth(logic.outermost(formula), values)
+        except Unknown:
+            return UNKNOWN
+        except Undefined as error:
+            return self._undefined(error, "a term", values)
+
+    def _undefined(self, error: Undefined, what: str, values: Values) -> Verdict:
+        if self.finite_only and isinstance(error, Indeterminate):
+            return UNKNOWN
+        return Verdict(Truth.UNDEFINED, values=values, reason=f"{what} is undefined")
+
+    def _truth(self, formula: Expr, values: Values) -> Verdict:
+        evaluator, args = self.evaluator, formula.args
+        match formula:
+            case logic.Compare():
+                return self._comparison(formula, values)
+            case logic.And():
+                return self._conjunction(conjuncts(formula), values)
+            case logic.Implies():
+                return self._implication(args[0], args[1], values)
+            case logic.ForAll():
+                return self._for_all(formula, values)
+            case logic.Exists():
+                return self._exists(formula, values)
+            case logic.Unchecked():
+                return self.truth(args[0], values)
+            case logic.Defined():
+                value = evaluator.value(args[0], values)
+                return UNKNOWN if isinstance(value, Number) and value.infinite else TRUE
+            case logic.Within():
+                inside = _within(evaluator.vector(args[0], values), evaluator.measure(args[1], values))
+                return _decided(inside, values, "the point is outside the set")
+            case logic.FiniteLoss():
+                loss = evaluator.loss(evaluator.point(args[0], values), evaluator.index(args[1], values))
+                return _decided(not loss.infinite, values, "the loss is infinite")
+            case logic.Integrable():
+                size = nt.Expect(sp.Abs(args[0], evaluate=False), args[1], args[2])
+                sizes = evaluator.vector(size, values)
+                return _decided(not any(x.infinite for x in sizes), values, "the expectation is infinite")
+            case sp.Not():
+                inner = self.truth(args[0], values)
+                if inner.truth in (Truth.TRUE, Truth.FALSE):
+                    verdict = _decided(inner.truth is Truth.FALSE, values, "what is denied holds")
+                    return verdict.at_most(inner.confidence)
+                return inner
+        return UNKNOWN
+
+    def _comparison(self, formula: Expr, values: Values) -> Verdict:
+        sides = []
+        for name, side in (("the left side", formula.lhs), ("the right side", formula.rhs)):
+            try:
+                sides.append(self.evaluator.number(side, values))
+            except Undefined as error:
+                return self._undefined(error, name, values)
+        return _compared(sides[0], formula.sign, sides[1], values)
+
+    def _conjunction(self, parts: list[Expr], values: Values) -> Verdict:
+        result = TRUE
+        for index, part in enumerate(parts):
+            verdict = self.truth(part, values)
+            if verdict.truth is Truth.FALSE:
+                return verdict
+            if verdict.truth is Truth.UNDEFINED:  # which is excused if an earlier part is false after all
+                return self._given(parts[:index], verdict, values)
+            result = UNKNOWN if UNKNOWN in (result, verdict) else result.at_most(verdict.confidence)
+        return result
+
+    def _implication(self, premise: Expr, conclusion: Expr, values: Values) -> Verdict:
+        condition = self.truth(premise, values)
+        if condition.truth is Truth.FALSE:
+            return TRUE.at_most(condition.confidence)
+        if condition.truth is not Truth.TRUE:
+            return condition
+        return self._given(conjuncts(premise), self.truth(conclusion, values), values)
+
+    def _given(self, premises: list[Expr], verdict: Verdict, values: Values) -> Verdict:
+        """A failure stands only as firmly as the premises under which it occurred."""
+        if not verdict.fails:
+            return verdict
+        for premise in premises:
+            support = self.truth(premise, values)
+            hinted = any((variable, values[variable]) in self.chooser.hinted for variable in free(premise))
+            if hinted and support.confidence is Confidence.SAMPLED and verdict.is_alarm:
+                support = replace(self._thoroughly(premise, values), confidence=Confidence.LIKELY)
+            if support.truth is not Truth.TRUE:
+                return UNKNOWN
+            verdict = verdict.at_most(support.confidence)
+        return verdict
+
+    def _thoroughly(self, premise: Expr, values: Values) -> Verdict:
+        """Looks harder for a violation, on a budget of its own."""
+        evaluator, chooser = self.evaluator, self.chooser
+        if chooser.draws == THOROUGH_DRAWS:
+            return self.truth(premise, values)
+        before, budget, allowance = evaluator.spent, evaluator.budget, self.allowance
+        chooser.draws, evaluator.budget, self.allowance = (
+            THOROUGH_DRAWS,
+            before + SAMPLE_BUDGET,
+            SAMPLE_BUDGET,
+        )
+        verdict = self.truth(premise, values)
+        if before < 2 * SAMPLE_BUDGET:  # granted twice at most, so that a sample always ends
+            budget += evaluator.spent - before
+        chooser.draws, evaluator.budget, self.allowance = DRAWS, budget, allowance
+        return verdict
+
+    def _instance(self, quantifier: Expr, value: Any, values: Values) -> Verdict:
+        allowance = self.allowance
+        self.allowance *= NESTED_SHARE
+        verdict = self.truth(quantifier.body, {**values, quantifier.variable: value})
+        self.allowance = allowance
+        return verdict
+
+    def _for_all(self, formula: Expr, values: Values) -> Verdict:
+        candidates, complete = self.chooser.candidates(formula, values)
+        enough = self.evaluator.spent + self.allowance
+        confidences = []
+        for value in candidates:
+            verdict = self._instance(formula, value, values)
+            if verdict.fails:
+                return verdict
+            if verdict.truth is Truth.TRUE:
+                confidences.append(verdict.confidence)
+            if len(confidences) > 1 and not complete and self.evaluator.spent > enough:
+                break
+        if complete and len(confidences) == len(candidates):
+            return TRUE.at_most(min(confidences))
+        return TRUE.at_most(Confidence.SAMPLED) if confidences and not complete else UNKNOWN
+
+    def _exists(self, formula: Expr, values: Values) -> Verdict:
+        candidates, complete = self.chooser.candidates(formula, values)
+        confidences = []
+        for value in candidates:
+            verdict = self._instance(formula, value, values)
+            if verdict.truth is Truth.TRUE:
+                return verdict
+            if verdict.truth is Truth.FALSE:
+                confidences.append(verdict.confidence)
+        if complete and len(confidences) == len(candidates):
+            return _decided(False, values, f"no {formula.variable} will do").at_most(min(confidences))
+        return UNKNOWN
+
+
+def _within(point: Coordinates, measure: Distribution) -> bool:
+    if measure.atoms:
+        atoms = [atom for _, atom in measure.atoms]
+        return point in atoms or any(same_point(point, atom) for atom in atoms)
+    return all(precision.known_sign(x) > 0 for x in point) and not (total(point) - ONE).sign

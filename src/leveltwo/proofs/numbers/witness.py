@@ -1,0 +1,83 @@
+"""A failure in words."""
+
+import itertools
+import re
+import unicodedata
+from contextlib import suppress
+from typing import Any
+
+from leveltwo.proofs import notation as nt
+from leveltwo.proofs.numbers import precision
+from leveltwo.proofs.numbers.drawing import Entries
+from leveltwo.proofs.numbers.evaluation import (
+    Distribution,
+    free,
+)
+from leveltwo.proofs.numbers.precision import (
+    ONE,
+    Number,
+    exact,
+)
+from leveltwo.proofs.numbers.truth import Sample, Verdict
+from leveltwo.proofs.variables import (
+    SIMPLEX,
+    Expr,
+    K,
+)
+
+SHOWN_DIGITS = (6, 15, 30, 60, 100)  # a witness uses the first that tells the sides apart
+
+
+def witness(verdict: Verdict, statement: list[Expr], sample: Sample) -> str:
+    """Shows the statement's own variables and those that a quantifier set, but none that only a hint uses."""
+    stated: set[Expr] = set().union(*map(free, statement))
+    shown = {
+        v: value for v, value in verdict.values.items() if v in stated or value is not sample.values.get(v)
+    }
+    if any(part.has(K, SIMPLEX, nt.OverClasses, nt.ProductOverClasses) for part in statement):
+        shown = {K: exact(sample.evaluator.classes), **shown}
+    where = ", ".join(filter(None, itertools.starmap(_assignment, shown.items())))
+    if not isinstance(reason := verdict.reason, str):
+        left, right = reason
+        digits = next((n for n in SHOWN_DIGITS if _decimal(left, n) != _decimal(right, n)), SHOWN_DIGITS[0])
+        reason = f"the two sides are {_text(left, digits)} and {_text(right, digits)}"
+    return f"at {where}, {reason}" if where else reason
+
+
+def _assignment(variable: Expr, value: Any) -> str:
+    if isinstance(value, Entries):
+        return ", ".join(f"{_name(variable)}[{at}] = {_text(x)}" for at, x in value.entries.items())
+    return f"{_name(variable)} = {_text(value)}"
+
+
+def _name(variable: Expr) -> str:
+    """Greek letters stand for their LaTeX."""
+
+    def letter(command: re.Match[str]) -> str:
+        word = command[1].removeprefix("var").upper().replace("LAMBDA", "LAMDA")
+        with suppress(KeyError):
+            return unicodedata.lookup(f"GREEK {'CAPITAL' if command[1].istitle() else 'SMALL'} LETTER {word}")
+        return command[0]
+
+    return re.sub(r"\\([A-Za-z]+)", letter, variable.name)
+
+
+def _text(value: Any, digits: int = SHOWN_DIGITS[0]) -> str:
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_text, value))})"
+    if isinstance(value, Distribution):
+        if value.atoms and value.size:
+            return f"{{{', '.join(_text(point) for _, point in value.atoms)}}}"
+        parts = (f"{'' if weight is ONE else _text(weight) + ' '}δ{_text(p)}" for weight, p in value.atoms)
+        return " + ".join(parts) or "a density"
+    if not isinstance(value, Number):
+        return "some function"
+    if value.infinite:
+        return "∞" if value.sign == 1 else "-∞"
+    if value.is_exact and len(str(value.value)) <= 2 * digits:
+        return str(value.value)
+    return _decimal(value, digits)
+
+
+def _decimal(x: Number, digits: int) -> str:
+    return str(precision.MP.nstr(precision.fine(x), digits))

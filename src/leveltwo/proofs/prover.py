@@ -1,0 +1,168 @@
+"""Natural deduction. A goal is taken apart into comparisons, and facts are applied as they become usable.
+
+A goal must be shown to be defined before it is brought here.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Self
+
+import sympy as sp
+
+from leveltwo.proofs import logic as lg
+from leveltwo.proofs import notation as nt
+from leveltwo.proofs.bounds import known_bounds, outer_terms, signs
+from leveltwo.proofs.calculus import INFINITE, Calculus
+from leveltwo.proofs.comparing import implied, inconsistent, presupposed
+from leveltwo.proofs.conditions import definedness, of_kind
+from leveltwo.proofs.integrals import Integrability, pointwise
+from leveltwo.proofs.knowledge import Knowledge
+from leveltwo.proofs.logic import And, Compare, Exists, ForAll, Implies, Unchecked
+from leveltwo.proofs.matching import compares_numbers, simplest, vector_key
+from leveltwo.proofs.substitution import free_in, opened
+from leveltwo.proofs.variables import Expr, Function, Undecided
+
+_DEEPEST = 3  # operators dropped within one another, and premises tried within one another
+
+
+@dataclass(frozen=True)
+class Prover(Knowledge):
+    choices: tuple[tuple[Expr, Expr], ...] = ()  # what to try for "for some"
+    cases: tuple[Expr, ...] = ()  # formulas to suppose true, and then false
+    depth: int = 0
+
+    def shows(self, goal: Expr) -> bool:
+        return self.obstacle(goal) is None
+
+    def obstacle(self, goal: Expr) -> Expr | None:
+        """None if the goal follows, and otherwise the part of it that could not be shown."""
+        if self.knows(goal):
+            return None
+        match goal := simplest(goal, self.setting):
+            case And():
+                return self._each_in_turn(goal.args)
+            case Implies(args=(premise, conclusion)):
+                if self.knows(sp.Not(premise)):
+                    return None
+                return self.adding(premise).settled().obstacle(conclusion)
+            case ForAll(args=(body, variable)):
+                inside = self.entering(variable)
+                return (inside if isinstance(body, Implies) else inside.settled()).obstacle(body)
+            case Exists():
+                return None if self._by_cases(goal) else self._by_a_witness(goal)
+        return None if self._by_cases(goal) or self._atom(goal) or self._absurd() else goal
+
+    def settled(self) -> Self:
+        """Apply each waiting fact whose premise can be shown, until none is left that can."""
+        prover, tried = self, set[Expr]()
+        while untried := [fact for fact in prover.waiting if fact not in tried]:
+            tried.add(fact := untried[0])
+            if (conclusion := prover._applied(fact)) is not None:
+                waiting = tuple(other for other in prover.waiting if other != fact)
+                prover = replace(prover, waiting=waiting).adding(conclusion)
+        return prover.settled() if prover.waiting and len(prover.facts) > len(self.facts) else prover
+
+    def _applied(self, fact: Expr) -> Expr | None:
+        if len(self.busy) >= _DEEPEST:
+            return None
+        lemmas = () if self.busy else self.lemmas  # or each would be tried again inside every other
+        aside = replace(self, lemmas=lemmas, waiting=(), cases=(), busy=(*self.busy, fact))
+        with suppress(Undecided):
+            if isinstance(fact, Unchecked):
+                return aside._checked(lg.outermost(fact.args[0]))
+            if aside.shows(fact.args[0]):
+                return fact.args[1]
+        return None
+
+    def _checked(self, formula: Expr) -> Expr | None:
+        """The next piece of a formula that is true wherever it is defined."""
+        match formula:
+            case Unchecked():
+                return formula
+            case And():
+                return And(*map(Unchecked, formula.args))
+            case Implies(args=(premise, conclusion)):
+                if self.shows(And(definedness(premise, self.setting), premise)):
+                    return Unchecked(conclusion)
+        defined = not formula.has(Unchecked) and self.shows(definedness(formula, self.setting))
+        return formula if defined else None
+
+    def _each_in_turn(self, goals: tuple[Expr, ...]) -> Expr | None:
+        prover = self
+        for goal in goals:
+            if (obstacle := prover.obstacle(goal)) is not None:
+                return obstacle
+            if isinstance(goal, Compare | lg.Integrable):
+                prover = prover.adding(goal)
+        return None
+
+    def _by_a_witness(self, goal: Expr) -> Expr | None:
+        witness = dict(self.choices).get(goal.variable, goal.variable)
+        instance = opened(goal, witness)
+        if isinstance(goal.variable, Function):
+            needed = [definedness(instance, self.setting)]
+        else:
+            needed = of_kind(goal.variable, witness, self.setting)
+        prover = self
+        for variable in sorted(free_in(goal.variable, witness) - self.scope, key=str):
+            prover = prover.entering(variable).settled()
+        return prover.obstacle(And(*needed, instance))
+
+    def _by_cases(self, goal: Expr) -> bool:
+        for case in self.cases:
+            rest = replace(self, cases=tuple(other for other in self.cases if other != case))
+            if case.free_symbols <= self.scope and rest.shows(definedness(case, self.setting)):
+                return rest._supposing(case, goal) and rest._supposing(sp.Not(case), goal)
+        return False
+
+    def _supposing(self, case: Expr, goal: Expr) -> bool:
+        branch = self.adding(case).settled()
+        return (isinstance(goal, Exists) and branch._absurd()) or branch.shows(goal)
+
+    def _absurd(self) -> bool:
+        """Whether the facts contradict each other. That is slow to find, so only the main goal asks."""
+        if self.busy or self.depth:
+            return False
+        if any(self.knows(sp.Not(fact)) for fact in self.facts if not fact.has(Unchecked)):
+            return True
+        return inconsistent(list(filter(compares_numbers, self.facts)), self.setting)
+
+    def _atom(self, goal: Expr) -> bool:
+        match goal:
+            case Compare():
+                return self._comparison(goal)
+            case lg.Integrable():
+                known = [fact for fact in self.facts if isinstance(fact, lg.Integrable)]
+                return Integrability(known, self.shows, self.setting).holds(goal)
+            case lg.Defined(args=(term, extended)):
+                return self._closed_form(term) not in INFINITE or bool(extended)
+            case lg.Within(args=(point, measure)) if isinstance(atoms := nt.bare(measure), nt.Atoms):
+                keys = [vector_key(atom, self.setting) for _, atom in atoms.pairs]
+                return vector_key(point, self.setting) in keys
+        return False
+
+    def _closed_form(self, term: Expr) -> Expr:
+        aside = replace(self, waiting=(), cases=(), depth=self.depth or 1)
+        return Calculus(aside.shows, self.setting).value(term)
+
+    def _comparison(self, goal: Expr) -> bool:
+        sides = [nt.bare(goal.lhs), nt.bare(goal.rhs)]
+        sides = [self._closed_form(side) if isinstance(side, nt.Limit) else side for side in sides]
+        if any(side in INFINITE for side in sides):  # any number on the other side compares as 0 does
+            return bool(sp.Rel(*(side if side in INFINITE else 0 for side in sides), goal.sign))
+        facts = [*self.facts, *presupposed(goal, self.setting), *signs(goal, self.setting)]
+        facts = [*filter(compares_numbers, facts), *self._closed_forms(goal)]
+        if implied(goal, facts, self.setting):
+            return True
+        bounds = list(known_bounds(goal, self.scope, self.setting))
+        if bounds and implied(goal, facts + bounds, self.setting):
+            return True
+        return self.depth < _DEEPEST and any(map(replace(self, depth=self.depth + 1).shows, pointwise(goal)))
+
+    def _closed_forms(self, goal: Expr) -> list[Expr]:
+        equations = []
+        for term in (*outer_terms(goal.lhs, self.setting), *outer_terms(goal.rhs, self.setting)):
+            if isinstance(term, nt.Limit | nt.Integrated | nt.Summed):
+                with suppress(Undecided):  # a lemma may give its value instead
+                    equations.append(Compare(term, "==", self._closed_form(term)))
+        return equations

@@ -1,0 +1,160 @@
+"""From what a reader types in SymPy to the checker's own terms and formulas."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
+
+from leveltwo.proofs import notation as nt
+from leveltwo.proofs.logic import And, Compare, Implies, compare
+from leveltwo.proofs.substitution import parts, put, unabbreviated
+from leveltwo.proofs.variables import Expr, Undecided, Variable
+
+_TYPED_DIGITS = 15  # a float with more digits than this is the result of rounding
+_LARGEST_DENOMINATOR = 1000  # of a fraction typed as a Python float, such as 1/3
+_SIDES = {"+": 1, "-": -1, "+-": 0}
+_ENTIRE = (sp.Add, sp.Mul, sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.Atom, nt.Slope, nt.Expect)
+
+
+def as_term(value: Any, name: str) -> Expr:
+    if isinstance(value, list | tuple):
+        return nt.Listed(*(as_term(entry, name) for entry in value))
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, sp.Expr | int | float | Fraction)
+        or getattr(value, "is_Matrix", False)
+    ):
+        raise ValueError(f"{name} is {value!r}; give a SymPy expression.")
+    return sp.sympify(value)
+
+
+def as_formula(value: Any, name: str) -> Expr:
+    if not isinstance(value, Boolean | bool) or isinstance(value, sp.Symbol):
+        raise ValueError(f"{name} has {value!r}; give a comparison, such as p <= 1.")
+    return adopted(sp.sympify(value))
+
+
+def adopted(expr: Expr) -> Expr:
+    """The same expression with exact numbers, and with our binders and connectives for SymPy's."""
+    match expr:
+        case sp.Float():
+            return _exact(expr)
+        case sp.Integral() | sp.Sum():
+            body = adopted(expr.function)
+            for variable, *ends in expr.limits:
+                if len(ends) != 2:
+                    raise ValueError(f"{expr} lacks an end; give (variable, start, end).")
+                kind = nt.Summed if isinstance(expr, sp.Sum) else nt.Integrated
+                body = _bound(kind, body, variable, *map(adopted, ends))
+            return body
+        case sp.Limit(args=(body, variable, point, side)):
+            return _bound(nt.Limit, adopted(body), variable, adopted(point), _SIDES[side.name])
+        case sp.Derivative() if all(order.is_Integer for _, order in expr.variable_count):
+            body = adopted(expr.expr)
+            for variable in expr.variables:
+                body = _bound(nt.Slope, body, variable, variable)
+            return body
+        case sp.KroneckerDelta():
+            return nt.Same(*map(adopted, expr.args[:2]))
+        case sp.core.relational.Relational():
+            return compare(adopted(expr.lhs), expr.rel_op, adopted(expr.rhs))
+        case sp.And():
+            return And(*map(adopted, expr.args))
+        case sp.Implies():
+            return Implies(*map(adopted, expr.args))
+        case sp.logic.boolalg.BooleanAtom():
+            return Compare(0, "==" if expr else "!=", 0)
+        case sp.Piecewise() | sp.Indexed():
+            return expr
+    arguments = tuple(map(adopted, expr.args))
+    if arguments == expr.args:
+        return expr
+    if isinstance(expr, sp.Add | sp.Mul | sp.Pow | sp.Function):  # or x/(1.0·x) would cancel unseen
+        arguments = tuple(
+            new if new == old or new.is_Number else nt.Held(new)
+            for old, new in zip(expr.args, arguments, strict=True)
+        )
+    return expr.func(*arguments)
+
+
+def _exact(number: Expr) -> Expr:
+    """The decimal or the simple fraction that was typed. A rounded number stays, and proves nothing."""
+    if number != sp.Float(float(number), precision=number._prec):  # beyond a Python float's digits or range
+        return (
+            sp.Rational(str(number))
+            if len(Decimal(str(number)).normalize().as_tuple().digits) <= _TYPED_DIGITS
+            else number
+        )
+    typed = Decimal(repr(float(number))).normalize()
+    if len(typed.as_tuple().digits) <= _TYPED_DIGITS:
+        return sp.Rational(Fraction(typed))
+    simple = Fraction(typed).limit_denominator(_LARGEST_DENOMINATOR)
+    return sp.Rational(simple) if simple.denominator > 1 and float(simple) == float(number) else number
+
+
+def _bound(kind: type, body: Expr, variable: Expr, *outside: Expr) -> Expr:
+    """The ends say where the variable runs, so it keeps its name and loses its assumptions."""
+    if nt.is_vector(variable) or nt.is_measure(variable) or not isinstance(variable, sp.Symbol):
+        raise ValueError(
+            f"A {kind.__name__} varies a whole vector or more in {variable}; use a symbol for one coordinate."
+        )
+    fresh = Variable(sp.latex(variable), **({"integer": True} if kind is nt.Summed else {}))
+    while fresh != variable and fresh in body.free_symbols:
+        fresh = Variable(fresh.name + "'", **fresh.assumptions0)
+    return kind(put(body, {variable: fresh}), *outside, fresh)
+
+
+def require_real(formula: Expr) -> None:
+    """A symbol that may be complex is allowed only in an identity that extends from real values to all."""
+    unknowns = [part for part in parts(formula) if isinstance(part, sp.Symbol | sp.Indexed | AppliedUndef)]
+    bases = {part.base.label for part in unknowns if isinstance(part, sp.Indexed)}
+    for unknown in unknowns:
+        if unknown.is_real or unknown in bases:
+            continue
+        plain = unknown.is_commutative and unknown.is_real is None and unknown.is_finite is not False
+        identity = isinstance(formula, Compare) and formula.sign == "=="
+        holding = [
+            part
+            for side in formula.args[::2]
+            for part in parts(side)
+            if part != unknown and part.has(unknown)
+        ]
+        if not (plain and identity and all(map(_is_entire, holding))):
+            raise Undecided(f"${sp.latex(unknown)}$ may not be a real number; declare it with real=True")
+
+
+def _is_entire(part: Expr) -> bool:
+    return isinstance(part, _ENTIRE) or bool(part.is_Pow and part.exp.is_Integer and part.exp >= 0)
+
+
+def require_distinct_names(formula: Expr) -> None:
+    """No two different things may print alike."""
+    seen: dict[str, Expr] = {}
+    for name, meaning in _printed(formula, frozenset()):
+        if seen.setdefault(_plainly(name), meaning) != meaning:
+            raise Undecided(f"two different things are both printed as ${name}$; rename one")
+
+
+def _printed(expr: Expr, bound: frozenset[Expr]) -> list[tuple[str, Expr]]:
+    if isinstance(expr, sp.Symbol):
+        return [] if expr in bound else [(sp.latex(expr), expr)]
+    if isinstance(expr, nt.Abbreviation):
+        hidden = [(sp.latex(symbol), symbol) for symbol in expr.free_symbols - bound]
+        return [(sp.latex(expr), sp.latex(unabbreviated(expr))), *hidden]
+    if isinstance(expr, nt.Binder):
+        inside = _printed(expr.body, bound | {expr.variable})
+        name = _plainly(sp.latex(expr.variable))
+        clashes = [(printed, expr.variable) for printed, _ in inside if _plainly(printed) == name]
+        return [*inside, *clashes, *(pair for arg in expr.args[1:-1] for pair in _printed(arg, bound))]
+    return [pair for arg in expr.args for pair in _printed(arg, bound)]
+
+
+def _plainly(latex: str) -> str:
+    """One spelling for θ, \\theta and {\\theta}."""
+    greek = (unicodedata.name(c, "").lower().split()[-1] if "α" <= c <= "ω" else c for c in latex)
+    return re.sub(r"[\\{} ]", "", "".join(greek)).replace("lamda", "lambda")
