@@ -51,6 +51,13 @@ TRUE = [
     Step("Euler's number", Limit((1 + 1 / x) ** x, x, oo), Eq, sp.E),
     Step("An infinite limit", Limit(p / x, x, 0), Eq, oo),
     Step("A derivative", Derivative(x / (x + p), x), Gt, 0),
+    Step("An integral either way", Integral(1 / x, (x, 1, p)), Eq, log(p)),
+    Step("Compound interest", Limit((1 + p / x) ** x, x, oo), Eq, exp(p)),
+    Step("Softplus", log(1 + exp(a)), Gt, a),
+    Step("A factorial", sp.factorial(m), Eq, m * sp.factorial(m - 1)),
+    Step("A spare lemma", a**2, Ge, 0, by=Step("Whole", m**2, Ge, m).slack({m: a})),
+    Step("A mixed point", L1((theta + f) / 2, 1), Ge, 0, **LOG),
+    Step("The largest variance", total_variance(Q), Le, 1),
     Step("Variance", total_variance(Q), Ge, 0),
     Step("The Brier loss", L1(theta, label), Ge, 0, **BRIER),
     Step("Its largest value", L1(theta, label), Le, 2, **BRIER),
@@ -147,6 +154,11 @@ def test_a_label_cannot_hide_a_bare_symbol_and_can_be_unfolded():
         Named(r"\lim P", p)
     page = Step("A label", Named("w", a + 1), Gt, a)._repr_markdown_()
     assert "w = a + 1" in page
+
+
+def test_a_wrong_limit_or_integral_is_refuted():
+    assert check(Step("A limit", Limit(sp.sin(x) / x, x, 0), Eq, 2)).status == "refuted"
+    assert check(Step("An integral", Integral(a**2, (a, 0, 1)), Eq, half)).status == "refuted"
 
 
 def test_numbers_overrule_the_algebra(monkeypatch):

@@ -8,8 +8,8 @@ from statistics import mean
 from typing import TypeAlias
 
 _BOX_WIDTH, _BOX_HEIGHT = 124, 36
-_COLUMN_GAP, _ROW_GAP = 40, 8
-_LETTERS, _LINE_HEIGHT = 19, 14  # of a box's text
+_COLUMN_GAP, _ROW_GAP = 46, 8
+_LETTERS, _LINE_HEIGHT = 17, 14  # of a box's text
 _SMALLEST_SCALE = 0.85  # on a narrower screen the drawing scrolls
 _SWEEPS = 6
 

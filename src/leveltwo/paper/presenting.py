@@ -10,7 +10,7 @@ import sympy as sp
 from leveltwo.paper.cited import RULES
 from leveltwo.paper.verdicts import UNDECIDED, Entry, proved_lemmas
 from leveltwo.proofs.checker import check
-from leveltwo.proofs.printing import Page, badge, glossary, maths, ranges, scope, shown
+from leveltwo.proofs.printing import Page, badge, folded, glossary, maths, ranges, scope, shown
 from leveltwo.proofs.statements import Chain, Evidence, Line, Rule, Statement
 from leveltwo.proofs.typesetting import displayed
 
@@ -81,8 +81,11 @@ def markdown(claim: Entry) -> str:
         parts += ['<div class="formal">', *_formal(claim), *_rests_on(claim), "</div>"]
     page = Page(anchors(claim), claim.hypotheses, partial(_reference, claim))
     for title, section in claim.sections().items():
-        if section:
-            parts += [f'<p class="part">{title}</p>', *(shown(item, page) for item in section)]
+        items = [shown(item, page) for item in section]
+        if items and claim.folded:
+            parts.append(folded(f"<b>{title}</b>", *items))
+        elif items:
+            parts += [f'<p class="part">{title}</p>', *items]
     formulas = [claim.theorem] if isinstance(claim.goal, sp.Basic) else []
     formulas += [step.theorem for step in claim.steps if isinstance(step, Line)]
     return "\n\n".join([*parts, *glossary(formulas), "</div>"])

@@ -56,6 +56,7 @@ class Entry:
     vacuous: Sequence[Check] = ()  # shows that the hypotheses force the trivial case
     evidence: Sequence[Evidence] = ()
     comparison: Figure | None = None
+    folded: bool = False  # its page shows the proof only when asked
 
     @property
     def verdict(self) -> str:
@@ -189,7 +190,7 @@ def proved_lemmas(item: Line | Chain) -> list[Line | Chain]:
 
 
 def behind(*ends: Line | Chain, through_claims: bool = False) -> list[Line | Chain]:
-    """The steps that lead to these, each after those that it uses. It stops at other claims' results."""
+    """The steps that lead to these, in the order written. It stops at other claims' results."""
     order: list[Line | Chain] = []
 
     def visit(item: Line | Chain) -> None:
@@ -201,7 +202,7 @@ def behind(*ends: Line | Chain, through_claims: bool = False) -> list[Line | Cha
     for end in ends:
         if end not in order:
             visit(end)
-    return order
+    return sorted(order, key=lambda item: item.written)
 
 
 def broken(goal: Expr, hypotheses: Iterable[Hypothesis]) -> Expr:

@@ -11,7 +11,17 @@ import sympy as sp
 
 from leveltwo.proofs.clearing import Cleared, Fact, atoms_of
 from leveltwo.proofs.combinations import contradictory
-from leveltwo.proofs.normal_form import BOUND, POSITIVE, Inverse, Log, Magnitude, Over, normal, plain_sign
+from leveltwo.proofs.normal_form import (
+    BOUND,
+    POSITIVE,
+    Inverse,
+    Log,
+    Magnitude,
+    Over,
+    Weight,
+    normal,
+    plain_sign,
+)
 from leveltwo.proofs.notation import Coordinate, Positive, Same
 from leveltwo.proofs.variables import Expr, K, Label, Point, Undecided
 
@@ -83,9 +93,8 @@ def _about(atoms: list[Expr]) -> Iterator[Fact]:
                     if isinstance(x, Coordinate) and x.args[0] == point and x.args[1].is_Integer
                 ]
                 yield 1 - (sp.Add(*numbered) if y.is_Integer else atom), ">="
-            case Over(args=(sp.Pow(base=Coordinate(args=(Point(), y)), exp=power), index)) if y == index:
-                if power.is_Integer and power > 0:
-                    yield 1 - atom, ">="
+            case Over() if _is_a_probability(atom):
+                yield 1 - atom, ">="
             case Same():
                 yield from ((1 - atom, ">="), (atom**2 - atom, "=="))
             case Positive(args=(x,)):
@@ -95,6 +104,16 @@ def _about(atoms: list[Expr]) -> Iterator[Fact]:
                 yield from ((atom - x, ">="), (atom + x, ">="), (atom**2 - x**2, "=="))
             case _ if not atom.free_symbols and (ends := _enclosure(atom, _LOOSE_DIGITS)):
                 yield from ((atom - ends[0], ">="), (ends[1] - atom, ">="))
+
+
+def _is_a_probability(total: Expr) -> bool:
+    """A sum of products of weights and coordinates, in which each label picks a coordinate, is at most 1."""
+    factors = [factor.as_base_exp() for factor in sp.Mul.make_args(total.args[0])]
+    shares = [x for x, _ in factors if isinstance(x, Coordinate) and isinstance(x.args[0], Point)]
+    plain = all(
+        power.is_Integer and power > 0 and (x in shares or isinstance(x, Weight)) for x, power in factors
+    )
+    return plain and all(any(x.args[1] == y for x in shares) for y in total.args[1:] if isinstance(y, Label))
 
 
 def _assumed(symbol: Expr) -> Iterator[Fact]:

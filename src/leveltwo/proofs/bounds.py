@@ -52,6 +52,8 @@ def known_bounds(comparison: Expr, scope: frozenset[Expr], setting: Setting) -> 
             case sp.sin(args=(x,)) | sp.cos(args=(x,)):
                 yield from (Compare(term, ">=", -1), Compare(term, "<=", 1))
                 yield Compare(sp.sin(x) ** 2 + sp.cos(x) ** 2, "==", 1)
+            case sp.gamma(args=(x,)):
+                yield Compare(sp.gamma(x + 1), "==", x * term)
             case sp.ceiling(args=(x,)):
                 yield from (Compare(term, ">=", x), Compare(term, "<", x + 1))
             case sp.floor(args=(x,)):
@@ -64,7 +66,8 @@ def known_bounds(comparison: Expr, scope: frozenset[Expr], setting: Setting) -> 
         measures = sorted((v for v in comparison.free_symbols if isinstance(v, Measure)), key=str)
         yield from (Compare(nt.total_variance(measure), ">=", 0) for measure in measures)
     # The logarithm lies under each of its tangents, and the exponential over each of its own.
-    logs = [term.args[0] for term in terms if isinstance(term, sp.log)][:_MOST_PAIRED]
+    logs = [term.args[0] for term in terms if isinstance(term, sp.log)]
+    logs = [*logs, *(term for term in terms if logs and isinstance(term, sp.exp))][:_MOST_PAIRED]
     for a, b in permutations([*logs, sp.S.One], 2):
         yield Compare(sp.log(a) - sp.log(b), "<=", a / b - 1)
     exps = [term.args[0] for term in terms if isinstance(term, sp.exp)][:_MOST_PAIRED]

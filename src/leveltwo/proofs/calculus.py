@@ -15,6 +15,7 @@ from sympy.integrals.manualintegrate import manualintegrate
 from leveltwo.proofs.conditions import conditions, smoothness
 from leveltwo.proofs.logic import And, Compare, for_all
 from leveltwo.proofs.meaning import derivative, spelled
+from leveltwo.proofs.normal_form import POSITIVE, plain_sign
 from leveltwo.proofs.notation import Held, Integrated, Limit, Term, Weighted
 from leveltwo.proofs.settings import Setting
 from leveltwo.proofs.substitution import opened, put
@@ -109,7 +110,7 @@ class Calculus:
         """Split the term into parameters times functions of t alone."""
         term = term.replace(Weighted, sp.Mul)
         groups: dict[Expr, Expr] = {}
-        for part in sp.Add.make_args(sp.expand(term) if term.free_symbols - {t} else term):
+        for part in sp.Add.make_args(sp.expand(term, multinomial=False) if term.free_symbols - {t} else term):
             constant, varying = part.as_independent(t, as_Add=False)
             number, parameter = constant.as_coeff_Mul()
             groups[parameter] = groups.get(parameter, 0) + number * varying
@@ -124,9 +125,11 @@ class Calculus:
     def _of_one_function(self, term: Expr, t: Expr) -> Expr:
         if not term.free_symbols - {t}:
             return _believed_limit(term, t)
-        base, exponent = sp.powsimp(term).as_coeff_Mul()[1].as_base_exp()
-        if base in (t, sp.E) and exponent != 1 and self._at_zero(exponent * sp.log(base), t) == -sp.oo:
-            return sp.S.Zero
+        number, power = sp.powsimp(term).as_coeff_Mul()
+        base, exponent = power.as_base_exp()
+        if not exponent.is_Rational and plain_sign(base) == POSITIVE:  # exp is continuous, at ±∞ too
+            inner = self._at_zero(sp.expand_log(exponent * sp.log(base)), t)
+            return number * sp.exp(inner)
         raise Undecided(
             "a limit depends on its parameters in a way that is not shown; give them values or signs"
         )
@@ -135,24 +138,22 @@ class Calculus:
         body, start, end, _ = term.args
         x = unused(Variable("x"), term.free_symbols)
         body = opened(term, x)
-        orders = [
-            (low, high) for low, high in ((start, end), (end, start)) if self.shows(Compare(low, "<", high))
-        ]
-        between = [Compare(orders[0][0], "<", x), Compare(x, "<", orders[0][1])] if orders else []
         integrand = spelled(body, self.setting)
         guess = _antiderivative(integrand, x)
         smooth = And(*conditions(body, self.setting), self._smooth(integrand, x), self._smooth(guess, x))
-        self._need(
-            for_all(x, *between, smooth), "the integrand and its antiderivative are smooth between the ends"
+        slope = Compare(derivative(guess, x), "==", integrand)
+        backwards = self.shows(Compare(start, ">", end))
+        # Only an interval that is known not to be empty may leave out its ends.
+        sign = "<" if backwards or self.shows(Compare(start, "<", end)) else "<="
+        intervals = (
+            [(end, start)] if backwards else [(start, end)] if sign == "<" else [(start, end), (end, start)]
         )
-        self._need(
-            for_all(x, *between, Compare(derivative(guess, x), "==", integrand)),
-            "the antiderivative is right",
-        )
-        inward = -1 if orders and orders[0][0] != start else 1
-        upper, lower = (
-            self._limit(Limit(guess, point, side, x)) for point, side in ((end, -inward), (start, inward))
-        )
+        for low, high in intervals:
+            between = [Compare(low, sign, x), Compare(x, sign, high)]
+            self._need(for_all(x, *between, smooth), "the integrand and its antiderivative are smooth")
+            self._need(for_all(x, *between, slope), "the antiderivative is right")
+        inward = -1 if backwards else 1
+        upper, lower = self._limit(Limit(guess, end, -inward, x)), self._limit(Limit(guess, start, inward, x))
         if upper in INFINITE or lower in INFINITE:
             raise Undecided("an integral diverges")
         return upper - lower

@@ -1,5 +1,6 @@
 """Decides statements. One is proved if the algebra shows it, and numbers computed apart from it agree."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -13,7 +14,7 @@ from leveltwo.proofs.numbers import Trial, trial
 from leveltwo.proofs.prover import Prover
 from leveltwo.proofs.reading import require_distinct_names, require_real
 from leveltwo.proofs.settings import Setting
-from leveltwo.proofs.statements import FINITE, Chain, Evidence, Instance, Line, Statement, covering
+from leveltwo.proofs.statements import FINITE, Assertion, Chain, Evidence, Instance, Line, Statement, covering
 from leveltwo.proofs.substitution import parts
 from leveltwo.proofs.typesetting import latex
 from leveltwo.proofs.variables import Expr, Undecided
@@ -103,7 +104,9 @@ def _in_setting(line: Line, setting: Setting) -> Result:
         require_distinct_names(line.theorem)
         sampled = numbers(line, setting)
         if sampled.failure:
-            return Result(REFUTED if sampled.refutes else UNDECIDED, sampled.failure)
+            return Result(
+                REFUTED if sampled.refutes or _opposite(line, setting) else UNDECIDED, sampled.failure
+            )
         how = by_algebra(line, setting)
     except Undecided as reason:
         return Result(UNDECIDED, str(reason))
@@ -113,6 +116,15 @@ def _in_setting(line: Line, setting: Setting) -> Result:
         f"numbers agree at {sampled.agreed} samples" if sampled.agreed else "no sample could be compared"
     )
     return Result(CITED if line.rules else PROVED, f"{how}; {compared}")
+
+
+def _opposite(line: Line, setting: Setting) -> bool:
+    """Numbers only estimate a limit or an integral, so refuting one takes a proof of the opposite."""
+    if line.hypotheses or not isinstance(line.conclusion, Compare):
+        return False
+    with suppress(Undecided):
+        return bool(by_algebra(Assertion("", sp.Not(line.conclusion), given=()), setting))
+    return False
 
 
 def by_algebra(line: Line, setting: Setting) -> str:
@@ -193,10 +205,13 @@ def _by_certificate(line: Line, prover: Prover) -> bool:
 def _usable(lemma: Instance, setting: Setting) -> Expr | None:
     """What a lemma says in this setting, if it is proved for it."""
     formula = _theorem_in(lemma.statement, setting)
-    for values in lemma.values if formula is not None else ():
-        for value in values.values():
-            require_real(value)
-        formula = instantiated(formula, values, setting)
+    try:
+        for values in lemma.values if formula is not None else ():
+            for value in values.values():
+                require_real(value)
+            formula = instantiated(formula, values, setting)
+    except Undecided:  # the step may not need this lemma
+        return None
     return formula
 
 

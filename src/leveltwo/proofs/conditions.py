@@ -296,23 +296,30 @@ def finiteness(formula: Expr) -> list[Expr]:
 
 
 def _about_the_loss(condition: Expr) -> Expr:
-    """Only conditions that any point inside the simplex meets, so that assuming them is never absurd."""
+    """Only conditions that points inside the simplex meet, so that assuming them is never absurd."""
     match condition:
-        case lg.FiniteLoss(args=(point, _)):
-            is_mean = (
-                isinstance(point, nt.Expect)
-                and point.body == point.variable
-                and type(point.args[1]) is Measure
-            )
-            return condition if isinstance(point, Point) or is_mean else TRUE
-        case lg.Integrable(args=(body, measure, _)) if type(measure) is Measure and body.has(nt.L1):
+        case lg.FiniteLoss(args=(point, _)) if _may_be_inside(point):
+            return condition
+        case lg.Integrable(args=(body, measure, _)) if _may_be_inside(measure) and body.has(nt.L1):
             return condition
         case And():
             return _if(TRUE, *map(_about_the_loss, condition.args))
-        case Implies(args=(premise, needed)) if (
-            not isinstance(premise, lg.Within) or type(premise.args[1]) is Measure
-        ):
+        case Implies(args=(lg.Within(args=(_, measure)), _)) if not _may_be_inside(measure):
+            return TRUE
+        case Implies(args=(premise, needed)):
             return _if(premise, _about_the_loss(needed))
         case ForAll() if (body := _about_the_loss(condition.body)) != TRUE:
             return ForAll(body, condition.variable)
     return TRUE
+
+
+def _may_be_inside(term: Expr) -> bool:
+    """Of a point or a measure: it is unknown, or a mixture of unknown ones."""
+    match term := bare(term):
+        case nt.Atoms():
+            return all(_may_be_inside(point) for _, point in term.pairs)
+        case nt.Expect():
+            return _may_be_inside(term.body) and _may_be_inside(term.args[1])
+        case sp.Add() | sp.Mul():
+            return all((arg.is_Rational and arg > 0) or _may_be_inside(arg) for arg in term.args)
+    return isinstance(term, Point) or type(term) is Measure

@@ -93,8 +93,8 @@ class Quantifier(Binder, Formula):
             raise ValueError(f"{variable} cannot be quantified; give a variable.")
         return super().__new__(cls, body, variable)
 
-    def opening(self, printer: Any) -> tuple[str, Expr]:
-        """The words up to the colon, and the formula after it."""
+    def opening(self, printer: Any) -> tuple[list[str], Expr]:
+        """The words up to the colon, in pieces, and the formula after it."""
         ranges, rest = [], self
         while type(rest) is type(self):
             variable, rest = rest.variable, rest.body
@@ -106,11 +106,12 @@ class Quantifier(Binder, Formula):
                 rest = rest.args[1]
             else:
                 ranges.append(declared(variable))
-        return rf"\text{{{self.template} }} " + r",\ ".join(ranges) + r"\colon", rest
+        ranges[0] = rf"\text{{{self.template} }} {ranges[0]}"
+        return [rf"{piece},\;" for piece in ranges[:-1]] + [rf"{ranges[-1]}\colon"], rest
 
     def _latex(self, printer: Any) -> str:
         head, body = self.opening(printer)
-        return rf"{head}\; {printer._print(body)}"
+        return rf"{' '.join(head)}\; {printer._print(body)}"
 
 
 class ForAll(Quantifier):

@@ -93,10 +93,11 @@ def normal(term: Expr, classes: int | None) -> Expr:
         case Binder():  # a vector's entries, or a limit, integral or sum: none has rules here
             body = inner(term.body)
             (variable,) = _canonical(body, [term.variable])
-            return term.func(body.xreplace({term.variable: variable}), *map(inner, term.args[1:-1]), variable)
+            ends = (end if end.is_infinite else inner(end) for end in term.args[1:-1])
+            return term.func(body.xreplace({term.variable: variable}), *ends, variable)
         case Over() | sp.Indexed():
             return term
-    if term in (sp.nan, sp.zoo):
+    if term in (sp.nan, sp.zoo, sp.oo, -sp.oo):
         raise Undecided("a part of the statement has no value")
     if term.func in _RULES:
         return _RULES[term.func](*map(inner, term.args))
@@ -115,6 +116,8 @@ def plain_sign(term: Expr) -> int:
             even_or_root = term.exp.is_even or (term.exp.is_Rational and not term.exp.is_Integer)
             return max(plain_sign(term.base), NOT_NEGATIVE if even_or_root else UNSIGNED)
         case sp.exp() | sp.gamma() | Size() | Weight() | ProductOverClasses():
+            return POSITIVE
+        case sp.polygamma() if term.args[0].is_odd:
             return POSITIVE
         case sp.Abs() | Magnitude() | Same() | Positive() | ENT():
             return NOT_NEGATIVE
@@ -243,6 +246,8 @@ def _exp(term: Expr) -> Expr:
 def _unrolled(x: Expr) -> tuple[Expr, list[Expr]]:
     """x as a positive start plus a whole number n, and the n values from the start up to x − 1."""
     whole, start = x.as_coeff_Add()
+    if plain_sign(start) == NOT_NEGATIVE:
+        whole, start = whole - 1, start + 1
     if not (whole.is_Integer and 0 < whole <= _LARGEST_SHIFT and plain_sign(start) == POSITIVE):
         return x, []
     return start, [start + j for j in range(whole)]

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from leveltwo.proofs.checker import BY_CERTIFICATE, CITED, PROVED, check
+from leveltwo.proofs.logic import all_of
 from leveltwo.proofs.settings import Setting, loss_named
 from leveltwo.proofs.statements import FINITE, Chain, Evidence, Hypothesis, Line, Statement
-from leveltwo.proofs.typesetting import abbreviations, declarations, displayed, latex, unfolded
+from leveltwo.proofs.typesetting import abbreviations, chosen, declarations, displayed, fits, latex, unfolded
 from leveltwo.proofs.variables import Expr
 
 
@@ -76,16 +77,14 @@ def _step(step: Line | Evidence, page: Page, before: Line | None) -> str:
     parts.append(f"{number}{step.text}:")
     printed = [h.conclusion for h in (*page.stated, *(before.hypotheses if before else ()))]
     local = [h.conclusion for h in step.hypotheses if h.conclusion not in printed and h.text != FINITE]
-    for word, formula in zip(["Suppose that", *["and"] * len(local)], local, strict=False):
-        parts += [f'<p class="suppose">{word}</p>', maths(displayed(formula))]
-    if local:
-        parts.append('<p class="suppose">Then</p>')
+    if local and all(map(fits, texts := [latex(formula) for formula in local])):
+        parts.append(f"*Suppose that* {' *and* '.join(f'${text}$' for text in texts)}. *Then*")
+    elif local:
+        parts += ["*Suppose that*", maths(displayed(all_of(*local))), "*Then*"]
     continued = before is not None and getattr(before, "rhs", None) == getattr(step, "lhs", None)
     parts.append(maths(displayed(step.conclusion, continued=continued)))
     if anchor and step.choose:
-        parts.append(
-            "with " + ", ".join(f"${latex(old)} = {latex(new)}$" for old, new in step.choose.items()) + "."
-        )
+        parts.append(f"with {', '.join(f'${chosen(old, new)}$' for old, new in step.choose.items())}.")
     details = _details(step, page)
     if anchor and result.status in (PROVED, CITED):
         return "\n\n".join([*parts, folded(badge(result.status), details), "</div>"])

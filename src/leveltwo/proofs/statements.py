@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from itertools import pairwise, product
+from itertools import count, pairwise, product
 from typing import Any
 
 import sympy as sp
@@ -23,6 +23,7 @@ _MOST_CLASSES = 100
 @dataclass(frozen=True, eq=False)
 class Statement:
     text: str
+    written: int = field(default_factory=count().__next__, init=False, repr=False)  # pages keep this order
 
     @property
     def conclusion(self) -> Expr:
@@ -128,7 +129,7 @@ class Line(Statement):
         if self.by is not None:
             object.__setattr__(self, "by", as_term(self.by, "by"))
         counts = self.classes if isinstance(self.classes, tuple | list | range) else [None]
-        if not all(hasattr(count, "__index__") and 2 <= count <= _MOST_CLASSES for count in counts):
+        if not all(hasattr(number, "__index__") and 2 <= number <= _MOST_CLASSES for number in counts):
             raise ValueError(
                 f"classes is {self.classes!r}; give a tuple of values from 2 to {_MOST_CLASSES}."
             )
@@ -182,8 +183,17 @@ class Line(Statement):
         losses = self.losses or (("any", "brier", "log") if self.about_a_loss else ("any",))
         written = sp.Tuple(self.theorem, *self.choose.values())
         lengths = sorted({len(part.args) for part in parts(written) if isinstance(part, Listed)} - {0, 1})
-        counts: Sequence[int | None] = [int(count) for count in self.classes] or lengths or [None]
-        return [Setting(loss, count) for loss in losses for count in counts]
+        counts: Sequence[int | None] = [int(number) for number in self.classes] or lengths or [None]
+        return [Setting(loss, number) for loss in losses for number in counts]
+
+
+@dataclass(frozen=True, eq=False)
+class Assertion(Line):
+    formula: Expr
+
+    @cached_property
+    def conclusion(self) -> Expr:
+        return as_formula(self.formula, "formula")
 
 
 @dataclass(frozen=True, eq=False)

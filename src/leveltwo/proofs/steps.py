@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import sympy as sp
@@ -10,8 +9,7 @@ import sympy as sp
 from leveltwo.proofs.checker import Result
 from leveltwo.proofs.logic import Compare
 from leveltwo.proofs.printing import markdown
-from leveltwo.proofs.reading import as_formula
-from leveltwo.proofs.statements import Chain, Comparison, Hypothesis, Line
+from leveltwo.proofs.statements import Assertion, Chain, Comparison, Hypothesis, Line
 from leveltwo.proofs.variables import Expr
 
 __all__ = ["Deduction", "Derivation", "Hypothesis", "Result", "Step", "chain", "line"]
@@ -50,14 +48,8 @@ class Step(Comparison):
 
 
 @dataclass(frozen=True, eq=False)
-class Deduction(Line):
+class Deduction(Assertion):
     """A step that concludes any formula."""
-
-    formula: Expr
-
-    @cached_property
-    def conclusion(self) -> Expr:
-        return as_formula(self.formula, "formula")
 
     def _repr_markdown_(self) -> str:
         return markdown(self)

@@ -6,10 +6,13 @@ from collections.abc import Iterable, Iterator
 from sympy.printing.latex import LatexPrinter
 
 from leveltwo.proofs.logic import SIGNS, And, Compare, Implies, Quantifier
-from leveltwo.proofs.notation import Abbreviation, Held, Named, Operator
-from leveltwo.proofs.variables import CONSTANTS, Expr, declared
+from leveltwo.proofs.notation import Abbreviation, Atoms, Held, Named, Operator
+from leveltwo.proofs.variables import CONSTANTS, Expr, declared, is_a_set
 
-_WIDTH = 38  # in printed characters, roughly
+_ROOM = 36  # letters on a phone's line
+_INVISIBLE = re.compile(r"\\(left|right|bigl|bigr|text|math[a-z]+|operatorname|frac|tilde|hat)\b")
+_LIMITS = re.compile(r"\\(sum|prod)_\{[^{}]*\}\^\{[^{}]*\}")
+_SCRIPT = re.compile(r"[_^]\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}")
 _INDENT = r"\quad "
 
 
@@ -51,12 +54,20 @@ def latex(expr: Expr) -> str:
     return str(_Printer().doprint(expr))
 
 
-def _fits(text: str) -> bool:
-    visible = re.sub(
-        r"\\(left|right|bigl|bigr|text|mathrm|mathbb|mathcal|operatorname|frac|tilde|hat)\b", "", text
-    )
-    visible = re.sub(r"_\{(?:[^{}]|\{[^{}]*\})*\}", "xx", visible)  # a subscript is small, however long
-    return len(re.sub(r"[{}^_\\,;! ]", "", re.sub(r"\\[a-zA-Z]+", "x", visible))) <= _WIDTH
+def _width(text: str) -> float:
+    """Of LaTeX, in letters. A subscript is set at about two thirds of the size."""
+    text = _INVISIBLE.sub("", _LIMITS.sub("xx", text))
+    small = "".join(_SCRIPT.findall(text))
+    return _letters(text) - _letters(small) / 3
+
+
+def _letters(text: str) -> int:
+    text = re.sub(r"\\[a-zA-Z]+", "x", re.sub(r"\\[lg]eq|[=<>+-]", "xx", text))
+    return len(re.sub(r"[{}^_\\,;! ]", "", text))
+
+
+def fits(text: str, room: float = _ROOM) -> bool:
+    return _width(text) <= room
 
 
 def _signed_terms(side: Expr) -> list[str]:
@@ -65,43 +76,50 @@ def _signed_terms(side: Expr) -> list[str]:
     return [latex(first), *rest]
 
 
-def _filled(pieces: Iterable[str]) -> list[str]:
+def _filled(pieces: Iterable[str], room: float) -> list[str]:
     lines: list[str] = []
     for piece in pieces:
-        if lines and (lines[-1] == r"\cdots" or _fits(f"{lines[-1]} {piece}")):
+        if lines and (lines[-1] == r"\cdots" or fits(f"{lines[-1]} {piece}", room)):
             lines[-1] += f" {piece}"
         else:
             lines.append(_INDENT + "{}" + piece if lines else piece)
     return lines
 
 
-def _lines(formula: Expr) -> list[str]:
-    if _fits(whole := latex(formula)):
+def _lines(formula: Expr, room: float = _ROOM) -> list[str]:
+    if fits(whole := latex(formula), room):
         return [whole]
     match formula:
         case Compare():
-            return _filled([*_signed_terms(formula.lhs), *_right_side(formula)])
+            return _filled([*_signed_terms(formula.lhs), *_right_side(formula, room)], room)
         case And(args=(first, *rest)):
-            return _led("", first) + [line for part in rest for line in _led(r"\text{and } ", part)]
+            return _led("", first, room) + [
+                line for part in rest for line in _led(r"\text{and } ", part, room)
+            ]
         case Implies(args=(premise, conclusion)):
-            return _led(r"\text{if } ", premise) + _led(r"\text{then } ", conclusion)
+            return _led(r"\text{if } ", premise, room) + _led(r"\text{then } ", conclusion, room)
         case Quantifier():
             head, body = formula.opening(_Printer())
-            return [head, *(_INDENT + line for line in _lines(body))]
+            return [
+                *_filled(head, room),
+                *(_INDENT + line for line in _lines(body, room - _width(_INDENT) - 1)),
+            ]
     return [whole]
 
 
-def _led(word: str, formula: Expr) -> list[str]:
+def _led(word: str, formula: Expr, room: float) -> list[str]:
     """What is indented under a word belongs to it."""
-    first, *rest = _lines(formula)
+    first, *rest = _lines(formula, room - _width(word))
     if not rest and isinstance(formula, Implies | Quantifier):
         first = rf"\bigl({first}\bigr)"
     return [word + first, *(_INDENT + line for line in rest)]
 
 
-def _right_side(comparison: Expr) -> list[str]:
+def _right_side(comparison: Expr, room: float) -> list[str]:
+    """In one piece if it fits on a line of its own."""
     first, *rest = _signed_terms(comparison.rhs)
-    return [f"{SIGNS[comparison.sign]} {first}", *rest]
+    pieces = [f"{SIGNS[comparison.sign]} {first}", *rest]
+    return [" ".join(pieces)] if fits(_INDENT + " ".join(pieces), room) else pieces
 
 
 def _stacked(lines: list[str]) -> str:
@@ -111,8 +129,14 @@ def _stacked(lines: list[str]) -> str:
 def displayed(formula: Expr, *, continued: bool = False) -> str:
     """With ``continued``, a comparison leaves out its left side, which the line before ended in."""
     if continued and isinstance(formula, Compare):
-        return _stacked(_filled([r"\cdots", *_right_side(formula)]))
+        return _stacked(_filled([r"\cdots", *_right_side(formula, _ROOM)], _ROOM))
     return _stacked(_lines(formula))
+
+
+def chosen(variable: Expr, value: Expr) -> str:
+    if is_a_set(variable) and isinstance(value, Atoms):
+        return rf"{latex(variable)} = \left\{{{', '.join(latex(point) for _, point in value.pairs)}\right\}}"
+    return f"{latex(variable)} = {latex(value)}"
 
 
 def unfolded(abbreviation: Expr) -> str:

@@ -116,6 +116,7 @@ moments = claim(
         _normalised({alpha: alpha + u * Vertex(j)}),
         given=[Hypothesis(r"the order $u$ is above $-\alpha_j$", gt(u, -alpha_j))],
     ),
+    folded=True,
 )
 
 _mean_j = line(
@@ -175,6 +176,7 @@ variance = claim(
         _summed,
         _spread_out,
     ),
+    folded=True,
 )
 _variance_of = variance.result
 
@@ -258,6 +260,7 @@ symmetric = claim(
         _even,
         _variance_of({alpha: c, j: 1}),
     ),
+    folded=True,
 )
 
 counts = Vector("c", nonnegative=True)

@@ -142,6 +142,7 @@ both_finite = claim(
         cited.domination({cited.F: on_data.factor, cited.H: 1, Q: SIMPLEX}),
         losses=BOTH,
     ),
+    folded=True,
 )
 
 fitted_alpha = 1 + f / lam
@@ -167,6 +168,7 @@ log_form = claim(
         dirichlet.variance.result({dirichlet.alpha: fitted_alpha, j: 1}),
         losses=("log",),
     ),
+    folded=True,
 )
 
 _entropy_term = Weighted(any_density, sp.log(any_density))

@@ -245,6 +245,7 @@ bounds = claim(
         given=[_inside],
     ),
     about="any ensemble",
+    folded=True,
 )
 
 jensen = claim(

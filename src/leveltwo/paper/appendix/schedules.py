@@ -127,6 +127,7 @@ meets_a2 = claim(
         losses=BOTH,
     ),
     about="differential entropy; the averaged loss",
+    folded=True,
 )
 
 # A1, for the log-loss and the total variance
@@ -144,10 +145,10 @@ formula = claim(
     "schedule-variance",
     "beyond Appendix F",
     r"For the log-loss, the expected total variance of $G$ depends on $\theta^*$ only through "
-    r"$g = 1 - \|\theta^*\|^2$, and is affine in it.",
+    r"$g = 1 - \|\theta^*\|^2$, and is affine in it. With $s = 1/\lambda$, we call it $u(s, N, g)$.",
     log(
-        r"Put that mean of $\|f\|^2$ into the variance. With $s = 1/\lambda$, call the result $u(s, N, g)$",
-        eq(over_data(total_variance(_G)), _formula(1 / lam, N, impurity)),
+        r"Put that mean of $\|f\|^2$ into the variance. Here $s = 1/\lambda$",
+        eq(over_data(total_variance(_G)), _formula(Named("s", 1 / lam), N, impurity).definition),
         log(
             r"The variance of $G$ is affine in $\|f\|^2$",
             eq(over_data(total_variance(_G)), over_data(gibbs.log_variance)),
@@ -156,6 +157,7 @@ formula = claim(
         _each_class,
         _unbiased,
     ),
+    folded=True,
 )
 _range = line(
     r"$g$ runs from 0 at a vertex to $1 - 1/K$ at the centre",
@@ -185,6 +187,10 @@ def _for_every_g(inverse: Expr, size: Expr) -> object:
 
 def _uncertainty(inverse: Expr, *sizes: Expr, source: Expr = truth) -> list[object]:
     return [formula.result({lam: 1 / inverse(sp.sympify(size)), N: size, truth: source}) for size in sizes]
+
+
+def _expected(q: Expr, size: Expr, source: Expr = truth) -> Expr:
+    return Named("V(%s, %s)", expected_uncertainty(q, total_variance, size, source), size, source)
 
 
 def _summed(size: Expr) -> Expr:
@@ -217,9 +223,9 @@ _first = line(
     given=[condition, le(_g, _most)],
 )
 _summed_minimiser = minimiser(1 / _summed(N))
-_now, _next = (expected_uncertainty(_summed_minimiser, total_variance, size) for size in (N, N + 1))
+_now, _next = (_expected(_summed_minimiser, size) for size in (N, N + 1))
 _falls = log(
-    "In terms of the minimiser",
+    r"In terms of the minimiser's expected variance $V(N, \theta^*)$",
     lt(_next, _now),
     _range,
     _later({_g: impurity}),
@@ -249,7 +255,7 @@ _at_centre = Hypothesis("A1 holds at the centre", a1(_summed_minimiser, total_va
 _finite_at_each_size = [_finite({lam: 1 / _summed(size)}) for size in (1, 2, N, N + 1)]
 _first_step = log(
     "Conversely, A1 at the centre includes its first step",
-    le(*(expected_uncertainty(_summed_minimiser, total_variance, size, 1 / K) for size in (2, 1))),
+    le(*(_expected(_summed_minimiser, size, 1 / K) for size in (2, 1))),
     _at_centre({N: 1}),
     *_finite_at_each_size,
     given=[_at_centre],
@@ -273,9 +279,9 @@ _needed = log(
 threshold = claim(
     "schedule-threshold",
     "beyond Appendix F",
-    r"Sum the log-loss, and put $c = 1/\lambda$. Expected variance falls at every step from $N = 2$ on, and "
-    r"A1 holds "
-    r"for every $\theta^*$ exactly when $2c^3(c + 1) \leq K^4 + 7K^3 c + 13K^2 c^2 + K^2 c + 6K c^3$.",
+    r"Sum the log-loss, and put $c = 1/\lambda$. The expected variance $V$ falls at every step from "
+    r"$N = 2$ on, and A1 holds for every $\theta^*$ exactly when $2c^3(c + 1)$ ${}\leq K^4 + 7K^3 c$ "
+    r"${}+ 13K^2 c^2$ ${}+ K^2 c + 6K c^3$.",
     log(
         "Collect the three parts",
         And(
@@ -288,6 +294,7 @@ threshold = claim(
         _needed,
     ),
     about="total variance as the measure of uncertainty",
+    folded=True,
 )
 
 bayes = claim(
@@ -320,8 +327,8 @@ _square_falls = line(
 )
 _square_minimiser = minimiser(1 / N**2)
 _square_step = log(
-    "In terms of the minimiser",
-    lt(*(expected_uncertainty(_square_minimiser, total_variance, size) for size in (N + 1, N))),
+    r"In terms of the minimiser's expected variance $V(N, \theta^*)$",
+    lt(*(_expected(_square_minimiser, size) for size in (N + 1, N))),
     _range,
     _square_falls({_g: impurity}),
     *_uncertainty(_squared, N, N + 1),
@@ -338,6 +345,7 @@ square = claim(
         choose={N: 2},
     ),
     about="total variance as the measure of uncertainty",
+    folded=True,
 )
 
 _power = Variable(r"\gamma", positive=True)
@@ -373,6 +381,10 @@ def _averaged(q: Expr) -> Expr:
     return average(Call(L2, q, label))
 
 
+def _total(q: Expr) -> Expr:
+    return Named(r"\sum_{n=1}^{%s} %s", N * _averaged(q), N, Call(L2, q, label))
+
+
 _by_frequencies = Hypothesis(
     r"$\Psi(f)$ minimises the averaged loss $L_2$, with ties broken in a way that does not depend on $N$",
     for_all([f, P], le(_averaged(_chosen), _averaged(P))),
@@ -381,7 +393,7 @@ _by_frequencies = Hypothesis(
 _also_summed = line(
     r"$\Psi(f)$ minimises the summed loss too, so either way the prediction depends on the data only "
     r"through $f$",
-    for_all([N, f, P], le(N * _averaged(_chosen), N * _averaged(P))),
+    for_all([N, f, P], le(_total(_chosen), _total(P))),
     given=[_by_frequencies],
 )
 _left_over = spread(_corner, Vertex(Y))

@@ -61,6 +61,7 @@ a1_fails = claim(
     "from Definition 1",
     "A learner that is certain after one example fails A1.",
     show("So it falls nowhere", sp.Not(a1(fitted)), _starts, _stays),
+    folded=True,
 )
 
 _wide = Hypothesis(
@@ -82,6 +83,7 @@ a2_fails = claim(
         given=[_wide],
         choose={epsilon: c / 2, delta: sp.S.Half, N: sp.ceiling(M)},
     ),
+    folded=True,
 )
 
 schedule = Function(r"\lambda", N)
@@ -121,6 +123,7 @@ a2_holds = claim(
         given=[positive, shrinks, _narrows],
         choose={M: _start + 1 / _small},
     ),
+    folded=True,
 )
 
 CLAIMS = [a1_fails, a2_fails, a2_holds]

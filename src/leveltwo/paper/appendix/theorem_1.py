@@ -244,4 +244,22 @@ both_proper = claim(
     line("So the excess is positive off $f$", only_minimiser(f), brier_excess, _log_excess, losses=BOTH),
 )
 
-CLAIMS = [exists_claim, statement, both_convex, both_proper]
+for_both = claim(
+    "theorem-1-losses",
+    "Theorem 1, for the usual losses",
+    "For the Brier loss and the log-loss, Theorem 1 holds with no added hypothesis.",
+    line(
+        "The two claims above meet its hypotheses on the loss",
+        _goal,
+        both_convex.result,
+        line(
+            "The only minimiser is $f$", _unique.conclusion, both_proper.result, choose={best: f}, losses=BOTH
+        ),
+        statement.result,
+        given=[setting.least_at_dirac],
+        losses=BOTH,
+    ),
+    folded=True,
+)
+
+CLAIMS = [exists_claim, statement, both_convex, both_proper, for_both]

@@ -140,6 +140,7 @@ floor = claim(
         _positive,
     ),
     about="any loss D; the simplex, or a finite set Ω",
+    folded=True,
 )
 
 grid = Grid(r"\mathcal{S}")
@@ -233,6 +234,7 @@ brier_lipschitz = claim(
     line(
         "That sum is the change in the loss", le(abs(_change), 2 * _distance), _all_classes, losses=("brier",)
     ),
+    folded=True,
 )
 
 m, L, r = (Variable(name, positive=True) for name in "mLr")
@@ -295,6 +297,7 @@ both_lipschitz = claim(
         losses=("log",),
     ),
     recorded=ADDED,
+    folded=True,
 )
 
 # The printed proof

@@ -402,6 +402,7 @@ scaling = claim(
         given=_grows,
         cases=[gt(_mean_excess, _bound)],
     ),
+    folded=True,
 )
 
 _any, _least = gibbs.any_loss, Call(gibbs.D, best)
