@@ -159,7 +159,7 @@ def test_the_front_page_gives_the_theorems_their_verdicts():
     for number, statement, proof in rows:
         printed = "theorem-1-exists" if number == "1" else f"theorem-{number}-proof"
         assert statement.split(",")[0] == CLAIMS[f"theorem-{number}"].verdict
-        assert proof == CLAIMS[printed].verdict
+        assert proof.split(",")[0] == CLAIMS[printed].verdict
 
 
 def test_verify(cli):

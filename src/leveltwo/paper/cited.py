@@ -125,8 +125,8 @@ factor, partial = Function(r"\varphi", j, t), Function("S", taken, t)
 _product = ProductOverClasses(Call(factor, k, at_k(theta)))
 _more = Integrated(Call(factor, j, u) * Call(partial, taken + Vertex(i), t - u), 0, t, u)
 slicing = Rule(
-    "By Tonelli's theorem, a product can be integrated over the simplex one class at a time. "
-    "$S(n, t)$ is the integral over the classes that $n$ marks, when their coordinates add up to $t$",
+    "By Tonelli's theorem, a product can be integrated over the simplex one class at a time. $S(n, t)$ is "
+    "the integral over the classes that $n$ marks, when their coordinates add up to $t$",
     implies(
         for_all([j, t], gt(Call(factor, j, t), 0)),
         for_all([j, t], eq(Call(partial, Vertex(j), t), Call(factor, j, t))),
@@ -174,8 +174,9 @@ pinsker = Rule(
 
 _fitted = Call(finite_learner, N, f)
 consistency = Rule(
-    "If empirical minimisers converge, their limit minimises the true risk. This is the argmax theorem "
-    "(van der Vaart 1998, Section 5.2), for a risk that is continuous on the weights of a finite set",
+    "If empirical minimisers converge, their limit minimises the true risk. Appendix D cites the general "
+    "theorem (van der Vaart 1998, Theorem 5.7). This form for a finite set is our corollary of it: there "
+    "the risk is continuous in the weights, and the law of large numbers holds uniformly",
     implies(
         finite_on(finite_set),
         Within(truth, finite_set),

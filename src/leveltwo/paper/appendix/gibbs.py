@@ -88,7 +88,7 @@ _candidate = Hypothesis(
     met_by={q: Gibbs(Call(Function("E", theta), theta), region=region).density},
 )
 _attained = line(
-    "$g$ is a density, and its objective is",
+    "The normalised factor $g$ is a density, and its objective is known",
     And(general.candidate(_g), eq(general.objective(_g), _least)),
     given=[finite],
 )
@@ -116,10 +116,9 @@ minimiser = claim(
     "gibbs",
     "the range that Appendix F leaves open",
     r"For every $\lambda > 0$, the only minimiser is the Gibbs distribution $G$, with density proportional "
-    r"to "
-    r"$e^{-D(\theta)/\lambda}$, provided that this has a finite integral $Z$.",
+    r"to $e^{-D(\theta)/\lambda}$, provided that this has a finite integral $Z$.",
     line(
-        "The last integral is 0 only if $q = g$",
+        r"So any density is worse than $g$ by $\lambda$ times its squared distance from $g$",
         general.only_minimiser,
         _attained,
         _finite_distance,

@@ -130,7 +130,7 @@ _closer = Named("I_t", label_entropy(m) - Expect(label_entropy(m + t * (theta - 
 _leading = Limit(_closer / t**2, 0, 1, t)
 _second_order = line(
     r"Bring each member to $t$ times its distance from the mean, and call the mutual information $I_t$. "
-    "L'Hôpital's rule gives",
+    r"L'Hôpital's rule gives",
     eq(_leading, OverClasses(variance_k / (2 * m_k))),
     given=[_inside],
 )
@@ -143,8 +143,7 @@ second_order = claim(
     "note-second-order",
     "the note, corrected",
     r"To second order, mutual information is $\sum_k \operatorname{Var} \theta_k / 2 m_k$. At the centre "
-    r"that is "
-    r"$K/2$ times the note's $K \hat{\sigma}^2$.",
+    r"that is $K/2$ times the note's $K \hat{\sigma}^2$.",
     line(
         "Collect these",
         And(_second_order.conclusion, implies(eq(m, 1 / K), eq(_leading, K / 2 * K * _proxy(Q)))),

@@ -279,8 +279,8 @@ _needed = log(
 threshold = claim(
     "schedule-threshold",
     "beyond Appendix F",
-    r"Sum the log-loss, and put $c = 1/\lambda$. The expected variance $V$ falls at every step from "
-    r"$N = 2$ on, and A1 holds for every $\theta^*$ exactly when $2c^3(c + 1)$ ${}\leq K^4 + 7K^3 c$ "
+    r"Sum the log-loss, and put $c = 1/\lambda$. The expected variance $V$ falls at every step from $N = 2$ "
+    r"on, and A1 holds for every $\theta^*$ exactly when $2c^3(c + 1)$ ${}\leq K^4 + 7K^3 c$ "
     r"${}+ 13K^2 c^2$ ${}+ K^2 c + 6K c^3$.",
     log(
         "Collect the three parts",
@@ -358,7 +358,8 @@ _tenfold = lt(
 powers = claim(
     "schedule-a1",
     "beyond Appendix F",
-    r"Expected mutual information falls along $\lambda(N) = N^{-\gamma}$, for $\gamma = 1/2, 1, 2$.",
+    r"For $\theta^* = (0.7, 0.3)$ and $\lambda(N) = N^{-\gamma}$, expected mutual information falls from "
+    r"$N$ to $10N$, for $N = 10, 100, 1000$ and $\gamma = 1/2, 1, 2$.",
     goal=_tenfold,
     hypotheses=[
         Hypothesis(r"$\gamma$ is $1/2$, 1 or 2", eq((2 * _power - 1) * (_power - 1) * (_power - 2), 0)),
@@ -417,9 +418,9 @@ _after_one = line(
 no_loss = claim(
     "no-loss-works",
     "beyond the three theorems",
-    r"Whatever the loss of one example, averaged or summed, its minimiser cannot meet both A1 and A2: if A2 "
-    r"holds at "
-    r"the vertices, then A1 fails at every $\theta^*$.",
+    r"Take any loss of one example, averaged or summed, and break its ties in a way that does not depend on "
+    r"$N$. Its minimiser cannot meet both A1 and A2: if A2 holds at the vertices, then A1 fails at every "
+    r"$\theta^*$.",
     line(
         "So the learner is certain after one example, and A1 fails",
         And(_also_summed.conclusion, implies(_at_vertices, sp.Not(a1(_chosen)))),

@@ -36,7 +36,7 @@ fitted, first = Call(learner, N, f), Call(learner, 1, f)
 
 floor = Variable("U_0")
 least_at_dirac = Hypothesis(
-    "$U$ is least at the Dirac measures",
+    "$U$ is least at the Dirac measures, as our definition of A1 asks",
     for_all(Q, And(ge(uncertainty(Q), floor), implies(is_dirac(Q), le(uncertainty(Q), floor)))),
     met_by={U: total_variance(Q), floor: 0},
 )
@@ -58,7 +58,7 @@ _stays = show(
 )
 a1_fails = claim(
     "a1-fails",
-    "from Definition 1",
+    "from our reconstruction of Definition 1",
     "A learner that is certain after one example fails A1.",
     show("So it falls nowhere", sp.Not(a1(fitted)), _starts, _stays),
     folded=True,
@@ -74,7 +74,7 @@ _misses = line(
 )
 a2_fails = claim(
     "a2-fails",
-    "from Definition 1",
+    "from our reconstruction of Definition 1",
     "A learner whose spread around the truth has a positive floor fails A2.",
     line(
         "So the chance of missing does not tend to 0",
@@ -113,7 +113,7 @@ _late = line(
 )
 a2_holds = claim(
     "a2-holds",
-    "from Definition 1",
+    "from our reconstruction of Definition 1",
     "A learner whose expected spread around the truth vanishes with $\\lambda(N) + 1/N$ meets A2.",
     line(
         "Both are small from some $N$ on",

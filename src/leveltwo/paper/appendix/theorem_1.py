@@ -79,7 +79,7 @@ _lower_bound = chain(
 _some_minimiser = minimises(dirac(centre), P)
 exists_claim = claim(
     "theorem-1-exists",
-    "Appendix C, the printed proof",
+    "Appendix C, the printed inequalities",
     "Without a regulariser, some Dirac measure minimises the empirical risk, at every $N$.",
     line(
         "So that Dirac measure is a minimiser",
@@ -148,7 +148,7 @@ _corners = Atoms(_half, coin(1), _half, coin(0))
 linear = partial(line, losses=("linear",), classes=(2,))
 _tie = linear(
     r"Take the linear loss $1 - \theta_y$, and as many heads as tails. Every distribution then has the same "
-    "risk, so half the mass on each corner is a minimiser",
+    r"risk, so half the mass on each corner is a minimiser",
     exists(f, exists(Q, _is_minimiser, sp.Not(is_dirac(Q)))),
     choose={f: coin(_half), Q: _corners},
 )
@@ -239,7 +239,7 @@ _log_excess = chain(
 )
 both_proper = claim(
     "losses-proper",
-    "Appendix D",
+    "ours, for the added hypothesis",
     "Both losses are strictly proper: on data with frequencies $f$, their only minimiser is $f$.",
     line("So the excess is positive off $f$", only_minimiser(f), brier_excess, _log_excess, losses=BOTH),
 )

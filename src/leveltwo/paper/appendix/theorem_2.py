@@ -171,8 +171,8 @@ def _fails(minimiser: Gibbs, below: Expr, *using: object, **options: object) -> 
 statement = claim(
     "theorem-2",
     "Theorem 2, the statement",
-    r"With Shannon entropy, A2 fails when $\lambda$ exceeds the threshold. Indeed it fails for every "
-    r"$\lambda > 0$.",
+    r"With Shannon entropy on a finite set, A2 fails when $\lambda$ exceeds the threshold. Indeed it fails "
+    r"for every $\lambda > 0$.",
     _fails(
         _on_grid,
         -_worst,
@@ -229,7 +229,7 @@ _all_classes = line(
 )
 brier_lipschitz = claim(
     "brier-lipschitz",
-    "Appendix D",
+    "ours, for the hypothesis of Appendix D",
     r"The Brier loss is Lipschitz everywhere, with $L = 2$ in the $\ell_1$ distance.",
     line(
         "That sum is the change in the loss", le(abs(_change), 2 * _distance), _all_classes, losses=("brier",)
@@ -278,7 +278,7 @@ _inside = [
 ]
 both_lipschitz = claim(
     "losses-lipschitz",
-    "Appendix D",
+    "ours, for the hypothesis of Appendix D",
     r"Both losses are Lipschitz near $\theta^*$.",
     line(
         "One constant serves both losses within the distance $m$",
@@ -381,8 +381,7 @@ printed_proof = claim(
     ),
     counterexample=example(
         r"Take the Brier loss, and a $\tilde{Q}$ with no mass near $\theta^*$. The printed threshold is "
-        r"then 0, "
-        r"yet $\tilde{Q}$ loses. This breaks the proof's inequality, and not the theorem",
+        r"then 0, yet $\tilde{Q}$ loses. This breaks the proof's inequality, and not the theorem",
         _printed_goal,
         _printed,
         {
@@ -464,10 +463,9 @@ _stays_below = two(
 )
 dirac_entropy = claim(
     "dirac-entropy",
-    "Appendices D and E",
-    r"$\operatorname{ENT}(\delta_\theta) = 0$, when ENT is read as the differential entropy of Appendix B. "
-    r"That is, "
-    r"the entropy of $\operatorname{Dir}(c, \ldots, c)$ tends to 0 as it narrows to a point.",
+    "Appendices D and E, if we read ENT as differential entropy",
+    r"$\operatorname{ENT}(\delta_\theta) = 0$, which we take to mean that the entropy of "
+    r"$\operatorname{Dir}(c, \ldots, c)$ tends to 0 as it narrows to a point.",
     goal=_to_zero,
     counterexample=example(
         "It does not tend to 0",

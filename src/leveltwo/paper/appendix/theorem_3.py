@@ -127,7 +127,8 @@ _two_atoms = line(
 _bend = Named("C", _loss(1) + _loss(-1) - 2 * _loss(0))
 _moved = Atoms(1 - p, _at(0), p, _at(1))
 _order_p = line(
-    r"Move a mass $p$ from $\theta(0)$ to $\theta(1)$. Three such bounds show that its gap is at most $Cp$",
+    r"Move a mass $p$ from $\theta(0)$ to $\theta(1)$. Three such bounds show that $\lambda$ times the "
+    r"entropy is at most $Cp$, where $C$ does not depend on $p$",
     le(weight * ENT(_moved), _bend * p),
     _two_atoms({_s: 0, _t: 1, _w: p}),
     _two_atoms({_s: -1, _t: 0, _w: 1 - p}),
@@ -182,10 +183,9 @@ _fitted = Call(finite_learner, N, f)
 _learns = for_all([N, f], minimises(_fitted, finite_P, weight))
 statement = claim(
     "theorem-3",
-    "Theorem 3, the statement",
+    "Theorem 3, the statement as we read it",
     r"With Shannon entropy, and $\lambda$ small enough for every non-Dirac distribution, every empirical "
-    r"loss "
-    "minimiser is a Dirac measure, so A1 fails.",
+    r"loss minimiser is a Dirac measure, so A1 fails.",
     line(
         "A learner that returns a minimiser is thus certain after one example, and A1 fails",
         And(for_all([f, finite_Q], _is_minimiser, is_dirac(finite_Q)), implies(_learns, sp.Not(a1(_fitted)))),
@@ -203,7 +203,7 @@ statement = claim(
 
 # The printed proof, with λ bounded at the minimiser alone
 
-gap = Variable(r"\varepsilon", positive=True)
+gap = Variable(r"\varepsilon", nonnegative=True)
 _base = empirical_risk(_at_mean, weight)
 _tied = {  # two points with the same loss, so that half the mass on each is the minimiser
     f: 1 / K,
@@ -241,10 +241,9 @@ _comparison = chain(
 )
 printed_proof = claim(
     "theorem-3-proof",
-    "Appendix E, the printed proof",
+    "Appendix E, the printed inequalities",
     r"If $\lambda$ is small enough for the minimiser alone, the Dirac measure at its mean does at least as "
-    r"well as any "
-    "distribution on the set.",
+    r"well as any distribution on the set.",
     line(
         "This holds for every such $P$",
         for_all(finite_P, on_the_set(finite_P), ge(empirical_risk(finite_P, weight), _base)),
@@ -291,7 +290,7 @@ _most_entropy = line(
 )
 at_minimiser = claim(
     "theorem-3-at-minimiser",
-    "Theorem 3, on the second reading",
+    "Theorem 3, on our second reading and our finite set",
     r"If $\lambda$ is small enough for the minimiser alone, then the minimiser on the set is a Dirac "
     r"measure.",
     goal=_two_goal,
@@ -299,8 +298,7 @@ at_minimiser = claim(
     losses=("brier",),
     counterexample=example(
         "With five heads in eight tosses the two points have the same loss, so the minimiser takes half of "
-        "each. "
-        "The Dirac measure at its mean is not on the set",
+        "each. The Dirac measure at its mean is not on the set",
         _two_goal,
         _two_points,
         {
@@ -329,7 +327,7 @@ _never = line(
 )
 differential = claim(
     "theorem-3-differential",
-    "Appendix E",
+    "Theorem 3, if we read ENT as differential entropy",
     r"With differential entropy and a small enough $\lambda > 0$, the minimiser $G$ is a Dirac measure.",
     goal=_some_weight,
     losses=BOTH,
@@ -386,12 +384,12 @@ _bound = (K - 1) * lam / power
 _along = line(
     "Put $s = e^{-1/x}$", le(_mean_excess, _ceiling), _finite, _for_each({s: sp.exp(-1 / x)}), given=_grows
 )
-_limit = line(r"Let $s$ rise to 1", eq(Limit(_ceiling, sp.oo, 1, x), _bound))
+_limit = line(r"As $x$ grows, $s$ rises to 1", eq(Limit(_ceiling, sp.oo, 1, x), _bound))
 scaling = claim(
     "gibbs-scaling",
     "behind Appendix F's remark",
-    r"If the excess loss $E$ grows at least like the power $\gamma$ of the distance from its zero, then "
-    r"$\mathbb{E}_G E \leq (K - 1)\lambda/\gamma$.",
+    r"If moving toward $\hat{\theta}$ by a factor $s < 1$ multiplies the excess loss $E$ by at most "
+    r"$s^\gamma$, then $\mathbb{E}_G E \leq (K - 1)\lambda/\gamma$.",
     line(
         "The bound holds in the limit too",
         And(_finite.conclusion, le(_mean_excess, _bound)),
