@@ -11,6 +11,9 @@ import pytest
 
 import leveltwo as lt
 from leveltwo import display, paper, proofs
+from leveltwo.paper.cited import RULES
+from leveltwo.paper.entries import CLAIMS
+from leveltwo.paper.presenting import anchors
 
 CHAPTERS = sorted(path.stem for path in (Path(__file__).parents[2] / "book").glob("*.md"))
 TYPESET = "async () => { await window.MathJax?.startup?.promise; await document.fonts.ready; }"
@@ -34,7 +37,9 @@ def test_page(visit, chapter):
     assert page.locator(".output.stderr, .output.traceback, .output.text_plain").count() == 0
     for alt in page.eval_on_selector_all("article img", "images => images.map(image => image.alt)"):
         assert len(alt.split()) > 5
-    links = page.eval_on_selector_all("a[href]", "links => links.map(link => link.href)")
+    links = page.eval_on_selector_all(
+        "a[href]", "links => links.map(link => new URL(link.getAttribute('href'), location).href)"
+    )
     for link in {urlsplit(link) for link in links if link.startswith("file:")}:
         target = Path(url2pathname(link.path))
         assert target.exists(), link
@@ -55,6 +60,25 @@ def test_search_works_from_a_folder_and_has_one_box(visit):
     page = visit("index.html")
     page.set_viewport_size({"width": 1300, "height": 800})
     assert page.locator(".search-button-field:visible").count() == 1
+
+
+def test_the_claims_page_draws_every_use_and_counts_every_claim(visit):
+    page = visit("claims.html")
+    uses = sum(len(entry.uses) + len(entry.cites) for entry in CLAIMS.values())
+    assert page.locator(".graph svg > path").count() == uses
+    *counts, total = map(
+        int, page.locator("article table").first.locator("td:nth-child(2)").all_inner_texts()
+    )
+    assert sum(counts) == total == len(CLAIMS) == page.locator(".entry[id^='claim-']").count()
+    assert page.locator(".entry[id^='rule-']").count() == len(RULES)
+    page.locator(".graph a[href$='#claim-no-loss-works']").click()
+    page.wait_for_url("**/between-the-bounds.html#claim-no-loss-works")
+
+
+def test_every_step_has_its_anchor(html):
+    for entry in CLAIMS.values():
+        page = (html / f"{entry.chapter}.html").read_text(encoding="utf-8")
+        assert all(f'id="{anchor}"' in page for anchor in anchors(entry).values())
 
 
 def test_the_menu_opens_on_a_phone(visit):

@@ -83,6 +83,16 @@ def test_an_added_hypothesis_is_shown_to_be_needed_and_cannot_pass_as_stated():
 def test_a_proof_must_cover_the_claims_scope():
     assert replace(claim("almost-dirac"), losses=("brier", "log")).verdict == "undecided"
     assert replace(claim("log-loss-strict"), classes=(2,)).verdict == "undecided"
+    assert replace(claim("brier-strict"), classes=(1,)).verdict == "undecided"
+    assert replace(claim("brier-strict"), losses=()).verdict == "undecided"
+
+
+def test_a_qualified_verdict_needs_its_own_check():
+    entry = claim("brier-strict")
+    marked = [replace(hypothesis, added=True) for hypothesis in entry.hypotheses]
+    assert replace(entry, hypotheses=marked).verdict == "undecided"
+    tautology = Step("Squares", c**2, sp.Ge, 0)
+    assert replace(entry, trivial_case=tautology.conclusion, vacuous=[tautology]).verdict == "undecided"
 
 
 @pytest.mark.parametrize("name", ["gibbs", "dirichlet-mean", "theorem-2-tighter", "note-bounds", "a2-holds"])

@@ -18,6 +18,7 @@ BRIER, LOG = {"losses": ("brier",)}, {"losses": ("log",)}
 gap = Expect(L1(theta, label), Q) - L1(Expect(theta, Q), label)
 tangent, identity = Step("Tangent", log(x), Le, x - 1), Step("Identity", (a + 1) ** 2, Eq, a**2 + 2 * a + 1)
 half_b = Step("An integral", Integral(a * b, (a, 0, 1)), Eq, b / 2)
+mean_loss, zero = Expect(L1(theta, label), Q), sp.Symbol("o", zero=True)
 look_alike = sp.Symbol("theta")
 two_atoms = Atoms(1 - p, theta, p, Point("b"))
 
@@ -58,6 +59,14 @@ TRUE = [
     Step("A spare lemma", a**2, Ge, 0, by=Step("Whole", m**2, Ge, m).slack({m: a})),
     Step("A mixed point", L1((theta + f) / 2, 1), Ge, 0, **LOG),
     Step("The largest variance", total_variance(Q), Le, 1),
+    Step("A whole power", a ** (m + 1), Eq, a * a**m),
+    Step("Its derivative", Derivative(a**m, a), Eq, m * a ** (m - 1)),
+    Step("A short geometric sum", Sum(a**z, (z, 1, 2)), Eq, a + a**2),
+    Step("A complement", L1([0.7, 1 - 0.7], 1), Eq, 0.18, **BRIER),
+    Step("Jensen for the log-loss", gap, Ge, 0, **LOG),
+    Step("Small constants", exp(-5) * x, Lt, x / 100),
+    Step("A double angle", sp.cos(2 * a), Eq, 1 - 2 * sp.sin(a) ** 2),
+    Step("Gauss", Integral(exp(-(a**2)), (a, -oo, oo)), Eq, sqrt(sp.pi)),
     Step("Variance", total_variance(Q), Ge, 0),
     Step("The Brier loss", L1(theta, label), Ge, 0, **BRIER),
     Step("Its largest value", L1(theta, label), Le, 2, **BRIER),
@@ -91,6 +100,16 @@ FALSE = [
     Step("A pole", Integral((a - p) ** -2, (a, 0, 1)), Eq, 1 / (p * (p - 1))),
     Step("A divergent integral", Integral(p**b, (p, 0, 1)), Eq, 1 / (b + 1)),
     Step("A divergent series", Sum(a**m, (m, 1, oo)), Eq, a / (1 - a)),
+    Step("A negative base", (-1) ** (2 ** abs(j - 1234)), Eq, 1),
+    Step("An odd exponent", (-1) ** j, Eq, 1, given=[Eq(3 * j, 1234 * m + 1)]),
+    Step("Rounding noise", sp.erf(sp.sin(1) ** 2 + sp.cos(1) ** 2 - 1) ** 2, Gt, 0),
+    Step("A summand that is 0/0", Sum((a**j - 1234) / (a - 1234), (j, 1, 1)), Eq, 1),
+    Step("A summand times 0", Sum(j * log(a), (j, 0, 0)), Eq, 0),
+    Step("A complex derivative", Derivative(sp.atan(z), z) * (1 + z**2), Eq, 1),
+    Step("A repeated factor", sp.Mul(mean_loss, mean_loss, evaluate=False), Eq, mean_loss, **BRIER),
+    Step("A symbol that is 0", u, Le, 0, by=Step("Zero", zero, Le, 0).slack({zero: u})),
+    Step("Finiteness itself", Expect(L1(theta, label) ** 2, Q), Lt, oo, losses=("any",)),
+    Step("A tower", Sum(j**j**j, (j, 1, 10)), Lt, 0),
     Step("A kink", Derivative(abs(a), a) ** 2, Eq, 1),
     Step("A denominator", (a**2 - b**2) / (a - b), Eq, a + b),
     Step("Not real", log(-x) + 1, Gt, log(-x)),
@@ -141,6 +160,7 @@ def test_false_or_undefined_steps_are_not_proved_even_by_the_algebra_alone(step)
         Step("A symbol", Expect(look_alike**2, Q), Eq, Expect(look_alike, Q) ** 2),
         Step("A letter", Expect(sp.Symbol("θ") ** 2, Q), Eq, Expect(sp.Symbol("θ"), Q) ** 2),
         Step("A second x", abs(x) - sp.Symbol("x", negative=True), Gt, 0),
+        Step("A constant", sp.Symbol("e", negative=True), Lt, sp.E),
         Step("A label", Named("a", b + 1) + a, Eq, b + 1 + a),
     ],
     ids=text,
@@ -159,6 +179,19 @@ def test_a_label_cannot_hide_a_bare_symbol_and_can_be_unfolded():
 def test_a_wrong_limit_or_integral_is_refuted():
     assert check(Step("A limit", Limit(sp.sin(x) / x, x, 0), Eq, 2)).status == "refuted"
     assert check(Step("An integral", Integral(a**2, (a, 0, 1)), Eq, half)).status == "refuted"
+
+
+def test_a_rounded_logarithm_is_not_taken_for_a_typed_decimal():
+    assert check(Step("Rounded", L1([0.4, 0.6], 1), Eq, -log(0.4), **LOG)).status == "undecided"
+
+
+def test_hypotheses_that_contradict_each_other_earn_no_badge():
+    assert "contradict" in check(Step("Absurd", a, Eq, 5, given=[a > 1, a < 0])).detail
+    down, up = Step("Down", a, Gt, 0, given=[a > 0]), Step("Up", 0, Gt, a, given=[a < 0])
+    assert check(down).status == check(up).status == "proved"
+    assert "contradict" in check(Derivation("Absurd", [down, up])).detail
+    two_names = [Step("Positive", x, Gt, 0), Step("Negative", 0, Gt, sp.Symbol("x", negative=True))]
+    assert "rename" in check(Derivation("Alike", two_names)).detail
 
 
 def test_numbers_overrule_the_algebra(monkeypatch):
@@ -227,6 +260,10 @@ def test_true_steps_that_make_no_chain_are_not_refuted(steps, flaw):
         (lambda: Step("", "a", Ge, 0), "SymPy expression"),
         (lambda: Step("", a, "<", 0), "relation"),
         (lambda: Step("", a, Ge, 0, given=[a]), "comparison"),
+        (lambda: Step("", a**2, Eq, 5, given=[a == 2]), "write Eq or Ne"),
+        (lambda: Step("", a, Eq, 5, given=[p < 0]), "that can hold"),
+        (lambda: tangent.slack(x), "dictionary"),
+        (lambda: Expect([1, 2], Q), "SymPy expression"),
         (lambda: Derivation("", [a]), "Step objects"),
         (lambda: check(a), "Step or a Derivation"),
     ],

@@ -70,4 +70,4 @@ def _graph(claims: list[Claim]) -> list[str]:
         source = Node(rule.name, f"claims.html#{rule_anchor(rule)}", "rule", f"{rule.name}: cited")
         edges += [(source, node(claim)) for claim in _citing(rule, proofs)]
     nodes = list(dict.fromkeys([*map(node, proofs), *(source for source, _ in edges)]))
-    return [svg(nodes, edges, proofs[0].id)] if proofs else []
+    return [svg(nodes, edges, proofs[0].id)] if edges else []

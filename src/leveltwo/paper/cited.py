@@ -150,7 +150,7 @@ differentiation = Rule(
         ),
         And(Integrable(_F * _H, SIMPLEX), eq(Volume(_F * _H), Slope(Call(generating, u), 0, u))),
     ),
-    name="differentiating under the integral",
+    name="Leibniz's rule",
 )
 
 _shrunk = Call(F, point + s * (theta - point))

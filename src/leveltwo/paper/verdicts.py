@@ -9,7 +9,7 @@ import sympy as sp
 
 from leveltwo.paper.cited import RULES
 from leveltwo.proofs.checker import CITED, PROVED, check, holds
-from leveltwo.proofs.logic import Called, Exists, all_of, implies
+from leveltwo.proofs.logic import Called, Compare, Exists, all_of, implies
 from leveltwo.proofs.notation import bare
 from leveltwo.proofs.reading import adopted
 from leveltwo.proofs.settings import Setting
@@ -111,6 +111,12 @@ class Entry:
         items = [item for section in self.sections().values() for item in section]
         if self.goal is None or not items:
             return "it needs a goal, and a check of that goal"
+        if not self.losses or any(count < 2 for count in self.classes):
+            return "its scope needs a loss, and at least two classes"
+        if self._argument and any(h.added for h in self.hypotheses) and not self.counterexample:
+            return "no example shows that its added hypothesis is needed"
+        if self.vacuous and not _fixes_a_variable(self.trivial_case, self.theorem):
+            return "its trivial case does not fix one of its variables"
         if self._argument and not self._proves(self._argument[-1], self.goal, whole=True):
             return "its proof does not end in its goal, under its hypotheses and for its whole scope"
         if self.counterexample and not self._refutes(self.counterexample[-1]):
@@ -169,6 +175,11 @@ class Entry:
             "Without the added hypothesis" if self.proof else "Counterexample": self.counterexample,
             "Numerical evidence": self.evidence,
         }
+
+
+def _fixes_a_variable(case: Expr, theorem: Expr) -> bool:
+    is_an_equation = isinstance(case, Compare) and case.sign == "=="
+    return is_an_equation and case.lhs in theorem.free_symbols and bool(case.rhs.is_Rational)
 
 
 def _same(first: Expr, second: Expr) -> bool:

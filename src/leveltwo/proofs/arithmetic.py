@@ -11,11 +11,11 @@ import sympy as sp
 
 from leveltwo.proofs.clearing import Cleared, Fact, atoms_of
 from leveltwo.proofs.combinations import contradictory
+from leveltwo.proofs.constants import enclosure
 from leveltwo.proofs.normal_form import (
     BOUND,
     POSITIVE,
     Inverse,
-    Log,
     Magnitude,
     Over,
     Weight,
@@ -47,25 +47,8 @@ def _evident(fact: Fact) -> bool:
         return _evident((term, ">")) or _evident((-term, ">"))
     if plain_sign(term) >= (POSITIVE if sign == ">" else 1):
         return True
-    enclosure = None if term.free_symbols else _enclosure(term, _DIGITS)
-    return bool(enclosure and enclosure[0] > 0)
-
-
-def _enclosure(constant: Expr, digits: int) -> tuple[Expr, Expr] | None:
-    """Rationals on either side of a constant, from twice as many correct digits as they keep."""
-    plain = (
-        constant.replace(Log, lambda x: sp.log(abs(x)))
-        .replace(Inverse, lambda x: 1 / x)
-        .replace(Magnitude, abs)
-    )
-    try:
-        estimate = plain.evalf(2 * digits, strict=True)
-    except sp.PrecisionExhausted:
-        return None
-    if not estimate.is_Float or abs(sp.log(abs(estimate))) > 10 * _DIGITS:
-        return None
-    middle = sp.Rational(str(estimate.evalf(digits + 2)))
-    return middle - abs(middle) / 10**digits, middle + abs(middle) / 10**digits
+    ends = None if term.free_symbols else enclosure(term, _DIGITS)
+    return bool(ends and ends[0] > 0)
 
 
 def _connected(goal: Fact, facts: frozenset[Fact]) -> set[Fact]:
@@ -102,7 +85,7 @@ def _about(atoms: list[Expr]) -> Iterator[Fact]:
                 yield sp.expand_mul(atom * x, False) - x, ">="
             case Magnitude(args=(x,)):
                 yield from ((atom - x, ">="), (atom + x, ">="), (atom**2 - x**2, "=="))
-            case _ if not atom.free_symbols and (ends := _enclosure(atom, _LOOSE_DIGITS)):
+            case _ if not atom.free_symbols and (ends := enclosure(atom, _LOOSE_DIGITS)):
                 yield from ((atom - ends[0], ">="), (ends[1] - atom, ">="))
 
 
@@ -251,7 +234,7 @@ def _name(base: Expr, power: Expr) -> Expr:
 
 
 def _ends(base: Expr, degree: int) -> tuple[Expr, ...]:
-    return () if base.free_symbols else _enclosure(base ** sp.Rational(1, degree), _LOOSE_DIGITS) or ()
+    return () if base.free_symbols else enclosure(base ** sp.Rational(1, degree), _LOOSE_DIGITS) or ()
 
 
 def _solved_for_an_atom(equation: Expr) -> dict[Expr, Expr] | None:

@@ -49,9 +49,8 @@ def known_bounds(comparison: Expr, scope: frozenset[Expr], setting: Setting) -> 
     labels = sorted((v for v in scope if isinstance(v, Label)), key=str)
     for term in terms:
         match term:
-            case sp.sin(args=(x,)) | sp.cos(args=(x,)):
-                yield from (Compare(term, ">=", -1), Compare(term, "<=", 1))
-                yield Compare(sp.sin(x) ** 2 + sp.cos(x) ** 2, "==", 1)
+            case sp.sin() | sp.cos():
+                yield from _trigonometry(term)
             case sp.gamma(args=(x,)):
                 yield Compare(sp.gamma(x + 1), "==", x * term)
             case sp.ceiling(args=(x,)):
@@ -73,6 +72,18 @@ def known_bounds(comparison: Expr, scope: frozenset[Expr], setting: Setting) -> 
     exps = [term.args[0] for term in terms if isinstance(term, sp.exp)][:_MOST_PAIRED]
     for a, b in permutations([*exps, sp.S.Zero], 2):
         yield Compare(sp.exp(a), ">=", sp.exp(b) * (1 + a - b))
+
+
+def _trigonometry(term: Expr) -> Iterator[Expr]:
+    """The range, Pythagoras, and for a sum of small multiples of symbols the addition formulas."""
+    yield from (Compare(term, ">=", -1), Compare(term, "<=", 1))
+    angles = [term.args[0]]
+    multiples = angles[0].as_coefficients_dict()
+    if all(x.is_Symbol and abs(n) <= _MOST_PAIRED for x, n in multiples.items()):
+        angles += multiples
+        yield Compare(term, "==", sp.expand_trig(term))
+    for x in angles:
+        yield Compare(sp.sin(x) ** 2 + sp.cos(x) ** 2, "==", 1)
 
 
 def _is_polynomial(mean: Expr) -> bool:

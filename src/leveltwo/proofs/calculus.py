@@ -2,7 +2,7 @@
 
 An antiderivative or a partial sum from SymPy is only a guess, which is confirmed by differentiating or by
 induction. A limit comes from L'Hôpital's rule, with each coefficient's sign shown. SymPy itself is believed
-only on a limit that has no parameters, of an expression in powers, exp, log, Γ and ψ.
+only on a limit that has no parameters, in powers, exp, log, Γ, ψ, erf and arctan.
 """
 
 from collections.abc import Callable
@@ -16,17 +16,29 @@ from leveltwo.proofs.conditions import conditions, smoothness
 from leveltwo.proofs.logic import And, Compare, for_all
 from leveltwo.proofs.meaning import derivative, spelled
 from leveltwo.proofs.normal_form import POSITIVE, plain_sign
-from leveltwo.proofs.notation import Held, Integrated, Limit, Term, Weighted
+from leveltwo.proofs.notation import Held, Integrated, Limit, Summed, Term, Weighted, WholePower
 from leveltwo.proofs.settings import Setting
-from leveltwo.proofs.substitution import opened, put
+from leveltwo.proofs.substitution import opened, parts, put
 from leveltwo.proofs.variables import Expr, Undecided, Variable, unused
 
 INFINITE = (sp.oo, -sp.oo)
-_BELIEVED = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.gamma, sp.loggamma, sp.polygamma, sp.Atom)
+_BELIEVED = (
+    sp.Add,
+    sp.Mul,
+    sp.Pow,
+    sp.exp,
+    sp.log,
+    sp.gamma,
+    sp.loggamma,
+    sp.polygamma,
+    sp.erf,
+    sp.atan,
+    sp.Atom,
+)
 _NEAR = sp.Rational(1, 100)  # a side condition of a limit is first tried within this distance
 _HIGHEST_ORDER = 6
 _LONGEST_GUESSED = 60  # operations in a term that is handed to SymPy
-_MOST_SUMMANDS = 1000
+_MOST_SUMMANDS, _MOST_NESTED = 1000, 20
 
 
 @dataclass(frozen=True)
@@ -59,8 +71,8 @@ class Calculus:
         values = []
         for path in paths:
             body = opened(term, path)
-            for condition in conditions(body, self.setting):
-                if not self._eventually(condition, t):
+            for condition in conditions(term.body, self.setting):
+                if not self._eventually(put(condition, {term.variable: path}), t):
                     raise Undecided("a limit's terms could not be shown to be defined near its point")
             values.append(self._at_zero(spelled(body, self.setting), t))
         if values[0] != values[-1]:
@@ -158,17 +170,24 @@ class Calculus:
             raise Undecided("an integral diverges")
         return upper - lower
 
+    def _term_by_term(self, term: Expr, length: Expr) -> Expr:
+        body, first, _, index = term.args
+        exponents = [part.args[1] for part in parts(body) if isinstance(part, sp.Pow | WholePower)]
+        towers = any(index in e.free_symbols and not e.is_polynomial(index) for e in exponents)
+        if towers or (length > _MOST_NESTED and body.has(Summed)):
+            raise Undecided("a sum is too large to write out")
+        indices = [first + j for j in range(length)]
+        needed = (put(condition, {index: j}) for j in indices for condition in conditions(body, self.setting))
+        self._need(And(*needed), "each summand has a value")
+        return sp.Add(*(Held(opened(term, j)) for j in indices))
+
     def _sum(self, term: Expr) -> Expr:
         _, first, last, _ = term.args
         if not first.is_integer or not (last.is_integer or last == sp.oo):
             raise Undecided("the ends of a sum must be whole numbers")
         self._need(Compare(first - 1, "<=", last), "the sum does not run backwards")
         if (length := last - first + 1).is_Integer and length <= _MOST_SUMMANDS:
-            summands = [opened(term, first + j) for j in range(length)]
-            self._need(
-                And(*(c for s in summands for c in conditions(s, self.setting))), "each summand has a value"
-            )
-            return sp.Add(*map(Held, summands))
+            return self._term_by_term(term, length)
         n = unused(Variable("n", integer=True), term.free_symbols)
         summand = opened(term, n)
         guess = _partial_sum(spelled(summand, self.setting), n, first)
@@ -211,10 +230,10 @@ def _partial_sum(term: Expr, n: Expr, first: Expr) -> Expr:
 
 @cache
 def _believed_limit(term: Expr, t: Expr) -> Expr:
-    parts = list(sp.preorder_traversal(term))
-    if sp.count_ops(term) > _LONGEST_GUESSED or not all(isinstance(part, _BELIEVED) for part in parts):
-        raise Undecided("a limit is outside the fragment of powers, exp, log, Γ and ψ")
-    if any(part.is_Pow and part.base.is_negative for part in parts):
+    pieces = list(sp.preorder_traversal(term))
+    if sp.count_ops(term) > _LONGEST_GUESSED or not all(isinstance(part, _BELIEVED) for part in pieces):
+        raise Undecided("it needs a limit of more than powers, exp, log, Γ, ψ, erf and arctan")
+    if any(part.is_Pow and part.base.is_negative for part in pieces):
         raise Undecided("a limit has a power of a negative number")
     x = sp.Dummy(positive=True)
     limit = sp.limit(term.xreplace({t: 1 / x}), x, sp.oo)

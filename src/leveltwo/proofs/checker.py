@@ -9,11 +9,11 @@ import sympy as sp
 from leveltwo.proofs.conditions import conditions, definedness
 from leveltwo.proofs.lemmas import instantiated
 from leveltwo.proofs.logic import And, Compare, ForAll, Unchecked
-from leveltwo.proofs.notation import L1, Coordinate, Listed
+from leveltwo.proofs.notation import L1, Coordinate, Expect, Listed
 from leveltwo.proofs.numbers import Trial, trial
 from leveltwo.proofs.prover import Prover
-from leveltwo.proofs.reading import require_distinct_names, require_real
-from leveltwo.proofs.settings import Setting
+from leveltwo.proofs.reading import adopted, require_distinct_names, require_real
+from leveltwo.proofs.settings import Setting, loss_named
 from leveltwo.proofs.statements import FINITE, Assertion, Chain, Evidence, Instance, Line, Statement, covering
 from leveltwo.proofs.substitution import parts
 from leveltwo.proofs.typesetting import latex
@@ -77,6 +77,12 @@ def _check_chain(chain: Chain) -> Result:
         return Result(UNDECIDED, chain.flaw)  # an invalid chain, which says nothing false
     if (worst := _worst(numbered)).status != PROVED:
         return worst
+    try:
+        require_distinct_names(chain.theorem)
+        if len({step.hypotheses for step in chain.steps}) > 1:
+            _require_consistent(chain, chain.settings()[0])
+    except Undecided as reason:
+        return Result(UNDECIDED, str(reason))
     return Result(PROVED, "every step is proved, and they join up")
 
 
@@ -104,18 +110,43 @@ def _in_setting(line: Line, setting: Setting) -> Result:
         require_distinct_names(line.theorem)
         sampled = numbers(line, setting)
         if sampled.failure:
-            return Result(
-                REFUTED if sampled.refutes or _opposite(line, setting) else UNDECIDED, sampled.failure
-            )
+            return _disagreement(line, setting, sampled)
+        if not sampled.agreed:
+            _require_consistent(line, setting)
         how = by_algebra(line, setting)
     except Undecided as reason:
         return Result(UNDECIDED, str(reason))
     except Exception as error:  # SymPy can raise anything, and then we simply have no proof
         return Result(UNDECIDED, f"the algebra stopped with {type(error).__name__}; try smaller steps")
-    compared = (
-        f"numbers agree at {sampled.agreed} samples" if sampled.agreed else "no sample could be compared"
-    )
+    compared = f"samples that agree: {sampled.agreed}" if sampled.agreed else "no sample could be compared"
     return Result(CITED if line.rules else PROVED, f"{how}; {compared}")
+
+
+def _disagreement(line: Line, setting: Setting, sampled: Trial) -> Result:
+    loss = "an arbitrary loss" if setting.loss == "any" else f"the {loss_named(setting.loss).title}"
+    witness = (f"for {loss}, " if line.about_a_loss else "") + str(sampled.failure)
+    if sampled.refutes or _opposite(line, setting):
+        return Result(REFUTED, witness)
+    try:
+        by_algebra(line, setting)
+    except Undecided as reason:
+        return Result(UNDECIDED, f"{witness}; {reason}")
+    return Result(UNDECIDED, f"the algebra and the numbers disagree: {witness}")
+
+
+def _require_consistent(item: Line | Chain, setting: Setting) -> None:
+    """Anything follows from hypotheses that contradict each other, so that earns no badge."""
+    if item.hypotheses:
+        prover = _assuming(item, Prover(setting))
+        if prover.settled().absurd():
+            raise Undecided("the hypotheses contradict each other")
+
+
+def _assuming(item: Line | Chain, prover: Prover) -> Prover:
+    prover = prover.start(item.theorem.free_symbols)
+    for hypothesis in item.hypotheses:
+        prover = _defined(hypothesis.conclusion, prover).adding(hypothesis.conclusion)
+    return prover
 
 
 def _opposite(line: Line, setting: Setting) -> bool:
@@ -141,9 +172,7 @@ def by_algebra(line: Line, setting: Setting) -> str:
 def _derive(line: Line, setting: Setting) -> str:
     lemmas = tuple(formula for lemma in line.lemmas if (formula := _usable(lemma, setting)) is not None)
     prover = Prover(setting, lemmas, _numbered(line, setting), choices=tuple(line.choose.items()))
-    prover = prover.start(line.theorem.free_symbols)
-    for hypothesis in line.hypotheses:
-        prover = _defined(hypothesis.conclusion, prover).adding(hypothesis.conclusion)
+    prover = _assuming(line, prover)
     if prover.recalls(line.conclusion):
         return "by earlier steps"
     prover = _defined(line.conclusion, prover.settled())
@@ -152,8 +181,10 @@ def _derive(line: Line, setting: Setting) -> str:
         return "as for any loss, and it is defined for this one"
     if line.by is not None and _by_certificate(line, prover):
         return BY_CERTIFICATE
-    if (obstacle := replace(prover, cases=tuple(line.cases)).obstacle(line.conclusion)) is None:
+    if (obstacle := replace(prover, cases=tuple(map(adopted, line.cases))).obstacle(line.conclusion)) is None:
         return "by exact algebra" if line.by is None else "by exact algebra, though not by the certificate"
+    if setting.loss == "log" and _with_tangents(line, prover).shows(line.conclusion):
+        return "by the tangent of the logarithm at the mean"
     if line.by is not None:
         raise Undecided("the certificate is not the gap between the sides, or its sign is not plain")
     part = "it" if obstacle == line.conclusion else f"${latex(obstacle)}$"
@@ -181,6 +212,20 @@ def _defined(formula: Expr, prover: Prover) -> Prover:
             f"it is defined only if ${latex(obstacle)}$, which was not shown. Declare the symbols' signs, "
             "set `classes`, or state it in `given`"
         )
+    return prover
+
+
+def _with_tangents(line: Line, prover: Prover) -> Prover:
+    """Suggest Jensen's inequality for an expected loss. Like any hint, it is used only once it is proved."""
+    for part in parts(line.conclusion):
+        if isinstance(part, Expect) and isinstance(part.body, L1) and part.body.args[0] == part.variable:
+            y, mean = part.body.args[1], Expect(part.variable, *part.args[1:])
+            tangent = L1(mean, y) + 1 - Coordinate(part.variable, y) / Coordinate(mean, y)
+            hint = Compare(part, ">=", Expect(tangent, *part.args[1:]))
+            if hint.free_symbols <= prover.scope and prover.shows(
+                And(definedness(hint, prover.setting), hint)
+            ):
+                prover = prover.adding(hint)
     return prover
 
 

@@ -49,7 +49,10 @@ def _of_number(term: Expr, setting: Setting) -> Iterator[Expr]:
         case Vector() | Measure() | Function() | nt.Listed() | nt.Vertex():
             raise Undecided(f"${sp.latex(term)}$ stands where a number should")
         case sp.Float():
-            raise Undecided(f"{term} has been rounded; write it as a fraction, or with at most 15 digits")
+            raise Undecided(
+                f"{float(term)!r} looks like the rounded result of arithmetic on floats; give that "
+                "arithmetic exact fractions, such as Rational(1, 10)"
+            )
         case sp.Rational() | sp.NumberSymbol() | sp.Symbol() | nt.Size() | Mean() | Unknown():
             pass
         case Coordinate(args=(vector, y)):
@@ -100,9 +103,13 @@ def _of_number(term: Expr, setting: Setting) -> Iterator[Expr]:
 def _of_function(term: Expr) -> list[Expr]:
     match term:
         case sp.Pow(base=base, exp=exponent):
-            if exponent.is_integer:
-                return [] if exponent.is_nonnegative else [Compare(base, "!=", 0)]
+            if exponent.is_Integer:
+                return [] if exponent >= 0 else [Compare(base, "!=", 0)]
             return [Compare(base, ">=" if exponent.is_Rational and exponent > 0 else ">", 0)]
+        case nt.WholePower(args=(base, exponent)):
+            if not exponent.is_integer:
+                raise Undecided(f"the exponent ${sp.latex(exponent)}$ is not known to be a whole number")
+            return [Implies(Compare(exponent, "<", 0), Compare(base, "!=", 0))]
         case sp.polygamma(args=(order, _)) if not (order.is_Integer and order >= 0):
             raise Undecided("the order of a polygamma function must be a whole number, not a symbol")
         case sp.tan(args=(x,)):
@@ -116,7 +123,7 @@ def _of_function(term: Expr) -> list[Expr]:
     if isinstance(term, (*_TOTAL, AppliedUndef)):
         return []
     if term.args:
-        raise Undecided(f"the checker has no rules for {type(term).__name__}")
+        raise Undecided(f"the checker has no rules for {type(term).__name__}; use powers, exp, log or Γ")
     raise Undecided(f"${sp.latex(term)}$ is not a real number")
 
 
@@ -135,8 +142,8 @@ def _each(variable: Expr, premise: Expr, needed: list[Expr] | tuple[Expr, ...]) 
 
 def _of_label(y: Expr, setting: Setting) -> Iterator[Expr]:
     if not isinstance(y, Label) and y not in (1, 2):
-        if not y.is_integer:
-            raise Undecided(f"the label ${sp.latex(y)}$ is not a whole number")
+        if not y.is_integer or y.is_nonpositive:
+            raise Undecided(f"${sp.latex(y)}$ is not a label; labels are whole numbers, and count from 1")
         yield from (*conditions(y, setting), Compare(y, ">=", 1), Compare(y, "<=", K))
 
 
@@ -227,10 +234,11 @@ def of_kind(variable: Expr, term: Expr, setting: Setting) -> list[Expr]:
     whole = {"integer": True} if variable.is_integer else {}
     usual = sp.Symbol("x", real=True, **whole, **signs).assumptions0
     for name, holds in sorted((variable.assumptions0.items() - usual.items()) | whole.items()):
-        if getattr(bare(term), f"is_{name}") is not holds:
+        if getattr(term, f"is_{name}") is not holds:
             raise Undecided(f"${sp.latex(term)}$ is not known to meet the assumption {name}={holds}")
-    strongest = [Compare(entry, _SIGNS[name], 0) for name in signs][:1]
-    return list(_each(y, TRUE, [*conditions(entry, setting), *strongest]))
+    strict = {"positive", "negative"} & signs.keys()  # either implies the rest
+    bounds = [Compare(entry, _SIGNS[name], 0) for name in sorted(strict or signs)]
+    return list(_each(y, TRUE, [*conditions(entry, setting), *bounds]))
 
 
 def smoothness(term: Expr, x: Expr, setting: Setting) -> Iterator[Expr]:
@@ -247,10 +255,11 @@ def smoothness(term: Expr, x: Expr, setting: Setting) -> Iterator[Expr]:
             yield from smoothness(arg, x, setting)
         if term.is_Pow and x in term.exp.free_symbols:
             yield Compare(term.base, ">", 0)
-        elif term.is_Pow and term.exp.is_integer and not term.exp.is_positive:
-            yield Compare(term.base, "!=", 0)
         elif not isinstance(term, nt.Weighted):
             yield from (Compare(c.lhs, ">" if c.sign == ">=" else c.sign, 0) for c in _of_function(term))
+    elif isinstance(term, nt.WholePower) and x not in term.args[1].free_symbols:
+        yield from smoothness(term.args[0], x, setting)
+        yield Implies(Compare(term.args[1], "<", 1), Compare(term.args[0], "!=", 0))
     elif term != x:
         raise Undecided(f"{type(term).__name__} is not among the smooth functions that the checker knows")
 
@@ -287,6 +296,8 @@ def _of_side(side: Expr, setting: Setting) -> tuple[Expr, ...]:
 
 def finiteness(formula: Expr) -> list[Expr]:
     """The conditions that say that the loss, or its expectation, is finite at an unknown point or measure."""
+    if isinstance(formula, Compare) and (formula.lhs.is_infinite or formula.rhs.is_infinite):
+        return []  # the statement is about finiteness itself
     try:
         needed = definedness(formula, Setting("log"))
     except Undecided:

@@ -56,11 +56,9 @@ def _linear_parts(term: Expr, coefficient: Expr) -> Iterator[tuple[Expr, Expr]]:
         for arg in term.args:
             yield from _linear_parts(arg, coefficient)
         return
-    for factor in term.args if term.is_Mul else ():
+    for j, factor in enumerate(term.args if term.is_Mul else ()):
         if any(isinstance(x, _LINEAR) for _, x in _linear_parts(factor, coefficient)):
-            yield from _linear_parts(
-                factor, coefficient * sp.Mul(*(arg for arg in term.args if arg != factor))
-            )
+            yield from _linear_parts(factor, sp.Mul(coefficient, *term.args[:j], *term.args[j + 1 :]))
             return
     yield coefficient, term
 

@@ -176,6 +176,8 @@ def derivative(term: Expr, variable: Expr) -> Expr:
             return term.func(derivative(term.body, variable), *term.args[1:])
         case Weighted(args=(weight, x)):
             return derivative(weight * x, variable)
+        case nt.WholePower(args=(base, exponent)):
+            return exponent * nt.WholePower(base, exponent - 1) * derivative(base, variable)
         case sp.Add():
             return sp.Add(*(derivative(arg, variable) for arg in term.args))
         case sp.Mul() | sp.Pow() | sp.Function():

@@ -25,6 +25,7 @@ from leveltwo.proofs.notation import (
     Term,
     Volume,
     Weighted,
+    WholePower,
     bare,
 )
 from leveltwo.proofs.settings import Setting
@@ -115,6 +116,8 @@ def plain_sign(term: Expr) -> int:
         case sp.Pow():
             even_or_root = term.exp.is_even or (term.exp.is_Rational and not term.exp.is_Integer)
             return max(plain_sign(term.base), NOT_NEGATIVE if even_or_root else UNSIGNED)
+        case WholePower(args=(base, exponent)):
+            return max(plain_sign(base), NOT_NEGATIVE if exponent.is_even else UNSIGNED)
         case sp.exp() | sp.gamma() | Size() | Weight() | ProductOverClasses():
             return POSITIVE
         case sp.polygamma() if term.args[0].is_odd:
@@ -140,7 +143,7 @@ def _times(*factors: Expr) -> Expr:
 
 def _weighted(weight: Expr, x: Expr) -> Expr:
     """If x has a denominator that could cancel the weight, an indicator keeps the product at 0."""
-    divides = x.has(Inverse) or any(not power.exp.is_positive for power in x.atoms(sp.Pow))
+    divides = x.has(Inverse, WholePower) or any(not power.exp.is_positive for power in x.atoms(sp.Pow))
     return _times(weight, x, _positive(weight) if divides else sp.S.One)
 
 
@@ -185,8 +188,6 @@ def _power(base: Expr, exponent: Expr) -> Expr:
     if base == 0 and not exponent.is_positive:
         raise Undecided("a part of the statement divides by 0")
     if not exponent.is_Rational:
-        if exponent.is_integer and plain_sign(base) != POSITIVE:
-            return base**exponent
         return _exp(_times(exponent, _log(base)))
     number, factors = _factored(base)
     if not exponent.is_Integer:
@@ -199,6 +200,15 @@ def _power(base: Expr, exponent: Expr) -> Expr:
             factors = [(_magnitude(x), n) for x, n in factors]
         number = abs(number)
     return _times(number**exponent, *(_factor_power(x, n * exponent) for x, n in factors))
+
+
+def _whole_power(base: Expr, exponent: Expr) -> Expr:
+    if exponent.is_Integer or plain_sign(base) == POSITIVE:
+        return _power(base, exponent)
+    whole, rest = exponent.as_coeff_Add()
+    if whole.is_Integer and whole > 0 and plain_sign(rest):
+        return _times(_power(base, whole), WholePower(base, rest))
+    return WholePower(base, exponent)
 
 
 def _factor_power(factor: Expr, exponent: Expr) -> Expr:
@@ -267,6 +277,7 @@ def _polygamma(order: Expr, x: Expr) -> Expr:
 
 
 _RULES: dict[Expr, Callable[..., Expr]] = {
+    WholePower: _whole_power,
     sp.log: _log,
     Log: _log,
     sp.exp: _exp,

@@ -94,7 +94,11 @@ class Term(Node, sp.Expr):  # type: ignore[misc]
     is_real = True
 
     def __new__(cls, *args: Any) -> Any:
-        return sp.Expr.__new__(cls, *(Str(arg) if isinstance(arg, str) else sp.sympify(arg) for arg in args))
+        parts = [Str(arg) if isinstance(arg, str) else sp.sympify(arg) for arg in args]
+        for part in parts:
+            if not isinstance(part, sp.Expr | Str):
+                raise ValueError(f"{cls.__name__} is given {part!r}; give a SymPy expression.")
+        return sp.Expr.__new__(cls, *parts)
 
 
 class Named(Abbreviation, Term):
@@ -117,7 +121,8 @@ class Held(Term):
         )  # a sum prints its own brackets
 
     def _latex(self, printer: Any) -> str:
-        return str(printer.parenthesize(self.args[0], PRECEDENCE["Mul"], strict=True))
+        text = str(printer.parenthesize(self.args[0], PRECEDENCE["Mul"], strict=True))
+        return rf"\left({text}\right)" if text.startswith("-") else text
 
 
 class Listed(Term):
@@ -138,7 +143,7 @@ class Coordinate(Term):
 
     def _latex(self, printer: Any) -> str:
         vector, index = map(printer._print, self.args)
-        simple = isinstance(self.args[0], Vector | Named)
+        simple = isinstance(self.args[0], Vector | Named | Listed)
         return f"{{{vector}}}_{{{index}}}" if simple else rf"\left({vector}\right)_{{{index}}}"
 
 
@@ -170,6 +175,15 @@ class Weighted(Term):
 
     def _latex(self, printer: Any) -> str:
         return r"\, ".join(printer.parenthesize(arg, PRECEDENCE["Mul"], strict=True) for arg in self.args)
+
+
+class WholePower(Term):
+    """``WholePower(x, n)``, for a whole number n. Any other symbolic exponent needs a positive base."""
+
+    precedence = PRECEDENCE["Pow"]
+
+    def _latex(self, printer: Any) -> str:
+        return str(printer._print(sp.Pow(*self.args, evaluate=False)))
 
 
 class Call(Term):

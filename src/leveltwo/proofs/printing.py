@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from leveltwo.proofs.checker import BY_CERTIFICATE, CITED, PROVED, check
+from leveltwo.proofs.checker import BY_CERTIFICATE, CITED, PROVED, REFUTED, check
 from leveltwo.proofs.logic import all_of
 from leveltwo.proofs.settings import Setting, loss_named
 from leveltwo.proofs.statements import FINITE, Chain, Evidence, Hypothesis, Line, Statement
@@ -61,7 +61,10 @@ def shown(item: Line | Chain | Evidence, page: Page) -> str:
     if (result := check(item)).status not in (PROVED, CITED):
         parts.append(f"{badge(result.status)} as a chain: {result.detail}.")
     elif not page.anchors:
-        parts.append(f'<p class="how">The chain holds for: {scope(item.settings(), item.about_a_loss)}.</p>')
+        under = "; where all that its steps suppose is true" if item.hypotheses else ""
+        parts.append(
+            f'<p class="how">The chain holds for: {scope(item.settings(), item.about_a_loss)}{under}.</p>'
+        )
     return "\n\n".join(['<div class="chain">', f"**{item.text}**", *parts, "</div>"])
 
 
@@ -102,6 +105,6 @@ def _details(step: Line, page: Page) -> str:
     if result.detail.startswith(BY_CERTIFICATE):
         sentences.append(f"The gap between the sides is ${latex(step.certificate)}$.")
     where = [scope(step.settings(), step.about_a_loss), ranges(step.theorem)]
-    if any(hypothesis.text == FINITE for hypothesis in step.hypotheses):
-        where.append("wherever the loss and its expectation are finite")
+    if result.status != REFUTED and any(hypothesis.text == FINITE for hypothesis in step.hypotheses):
+        where.append("wherever the loss, and each expectation that involves it, is finite")
     return " ".join([*sentences, f"Scope: {'; '.join(filter(None, where))}."])

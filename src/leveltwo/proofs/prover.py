@@ -44,13 +44,15 @@ class Prover(Knowledge):
             case Implies(args=(premise, conclusion)):
                 if self.knows(sp.Not(premise)):
                     return None
-                return self.adding(premise).settled().obstacle(conclusion)
+                obstacle = self.adding(premise).settled().obstacle(conclusion)
+                never = obstacle is not None and not premise.free_symbols and self.shows(sp.Not(premise))
+                return None if never else obstacle
             case ForAll(args=(body, variable)):
                 inside = self.entering(variable)
                 return (inside if isinstance(body, Implies) else inside.settled()).obstacle(body)
             case Exists():
                 return None if self._by_cases(goal) else self._by_a_witness(goal)
-        return None if self._by_cases(goal) or self._atom(goal) or self._absurd() else goal
+        return None if self._by_cases(goal) or self._atom(goal) or self.absurd() else goal
 
     def settled(self) -> Self:
         """Apply each waiting fact whose premise can be shown, until none is left that can."""
@@ -117,9 +119,9 @@ class Prover(Knowledge):
 
     def _supposing(self, case: Expr, goal: Expr) -> bool:
         branch = self.adding(case).settled()
-        return (isinstance(goal, Exists) and branch._absurd()) or branch.shows(goal)
+        return (isinstance(goal, Exists) and branch.absurd()) or branch.shows(goal)
 
-    def _absurd(self) -> bool:
+    def absurd(self) -> bool:
         """Whether the facts contradict each other. That is slow to find, so only the main goal asks."""
         if self.busy or self.depth:
             return False

@@ -15,8 +15,10 @@ from leveltwo.proofs.logic import And, Compare, Implies, compare
 from leveltwo.proofs.substitution import parts, put, unabbreviated
 from leveltwo.proofs.variables import Expr, Undecided, Variable
 
-_TYPED_DIGITS = 15  # a float with more digits than this is the result of rounding
+_TYPED_DIGITS = 10  # a float with more digits than this is taken for the result of rounding
+_HIGHEST_DERIVATIVE = 6
 _LARGEST_DENOMINATOR = 1000  # of a fraction typed as a Python float, such as 1/3
+_ROUNDING = 1e-15
 _SIDES = {"+": 1, "-": -1, "+-": 0}
 _ENTIRE = (sp.Add, sp.Mul, sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.Atom, nt.Slope, nt.Expect)
 
@@ -34,8 +36,10 @@ def as_term(value: Any, name: str) -> Expr:
 
 
 def as_formula(value: Any, name: str) -> Expr:
-    if not isinstance(value, Boolean | bool) or isinstance(value, sp.Symbol):
-        raise ValueError(f"{name} has {value!r}; give a comparison, such as p <= 1.")
+    if isinstance(value, bool):
+        raise ValueError(f"{name} has {value}, since Python decides == and != at once; write Eq or Ne.")
+    if not isinstance(value, Boolean) or isinstance(value, sp.Symbol) or value is sp.false:
+        raise ValueError(f"{name} has {value!r}; give a comparison that can hold, such as p <= 1.")
     return adopted(sp.sympify(value))
 
 
@@ -51,14 +55,20 @@ def adopted(expr: Expr) -> Expr:
                     raise ValueError(f"{expr} lacks an end; give (variable, start, end).")
                 kind = nt.Summed if isinstance(expr, sp.Sum) else nt.Integrated
                 body = _bound(kind, body, variable, *map(adopted, ends))
-            return body
+            return adopted(body)  # an index is now known to be whole, which matters in an exponent
         case sp.Limit(args=(body, variable, point, side)):
             return _bound(nt.Limit, adopted(body), variable, adopted(point), _SIDES[side.name])
-        case sp.Derivative() if all(order.is_Integer for _, order in expr.variable_count):
+        case sp.Derivative() if not _differentiable(expr):
+            return expr
+        case sp.Derivative():
             body = adopted(expr.expr)
             for variable in expr.variables:
                 body = _bound(nt.Slope, body, variable, variable)
             return body
+        case sp.Pow(base=base, exp=power) if power.is_integer and not (power.is_Integer or base.is_positive):
+            return nt.WholePower(adopted(base), adopted(power))
+        case nt.Listed():
+            return nt.Listed(*map(_coordinate, expr.args))
         case sp.KroneckerDelta():
             return nt.Same(*map(adopted, expr.args[:2]))
         case sp.core.relational.Relational():
@@ -80,6 +90,21 @@ def adopted(expr: Expr) -> Expr:
             for old, new in zip(expr.args, arguments, strict=True)
         )
     return expr.func(*arguments)
+
+
+def _differentiable(derivative: Expr) -> bool:
+    """A symbol that may be complex becomes real under our binder, so nothing may depend on which it is."""
+    if not derivative.derivative_count.is_Integer or derivative.derivative_count > _HIGHEST_DERIVATIVE:
+        return False
+    doubtful = [x for x in derivative.variables if not x.is_real]
+    return all(_is_entire(part) for part in parts(derivative.expr) if part.has(*doubtful))
+
+
+def _coordinate(entry: Expr) -> Expr:
+    """Python makes 1 − 0.7 into 0.30000000000000004, and with that a listed point would be none."""
+    if entry.is_Float and abs(entry - (typed := round(float(entry), _TYPED_DIGITS))) < _ROUNDING and typed:
+        entry = sp.Float(typed)
+    return adopted(entry)
 
 
 def _exact(number: Expr) -> Expr:
@@ -141,7 +166,11 @@ def require_distinct_names(formula: Expr) -> None:
 
 
 def _printed(expr: Expr, bound: frozenset[Expr]) -> list[tuple[str, Expr]]:
-    if isinstance(expr, sp.Symbol):
+    if isinstance(expr, AppliedUndef):
+        return [(expr.name, expr.func), *_printed(sp.Tuple(*expr.args), bound)]
+    if isinstance(expr, sp.exp):
+        return [("e", sp.E), *_printed(expr.exp, bound)]
+    if isinstance(expr, sp.Symbol | sp.NumberSymbol):
         return [] if expr in bound else [(sp.latex(expr), expr)]
     if isinstance(expr, nt.Abbreviation):
         hidden = [(sp.latex(symbol), symbol) for symbol in expr.free_symbols - bound]

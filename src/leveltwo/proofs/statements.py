@@ -59,7 +59,8 @@ class Instance:
     values: tuple[dict[Expr, Expr], ...]  # put in one after another
 
     def __call__(self, values: Mapping[Expr, Any] | None = None) -> "Instance":
-        values = values or {}
+        if not isinstance(values := {} if values is None else values, Mapping):
+            raise ValueError(f"values is {values!r}; give a dictionary, such as {{x: 2 * a}}.")
         written = sp.Tuple(
             self.statement.theorem, *(new for earlier in self.values for new in earlier.values())
         )
@@ -137,6 +138,9 @@ class Line(Statement):
             raise ValueError(f"losses is {self.losses!r}; give a tuple, such as ('brier',).")
         if not isinstance(self.given, tuple | list | None):
             raise ValueError(f"given is {self.given!r}; give a list of comparisons, such as [p <= 1].")
+        using = self.using if isinstance(self.using, tuple | list) else [None]
+        if not all(isinstance(lemma, Statement | Instance) for lemma in using):
+            raise ValueError(f"using is {self.using!r}; give a list of steps.")
         for name in self.losses:
             loss_named(name)
         _ = self.theorem  # so that bad input is refused at once

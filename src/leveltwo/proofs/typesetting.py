@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+import sympy as sp
+from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 
 from leveltwo.proofs.logic import SIGNS, And, Compare, Implies, Quantifier
@@ -28,7 +30,7 @@ class _Printer(LatexPrinter):  # type: ignore[misc]
     def _needs_mul_brackets(self, expr: Expr, first: bool = False, last: bool = False) -> bool:
         if isinstance(expr, Named | Held | Operator):  # an operator would take in the factors after it
             return not last and self._print(expr).startswith(
-                (r"\sum", r"\prod", r"\mathbb", r"\frac{1}{N}\sum", r"\lim")
+                (r"\sum", r"\prod", r"\mathbb", r"\frac{1}{N}\sum", r"\lim", r"\frac{\mathrm{d}}")
             )
         return bool(super()._needs_mul_brackets(expr, first, last))
 
@@ -170,3 +172,4 @@ def declarations(formula: Expr) -> Iterator[str]:
     """What each free variable ranges over."""
     for variable in sorted(formula.free_symbols - CONSTANTS, key=lambda v: (type(v).__name__, v.name)):
         yield declared(variable)
+    yield from map(declared, sp.ordered(formula.atoms(AppliedUndef)))

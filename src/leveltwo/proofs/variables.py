@@ -6,12 +6,14 @@ import sympy as sp
 
 Expr: TypeAlias = Any  # SymPy has no type annotations
 _SIGNS = {
+    "zero": "= 0",
     "positive": "> 0",
     "negative": "< 0",
     "nonnegative": r"\geq 0",
     "nonpositive": r"\leq 0",
     "nonzero": r"\neq 0",
 }
+_KINDS = ("prime", "composite", "even", "odd", "integer", "rational", "irrational")
 
 
 class Undecided(Exception):
@@ -125,10 +127,9 @@ def declared(variable: Expr) -> str:
         case Label():
             return rf"\text{{class }} {name}"
     sign = next((sign for word, sign in _SIGNS.items() if getattr(variable, f"is_{word}")), "")
-    if isinstance(variable, Vector):
-        return rf"\text{{vector }} {name} {sign}"
-    if variable.is_integer:
-        return rf"\text{{whole }} {name} {sign}"
+    kinds = [word for word in _KINDS if getattr(variable, f"is_{word}")][:1]
+    if isinstance(variable, Vector) or kinds:
+        return rf"\text{{{kinds[0].replace('integer', 'whole') if kinds else 'vector'} }} {name} {sign}"
     return f"{name} {sign}" if sign else name + (r" \in \mathbb{R}" if variable.is_real else "")
 
 

@@ -269,6 +269,8 @@ class Evaluator:
                 return exact(int(self.index(args[0], values) == self._class(values)))
             case nt.Same():
                 return exact(int(self.index(args[0], values) == self.index(args[1], values)))
+            case nt.WholePower():
+                return precision.power(*(self.number(arg, values) for arg in args))
             case nt.Positive():
                 return precision.indicator(self.number(args[0], values))
             case nt.Weighted():
