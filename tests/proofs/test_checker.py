@@ -210,6 +210,7 @@ def test_numbers_overrule_the_algebra(monkeypatch):
             ),
             "`by`",
         ),
+        (Step("Long", (a + b + c + x + p) ** 20 + 1, Gt, 0), "split the step"),
         (Step("Complex", z**2, Ge, 0), "real=True"),
         (Step("Rounded", (0.1 + 0.2) * x, Le, x), "fraction"),
         (Step("A pole", 1 / (a - sp.E) ** 2, Gt, 0), "defined only if"),

@@ -112,7 +112,7 @@ one_class = Rule(
 )
 
 euler = Rule(
-    "Euler's beta integral",
+    "The beta integral, on an interval of any length",
     eq(
         Integrated(bound * u ** (a - 1) * (t - u) ** (b - 1), 0, t, u),
         bound * t ** (a + b - 1) * sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b),
@@ -125,8 +125,8 @@ factor, partial = Function(r"\varphi", j, t), Function("S", taken, t)
 _product = ProductOverClasses(Call(factor, k, at_k(theta)))
 _more = Integrated(Call(factor, j, u) * Call(partial, taken + Vertex(i), t - u), 0, t, u)
 slicing = Rule(
-    "By Tonelli's theorem, a product can be integrated over the simplex one class at a time. $S(n, t)$ is "
-    "the integral over the classes that $n$ marks, when their coordinates add up to $t$",
+    "A product can be integrated over the simplex one class at a time. $S(n, t)$ is the integral over the "
+    "classes that $n$ marks, when their coordinates add up to $t$",
     implies(
         for_all([j, t], gt(Call(factor, j, t), 0)),
         for_all([j, t], eq(Call(partial, Vertex(j), t), Call(factor, j, t))),
@@ -167,16 +167,17 @@ scaling = Rule(
 
 _divergence = OverClasses(Weighted(at_k(theta), sp.log(at_k(theta))) - at_k(theta) * sp.log(at_k(point)))
 pinsker = Rule(
-    "Pinsker's inequality",
+    r"A divergence is at least half the squared $\ell_1$ distance",
     implies(Within(point, SIMPLEX), ge(_divergence, l1_norm(theta - point) ** 2 / 2)),
     name="Pinsker's inequality",
 )
 
 _fitted = Call(finite_learner, N, f)
 consistency = Rule(
-    "If empirical minimisers converge, their limit minimises the true risk. Appendix D cites the general "
-    "theorem (van der Vaart 1998, Theorem 5.7). This form for a finite set is our corollary of it: there "
-    "the risk is continuous in the weights, and the law of large numbers holds uniformly",
+    "If empirical minimisers converge, their limit minimises the true risk. Appendix D cites a general "
+    "theorem, which we take to be Theorem 5.7 of van der Vaart (1998). This form for a finite set is our "
+    "corollary of it: there the risk is continuous in the weights, and the law of large numbers holds "
+    "uniformly",
     implies(
         finite_on(finite_set),
         Within(truth, finite_set),

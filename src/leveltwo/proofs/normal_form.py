@@ -32,7 +32,7 @@ from leveltwo.proofs.settings import Setting
 from leveltwo.proofs.variables import Expr, K, Point, Undecided, Variable, renamed
 
 UNSIGNED, NOT_NEGATIVE, POSITIVE = range(3)
-_MOST_TERMS = 20_000
+_MOST_TERMS = 4000
 _HIGHEST_POWER = 100
 _LARGEST_SHIFT = 50  # how far Γ(x + n) is unrolled
 _LARGEST_FACTORED = 10**15

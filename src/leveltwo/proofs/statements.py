@@ -126,6 +126,8 @@ class Line(Statement):
     chapter: str = ""
 
     def __post_init__(self) -> None:
+        if not isinstance(self.choose, Mapping):
+            raise ValueError(f"choose is {self.choose!r}; give a dictionary.")
         object.__setattr__(self, "choose", {old: sp.sympify(new) for old, new in self.choose.items()})
         if self.by is not None:
             object.__setattr__(self, "by", as_term(self.by, "by"))

@@ -10,7 +10,7 @@ from leveltwo.proofs.variables import Point, Q, Variable
 a, b, x = Variable("a", nonnegative=True), Variable("b", positive=True), Variable("x", positive=True)
 point = Point("p")
 
-tangent = line("The logarithm lies under its tangent at 1", le(sp.log(x), x - 1))
+tangent = line("Recall that the logarithm lies under its tangent at 1", le(sp.log(x), x - 1))
 root_tangent = line(
     r"Apply that to $\sqrt{b/a}$. A weight of 0 gives $0 \log 0 = 0$",
     ge(Weighted(a, sp.log(a)) - a * sp.log(b), (sp.sqrt(a) - sp.sqrt(b)) ** 2 + a - b),
@@ -18,6 +18,6 @@ root_tangent = line(
     cases=[gt(a, 0)],
 )
 bias_and_variance = line(
-    "The spread around any point is the variance plus the squared bias",
+    "Recall that the spread around any point is the variance plus the squared bias",
     eq(spread(Q, point), total_variance(Q) + squared_norm(mean(Q) - point)),
 )

@@ -82,7 +82,7 @@ def _partial(marks: Expr, size: Expr) -> Expr:
 _some = cited.taken + Vertex(cited.i)
 _one_class = line(
     r"Guess the integral $S(n, t)$ over the classes that $n$ marks, when their coordinates add up to $t$. "
-    r"The guess is right for one class",
+    r"The guess, which is among the abbreviations below, is right for one class",
     eq(_partial(Vertex(j), t), t ** (alpha_j - 1)),
 )
 _one_more = line(

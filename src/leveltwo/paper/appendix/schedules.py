@@ -367,7 +367,13 @@ powers = claim(
     ],
     losses=BOTH,
     classes=(2,),
-    evidence=[Evidence(r"Follow each schedule, with both losses", evidence.schedules, _tenfold)],
+    evidence=[
+        Evidence(
+            "Follow each schedule with both losses, over 40 quantiles of the data",
+            evidence.schedules,
+            _tenfold,
+        )
+    ],
     recorded=SUPPORTED,
     about="the coin",
 )

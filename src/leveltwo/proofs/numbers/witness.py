@@ -59,7 +59,7 @@ def _name(variable: Expr) -> str:
             return unicodedata.lookup(f"GREEK {'CAPITAL' if command[1].istitle() else 'SMALL'} LETTER {word}")
         return command[0]
 
-    return re.sub(r"\\([A-Za-z]+)", letter, variable.name)
+    return re.sub(r"\\([A-Za-z]+)", letter, variable.name).replace("^{(n)}", "⁽ⁿ⁾")
 
 
 def _text(value: Any, digits: int = SHOWN_DIGITS[0]) -> str:
