@@ -10,6 +10,8 @@ from leveltwo.proofs.statements import FINITE, Chain, Evidence, Hypothesis, Line
 from leveltwo.proofs.typesetting import abbreviations, chosen, declarations, displayed, fits, latex, unfolded
 from leveltwo.proofs.variables import Expr
 
+_INLINE_ROOM = 26  # letters; maths within a sentence is set larger, and cannot scroll
+
 
 @dataclass(frozen=True)
 class Page:
@@ -80,7 +82,8 @@ def _step(step: Line | Evidence, page: Page, before: Line | None) -> str:
     parts.append(f"{number}{step.text}:")
     printed = [h.conclusion for h in (*page.stated, *(before.hypotheses if before else ()))]
     local = [h.conclusion for h in step.hypotheses if h.conclusion not in printed and h.text != FINITE]
-    if local and all(map(fits, texts := [latex(formula) for formula in local])):
+    texts = [latex(formula) for formula in local]
+    if local and all(fits(text, _INLINE_ROOM) for text in texts):
         parts.append(f"*Suppose that* {' *and* '.join(f'${text}$' for text in texts)}. *Then*")
     elif local:
         parts += ["*Suppose that*", maths(displayed(all_of(*local))), "*Then*"]
