@@ -5,9 +5,24 @@ import sympy as sp
 from sympy import Derivative, Eq, Ge, Gt, Integral, Le, Limit, Lt, Rational, Sum, exp, log, oo, sqrt
 
 from leveltwo.proofs import L1, Derivation, Expect, Q, Step, check, checker, label, theta, total_variance
-from leveltwo.proofs.notation import ENT, Atoms, Listed, Named, OverClasses, OverLabels, Same, Weighted, at_k
+from leveltwo.proofs.notation import (
+    ENT,
+    Atoms,
+    Coordinate,
+    Frequencies,
+    Held,
+    Listed,
+    Named,
+    OverClasses,
+    OverLabels,
+    Positive,
+    Same,
+    Vertex,
+    Weighted,
+    at_k,
+)
 from leveltwo.proofs.settings import LOSSES
-from leveltwo.proofs.variables import K, Point, Undecided, Y, f, k
+from leveltwo.proofs.variables import K, N, Point, Undecided, Y, f, k
 
 a, b, c = sp.symbols("a b c", real=True)
 x, p = sp.symbols("x p", positive=True)
@@ -20,6 +35,7 @@ tangent, identity = Step("Tangent", log(x), Le, x - 1), Step("Identity", (a + 1)
 half_b = Step("An integral", Integral(a * b, (a, 0, 1)), Eq, b / 2)
 mean_loss, zero = Expect(L1(theta, label), Q), sp.Symbol("o", zero=True)
 look_alike = sp.Symbol("theta")
+cubic, tiny = a**3 + a - 7, Rational(1, 3 * 10**90)
 two_atoms = Atoms(1 - p, theta, p, Point("b"))
 
 TRUE = [
@@ -81,6 +97,9 @@ TRUE = [
     Step("Thirds", L1([Rational(1, 3)] * 3, 1), Eq, Rational(2, 3), **BRIER),
     Step("Thirds as floats", L1([1 / 3] * 3, 1), Eq, 2 / 3, **BRIER),
     Step("A coin", L1([p, 1 - p], 1), Eq, 2 * (1 - p) ** 2, given=[p <= 1], **BRIER),
+    Step("A slope of the loss", Derivative(L1([p, 1 - p], 1), p), Eq, -1 / p, given=[p < 1], **LOG),
+    Step("A third class", OverClasses(Same(k, 3)), Eq, 1, given=[K >= 3]),
+    Step("A weighted limit", Limit(Weighted(x, log(x)), x, 0), Eq, 0),
     Step("An i of one's own", Expect(m * theta, Q), Eq, m * Expect(theta, Q)),
 ]
 
@@ -131,6 +150,16 @@ FALSE = [
     Step("Jensen for any loss", gap, Ge, 0),
     Step("Products of means", Expect(at_k(theta) ** 2, Q), Eq, Expect(at_k(theta), Q) ** 2),
     Step("Products of sums", OverClasses(at_k(theta) * at_k(f)), Eq, 1),
+    Step("A source for each class", OverClasses(Expect(at_k(theta), Frequencies(100, Vertex(k)))), Le, 1),
+    Step("A sum over no label", OverClasses(Coordinate(theta, sp.Min(N, 2)), N), Le, 1),
+    Step("A negative weight", Weighted(-1, 1 / x), Eq, 0),
+    Step("A weight that is barely negative", Weighted(cubic**2 - Rational(1, 10**12), 1 / x), Ge, 0),
+    Step("A hidden reciprocal", Weighted(abs(cubic), abs(cubic) ** b), Eq, 1, given=[Eq(b, -1)]),
+    Step("A weight in a limit", Limit(Weighted((a - 37) ** 2, (a - 37) ** -2) + exp(-x), x, oo), Eq, 1),
+    Step("A long argument", sp.loggamma(1 + tiny), Lt, -sp.EulerGamma * tiny),
+    Step("A slope at a lone point", Derivative(Held(sqrt(-(a**2))) ** 2, a), Eq, 0, given=[Eq(a, 0)]),
+    Step("A slope at an end", Derivative(Held(sqrt(a)) ** 2, a), Eq, 1, given=[a >= 0]),
+    Step("No class, unweighted", OverClasses(Weighted(Positive(1 - k), Same(k, j))), Eq, Positive(1 - j)),
     Step("A loss under a vertex", Expect(L1(theta, 1), Atoms(1, Listed(0, 1))), Ge, 0, **LOG),
 ]
 
@@ -253,6 +282,7 @@ def test_true_steps_that_make_no_chain_are_not_refuted(steps, flaw):
         (lambda: Step("", a**2, Ge, 0).slack({a**2: -1}), "only the variables"),
         (lambda: Step("", K, Ge, 2).slack({K: 1}), "only the variables"),
         (lambda: Step("", Derivative(L1(theta, 1), theta), Eq, 0), "whole vector"),
+        (lambda: Step("", Sum(1, (j, 1, Listed(1, 2))), Eq, 0), "vector for an end"),
         (lambda: L1(p, 1), "one entry for each class"),
         (lambda: Expect(theta, (Q + p) / 2), "mix the expectations"),
         (lambda: Step("", gap, Ge, 0, losses=("hinge",)), "hinge"),
@@ -272,6 +302,10 @@ def test_true_steps_that_make_no_chain_are_not_refuted(steps, flaw):
 def test_bad_input_names_its_cause(make, cause):
     with pytest.raises(ValueError, match=cause):
         make()
+
+
+def test_a_high_power_of_a_sum_is_answered():
+    assert check(Step("Nine sums", Expect(L1(theta, label) ** 9, Q), Ge, 0, **BRIER)).status != "refuted"
 
 
 def test_a_loss_without_a_formula_is_not_taken_for_another(monkeypatch):

@@ -90,13 +90,18 @@ def _about(atoms: list[Expr]) -> Iterator[Fact]:
 
 
 def _is_a_probability(total: Expr) -> bool:
-    """A sum of products of weights and coordinates, in which each label picks a coordinate, is at most 1."""
-    factors = [factor.as_base_exp() for factor in sp.Mul.make_args(total.args[0])]
-    shares = [x for x, _ in factors if isinstance(x, Coordinate) and isinstance(x.args[0], Point)]
-    plain = all(
-        power.is_Integer and power > 0 and (x in shares or isinstance(x, Weight)) for x, power in factors
-    )
-    return plain and all(any(x.args[1] == y for x in shares) for y in total.args[1:] if isinstance(y, Label))
+    """A sum of products of probabilities is at most 1 if its variables can be drawn one after another."""
+    shares = []
+    for factor in sp.Mul.make_args(total.args[0]):
+        x, power = factor.as_base_exp()
+        is_share = isinstance(x, Weight) or (isinstance(x, Coordinate) and isinstance(x.args[0], Point))
+        if not (is_share and power.is_Integer and power > 0):
+            return False
+        shares.append(x.args)
+    waiting = set(total.args[1:])
+    while drawn := {index for source, index in shares if not source.free_symbols & waiting} & waiting:
+        waiting -= drawn
+    return not waiting
 
 
 def _assumed(symbol: Expr) -> Iterator[Fact]:

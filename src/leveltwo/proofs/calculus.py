@@ -120,7 +120,7 @@ class Calculus:
 
     def _termwise(self, term: Expr, t: Expr) -> Expr:
         """Split the term into parameters times functions of t alone."""
-        term = term.replace(Weighted, sp.Mul)
+        term = term.replace(Weighted, lambda w, x: w * x if plain_sign(w) == POSITIVE else Weighted(w, x))
         groups: dict[Expr, Expr] = {}
         for part in sp.Add.make_args(sp.expand(term, multinomial=False) if term.free_symbols - {t} else term):
             constant, varying = part.as_independent(t, as_Add=False)

@@ -76,6 +76,8 @@ def _of_number(term: Expr, setting: Setting) -> Iterator[Expr]:
             yield from _of_integrand(term, setting)
             if term.variable in term.body.free_symbols and not nt.is_measure(term.args[1], FiniteMeasure):
                 yield lg.Integrable(*term.args)
+        case nt.OverLabels() | OverClasses() | nt.ProductOverClasses() if type(term.variable) is not Label:
+            raise Undecided(f"a sum over the classes must run over a label, not ${sp.latex(term.variable)}$")
         case nt.OverLabels(args=(_, point, y)):
             yield from _of_point(point, setting)
             y = unused(y, term.free_symbols)
@@ -86,7 +88,8 @@ def _of_number(term: Expr, setting: Setting) -> Iterator[Expr]:
             yield from _each(y, TRUE, [*conditions(body, setting), Compare(body, ">", 0)])
         case nt.Slope(args=(body, point, x)):
             yield from conditions(point, setting)
-            for condition in (*conditions(body, setting), *smoothness(spelled(body, setting), x, setting)):
+            nearby = (_lasting(condition, x, setting) for condition in conditions(body, setting))
+            for condition in (*nearby, *smoothness(spelled(body, setting), x, setting)):
                 yield put(condition, {x: point})
         case nt.Limit() | nt.Integrated() | nt.Summed():
             yield Defined(term, 0)
@@ -239,6 +242,25 @@ def of_kind(variable: Expr, term: Expr, setting: Setting) -> list[Expr]:
     strict = {"positive", "negative"} & signs.keys()  # either implies the rest
     bounds = [Compare(entry, _SIGNS[name], 0) for name in sorted(strict or signs)]
     return list(_each(y, TRUE, [*conditions(entry, setting), *bounds]))
+
+
+def _lasting(condition: Expr, x: Expr, setting: Setting) -> Expr:
+    """What must hold at one value of x, for the condition to hold near it too."""
+    if x not in condition.free_symbols:
+        return condition
+    match condition:
+        case And():
+            return And(*(_lasting(part, x, setting) for part in condition.args))
+        case Implies(args=(premise, needed)):
+            return _if(TRUE if x in premise.free_symbols else premise, _lasting(needed, x, setting))
+        case ForAll() if isinstance(condition.variable, Label):
+            return ForAll(_lasting(condition.body, x, setting), condition.variable)
+        case lg.FiniteLoss():
+            return _lasting(loss_named(setting.loss).finite(*condition.args), x, setting)
+        case Compare() if condition.sign != "==":
+            continuous = smoothness(spelled(condition.gap, setting), x, setting)
+            return all_of(*continuous, Compare(condition.gap, "!=" if condition.sign == "!=" else ">", 0))
+    return ForAll(condition, x)
 
 
 def smoothness(term: Expr, x: Expr, setting: Setting) -> Iterator[Expr]:

@@ -10,7 +10,8 @@ from mpmath.ctx_iv import MPIntervalContext
 from leveltwo.proofs.normal_form import Inverse, Log, Magnitude
 from leveltwo.proofs.variables import Expr, Undecided
 
-_WORKING_DIGITS = 100
+_WORKING_DIGITS, _TRUSTED_DIGITS = 100, 70
+_LONGEST_ARGUMENT = 10**20
 _RANGE = 10**600  # a constant that is larger than this, or smaller than its reciprocal, gets no enclosure
 _LARGEST_ARGUMENT = 10**6
 
@@ -56,8 +57,14 @@ def _interval(term: Expr) -> Any:
         argument = _interval(term.args[0])
         if term.func in (Log, Inverse, Magnitude) or abs(argument).b < _LARGEST_ARGUMENT:
             return _FUNCTIONS[term.func](argument)
-    elif isinstance(term, sp.Function) and all(arg.is_Rational for arg in term.args):
-        digits = term.evalf(_WORKING_DIGITS)  # exact arguments leave no cancellation to go unnoticed
+    elif isinstance(term, sp.Function) and all(map(_is_short, term.args)):
+        digits = term.evalf(_WORKING_DIGITS)
         if digits.is_Float:
-            return iv.mpf(str(digits)) * (1 + iv.mpf([-1, 1]) / 10 ** (_WORKING_DIGITS * 3 // 4))
+            estimate = iv.mpf(str(digits))
+            return estimate + (1 + abs(estimate)) * iv.mpf([-1, 1]) / 10**_TRUSTED_DIGITS
     raise Undecided("a constant has no enclosure")
+
+
+def _is_short(argument: Expr) -> bool:
+    """`evalf` rounds an argument. A short one is too far from a pole for that to cost the trusted digits."""
+    return bool(argument.is_Rational and max(abs(argument.p), argument.q) < _LONGEST_ARGUMENT)

@@ -144,8 +144,15 @@ def _without_indicators(body: Expr, y: Expr) -> Expr:
         if y in indicator.args and others:
             elsewhere = _replaced(body, indicator, sp.S.Zero)
             correction = put(body, {y: others[0]}) - put(elsewhere, {y: others[0]})
-            return _without_indicators(elsewhere, y) + correction
+            return _without_indicators(elsewhere, y) + _is_a_class(others[0]) * correction
     return OverClasses(body, y)
+
+
+def _is_a_class(number: Expr) -> Expr:
+    """1 or 0. Beside a weight of 0, no side condition has made sure that a whole number is a class."""
+    if isinstance(number, Label) or number in (1, 2, K):
+        return sp.S.One
+    return nt.Positive(number) * nt.Positive(K + 1 - number)
 
 
 def _indicators(term: Expr) -> Iterator[Expr]:

@@ -6,7 +6,7 @@ linearity, exchanging their order, and that probabilities add up to 1.
 
 from collections.abc import Callable
 from functools import cache, cmp_to_key
-from itertools import count, permutations, product
+from itertools import count, islice, permutations, product
 
 import sympy as sp
 
@@ -33,6 +33,7 @@ from leveltwo.proofs.variables import Expr, K, Point, Undecided, Variable, renam
 
 UNSIGNED, NOT_NEGATIVE, POSITIVE = range(3)
 _MOST_TERMS = 4000
+_MOST_ORDERS = 120
 _HIGHEST_POWER = 100
 _LARGEST_SHIFT = 50  # how far Γ(x + n) is unrolled
 _LARGEST_FACTORED = 10**15
@@ -144,7 +145,8 @@ def _times(*factors: Expr) -> Expr:
 def _weighted(weight: Expr, x: Expr) -> Expr:
     """If x has a denominator that could cancel the weight, an indicator keeps the product at 0."""
     divides = x.has(Inverse, WholePower) or any(not power.exp.is_positive for power in x.atoms(sp.Pow))
-    return _times(weight, x, _positive(weight) if divides else sp.S.One)
+    may_divide = any(power.has(Log) for power in x.atoms(sp.exp))  # as wʸ does, once y turns out negative
+    return _times(weight, x, _positive(weight) + _positive(-weight) if divides or may_divide else sp.S.One)
 
 
 def _factored(term: Expr) -> tuple[Expr, list[tuple[Expr, Expr]]]:
@@ -343,8 +345,9 @@ def _closed(term: Expr, variables: list[Expr]) -> Expr:
 
 
 def _over(body: Expr, variables: set[Expr]) -> Expr:
+    """Every order of the variables gives the same sum. Trying them all lets more equal sums look equal."""
     forms = []
-    for order in permutations(variables):
+    for order in islice(permutations(sp.ordered(variables)), _MOST_ORDERS):
         names = _canonical(body, list(order))
         forms.append(Over(body.xreplace(dict(zip(order, names, strict=True))), *names))
     return min(forms, key=cmp_to_key(sp.Basic.compare))

@@ -128,6 +128,8 @@ def _bound(kind: type, body: Expr, variable: Expr, *outside: Expr) -> Expr:
         raise ValueError(
             f"A {kind.__name__} varies a whole vector or more in {variable}; use a symbol for one coordinate."
         )
+    if any(nt.is_vector(sp.sympify(end)) for end in outside):
+        raise ValueError(f"A {kind.__name__} in {variable} has a vector for an end; give a number.")
     fresh = Variable(sp.latex(variable), **({"integer": True} if kind is nt.Summed else {}))
     while fresh != variable and fresh in body.free_symbols:
         fresh = Variable(fresh.name + "'", **fresh.assumptions0)
