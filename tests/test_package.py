@@ -37,7 +37,7 @@ def test_lattice_has_every_composition_once():
         (lambda: fit(lam=np.nan), "lam is nan"),
         (lambda: fit(reduction="avg"), "'sum' or 'mean'"),
         (lambda: fit(family="normal"), "family is 'normal'"),
-        (lambda: fit(loss=np.square), "brier or"),
+        (lambda: fit(loss="square"), "give a function"),
         (lambda: fit([1, 2, 3, 4], family="mixture"), "two or three classes"),
         (lambda: fit([1, 2, 3, 4], family="any"), "two or three classes"),
         (lambda: lt.Dirichlet([1, 0]), r"alpha\[1\] is 0.*positive"),

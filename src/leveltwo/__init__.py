@@ -6,7 +6,7 @@ Quantification through Loss Minimisation" (NeurIPS 2022). Importing it loads Num
 
 from leveltwo.auditing import audit
 from leveltwo.distributions import Dirac, Dirichlet, Gibbs, Mixture, quantised_entropy
-from leveltwo.losses import brier, expected_loss, log_loss
+from leveltwo.losses import brier, expected_loss, log_loss, spherical
 from leveltwo.measures import decompose
 from leveltwo.minimiser import minimise
 
@@ -22,4 +22,5 @@ __all__ = [
     "log_loss",
     "minimise",
     "quantised_entropy",
+    "spherical",
 ]

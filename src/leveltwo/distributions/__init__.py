@@ -2,6 +2,7 @@
 
 All four have ``mean``, ``variance`` and ``sample``. For the rest of the package they also have
 
+- ``_average(function)``: E function(θ) for a function from (..., K) to (..., K), and its error,
 - ``_log_loss()``: E[−log θ_k] for each class, and
 - ``_split()``: the expected entropy of θ and the mutual information between θ and a label.
 """

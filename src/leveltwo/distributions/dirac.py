@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import entr
 
+from leveltwo.distributions.sticks import OfPoints
 from leveltwo.simplex import Array, Seed, as_generator, as_probabilities, as_whole
 
 
@@ -43,6 +44,9 @@ class Dirac:
         """Copies of the point, of shape (size, ..., K)."""
         as_generator(rng)
         return np.repeat(self.theta[None], as_whole(size, "size", 0), axis=0)
+
+    def _average(self, function: OfPoints) -> tuple[Array, Array]:
+        return function(self.theta), np.zeros(self.theta.shape)
 
     def _log_loss(self) -> Array:
         with np.errstate(divide="ignore"):

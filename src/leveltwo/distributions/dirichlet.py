@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import betainc, betaincinv, softmax
 
 from leveltwo import simplex, special
+from leveltwo.distributions import averages
+from leveltwo.distributions.sticks import OfPoints
 from leveltwo.simplex import Array, Seed
 
 Slices = tuple[NDArray[np.intp], Array, Array, Callable[[Array], Array]]
@@ -103,6 +105,12 @@ class Dirichlet:
         """log B(α) − Σ α_k·log m_k."""
         whole = special.log_gamma_rest(self._total)[..., 0]
         return np.asarray(special.log_gamma_rest(self.alpha).sum(axis=-1) - whole)
+
+    def _average(self, function: OfPoints) -> tuple[Array, Array]:
+        mean, error = np.empty(self.alpha.shape), np.empty(self.alpha.shape)
+        for index in np.ndindex(*self.alpha.shape[:-1]):
+            mean[index], error[index] = averages.under_dirichlet(self.alpha[index], function)
+        return mean, error
 
     def _log_loss(self) -> Array:
         return special.digamma_rise(self.alpha, special.others(self.alpha))

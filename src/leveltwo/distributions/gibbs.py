@@ -8,10 +8,13 @@ from numpy.typing import ArrayLike
 from scipy.special import entr, erf
 
 from leveltwo import simplex, special
+from leveltwo.distributions import averages, sticks
 from leveltwo.distributions.dirichlet import Slices
+from leveltwo.distributions.sticks import OfPoints
 from leveltwo.simplex import Array, Seed
 
 _REACH = 6.2  # in units of √temperature; the density beyond is under 1e-16 of its peak
+_NARROWEST = 1e-24  # a temperature at which a function of θ, held in doubles, still sees a spread
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -119,6 +122,21 @@ class Gibbs:
                 accept = generator.exponential(size=len(draws)) > energy
             kept = np.concatenate([kept, draws[accept]])
         return kept[:size]
+
+    def _average(self, function: OfPoints) -> tuple[Array, Array]:
+        # In the logits about a Dirichlet of the same mean and spread, the first panels fit the peak.
+        mean, temperature = self.mean, max(self.temperature, _NARROWEST)
+        spread = max(self.variance.sum(), _NARROWEST)
+        alpha = np.maximum(mean * (mean @ special.others(mean) / spread - 1), 1)
+        guide = alpha / alpha.sum()
+
+        def locate(offsets: Array) -> tuple[Array, Array]:
+            relative, _ = sticks.around_mean(alpha, offsets)
+            miss = guide - self.centre + guide * np.expm1(relative)
+            logs = np.log(guide) + relative
+            return logs, logs.sum(axis=-1) - (miss**2).sum(axis=-1) / temperature
+
+        return averages.under_density(locate, averages.first_panels(alpha), function, averages.TOLERANCE)
 
     def _log_loss(self) -> Array:
         return -self._rule[1] @ np.log(self._points)

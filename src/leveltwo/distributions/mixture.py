@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from leveltwo import simplex, special
 from leveltwo.distributions.dirichlet import Dirichlet
+from leveltwo.distributions.sticks import OfPoints
 from leveltwo.simplex import Array, Seed
 
 
@@ -72,6 +73,10 @@ class Mixture:
         draws = np.stack([part.sample(size, rng=generator) for part in self.components])
         chosen = generator.choice(len(draws), size=(1, *draws.shape[1:-1], 1), p=self.weights)
         return np.asarray(np.take_along_axis(draws, chosen, axis=0)[0])
+
+    def _average(self, function: OfPoints) -> tuple[Array, Array]:
+        mean, error = np.sum([w * np.array(part._average(function)) for w, part in self._present()], axis=0)
+        return mean, error
 
     def _log_loss(self) -> Array:
         return np.asarray(sum(w * part._log_loss() for w, part in self._present()))

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from leveltwo import simplex
 from leveltwo.distributions import Dirac, Dirichlet, Distribution, Gibbs, Mixture
-from leveltwo.losses import Loss, as_loss, expected_loss, log_loss
+from leveltwo.losses import Loss, as_loss, expected_loss
 from leveltwo.minimiser.mixture import fit_mixture
+from leveltwo.minimiser.point import best_point
 from leveltwo.minimiser.single import fit_dirichlet
 from leveltwo.simplex import Array
 
@@ -61,10 +62,11 @@ def minimise(counts: ArrayLike, loss: Loss, *, lam: float, reduction: str, famil
 
     Examples
     --------
+    >>> from leveltwo import log_loss
     >>> minimise([7, 3], log_loss, lam=1, reduction="sum").distribution  # Bayes' posterior
     Dirichlet(alpha=array([8., 4.]))
     """
-    seen, loss = simplex.as_counts(counts), as_loss(loss)
+    seen, record = simplex.as_counts(counts), as_loss(loss)
     lam = simplex.as_real(lam, "lam", zero=True)
     simplex.one_of(reduction, "reduction", ("sum", "mean"))
     simplex.one_of(family, "family", ("dirichlet", "mixture", "any"))
@@ -76,12 +78,15 @@ def minimise(counts: ArrayLike, loss: Loss, *, lam: float, reduction: str, famil
     weight = float(seen.sum()) if reduction == "sum" else 1.0
 
     def data_term(q: Distribution) -> float:
-        return weight * float(f[f > 0] @ expected_loss(q, loss)[f > 0])
+        return weight * float(f[f > 0] @ expected_loss(q, record)[f > 0])
 
     if lam == 0:
-        return Fit(Dirac(f), data_term(Dirac(f)), True, 0.0)
+        point = Dirac(best_point(f, record)[0])
+        return Fit(point, data_term(point), True, 0.0)
+    if record.gibbs is None:
+        raise ValueError(f"loss is the {record.title}, which takes lam=0 alone.")
     temperature = min(lam / weight, 1e300)
-    if loss is log_loss:
+    if record.gibbs == "dirichlet":
         exact = Dirichlet(1 + f / max(temperature, _COLDEST_EXACT))
         objective = data_term(exact) - lam * float(exact.differential_entropy())
         q = Mixture([0.5, 0.5], [exact, exact]) if family == "mixture" else exact

@@ -6,7 +6,7 @@ from scipy.optimize import linprog
 from scipy.special import softmax
 
 from leveltwo import simplex
-from leveltwo.losses import Loss, brier
+from leveltwo.losses import Loss, as_loss, brier
 from leveltwo.simplex import Array
 
 
@@ -15,7 +15,7 @@ def mean_loss(nodes: Array, counts: ArrayLike, loss: Loss) -> Array:
     simplex.matching(nodes, seen, ("nodes", "counts"))
     if not seen.any():
         raise ValueError("counts are all zero; give at least one observation.")
-    return np.asarray(loss(nodes)[:, seen > 0] @ (seen[seen > 0] / seen.sum()))
+    return np.asarray(as_loss(loss)(nodes)[:, seen > 0] @ (seen[seen > 0] / seen.sum()))
 
 
 def lattice_minimiser(nodes: Array, counts: ArrayLike, loss: Loss, *, lam: float) -> Array:

@@ -1,0 +1,150 @@
+"""The average of any function of θ under a level-2 distribution, with an estimate of its error."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy.special import gammaincinv, gammaln, log_softmax
+
+from leveltwo import special
+from leveltwo.distributions import cubature, sticks
+from leveltwo.distributions.sticks import OfPoints
+from leveltwo.simplex import Array
+
+TOLERANCE = 1e-10  # for each panel; the few roughest add up to about 1e-9
+
+_BULK = np.array([1.1, 2.5, 4.5, 8.0])  # first panels end this many deviations from a stick's mode
+_TAIL_GROWTH = 6.0  # each further panel reaches this many times as far
+_LEAST_REACH = 250.0  # in logits, where a loss that grows like a power of 1/θ has shown itself
+_TAIL = 45.0  # and at least to where the density has fallen by exp(−_TAIL)
+_WELL_INSIDE = np.log(1e-6)  # an infinite value this far from the boundary is no overflow
+
+_REPLICATES = 8  # independent scramblings of Sobol's points, whose scatter gives the error
+_COORDINATES = 2**18  # over all replicates; each costs a gamma quantile
+_LEAST_POINTS = 32  # in a replicate
+_STANDARD_ERRORS = 4.0  # Student's t with seven degrees of freedom exceeds this one time in 200
+_PROBES = np.array([1e-20, 1e-40, 1e-60])  # values of θ_k at which a function's growth is measured
+_LEAST_POWER = 0.03  # powers of log θ, up to the fourth, pass for powers of 1/θ below this
+
+
+def under_dirichlet(alpha: Array, function: OfPoints) -> tuple[Array, Array]:
+    """E function(θ) under Dir(α), and its error, for α of shape (K,)."""
+    if len(alpha) > 3:
+        mean, error = _by_sobol(alpha, function)
+    else:
+        log_mean = np.log(alpha / alpha.sum())
+
+        def locate(offsets: Array) -> tuple[Array, Array]:
+            relative, log_density = sticks.around_mean(alpha, offsets)
+            return log_mean + relative, log_density
+
+        mean, error = under_density(locate, first_panels(alpha), function, TOLERANCE)
+    unbounded = _divergence(alpha, function)
+    return np.where(unbounded == 0, mean, unbounded), np.where(unbounded == 0, error, 0)
+
+
+def first_panels(alpha: Array) -> list[Array]:
+    """For each stick, the edges of panels that follow Dir(α), as offsets from its mode."""
+
+    def side(deviation: float, rate: float) -> Array:
+        reach, start = max(_LEAST_REACH, _TAIL / rate), _BULK[-1] * deviation
+        # Far beyond a narrow peak there is no mass, and a few long panels will do.
+        count = min(np.ceil(np.log(reach / start) / np.log(_TAIL_GROWTH)), 2 if rate > 1 else np.inf)
+        return np.concatenate([_BULK[:-1] * deviation, np.geomspace(start, reach, int(count) + 1)])
+
+    edges = []
+    for a, b in zip(*sticks.betas(alpha), strict=True):
+        deviation = min(np.sqrt(1 / a + 1 / b), 1.5)  # a loss has its features within a few logits
+        edges.append(np.concatenate([-side(deviation, a)[::-1], side(deviation, b)]))
+    return edges
+
+
+def under_density(
+    locate: Callable[[Array], tuple[Array, Array]],
+    edges: Sequence[Array],
+    function: OfPoints,
+    tolerance: float,
+) -> tuple[Array, Array]:
+    """E function(θ) and its error, where ``locate`` maps nodes to log θ and to their own log density."""
+    infinite_at: list[tuple[Array, Array, Array]] = []
+
+    def integrand(nodes: Array) -> tuple[Array, Array]:
+        logs, log_density = locate(nodes)
+        values, _ = sticks.evaluate(function, logs)
+        infinite = np.isinf(values)
+        if infinite.any():
+            rows = infinite.any(axis=1) & (log_density > -np.inf)
+            infinite_at.append((logs[rows].min(axis=1), log_density[rows], infinite[rows]))
+        return log_density, np.where(infinite, 0, values)
+
+    rule = cubature.adapt(integrand, edges, tolerance)
+    mean = rule.mass @ rule.values
+    error = rule.error * (1 + rule.mass @ abs(rule.values))
+    logs, _ = locate(rule.nodes)
+    if (extreme := sticks.beyond_doubles(logs)).any():
+        error += rule.mass[extreme] @ sticks.evaluate(function, logs[extreme])[1]
+    for least_log, log_density, infinite in infinite_at:
+        # A power of 1/θ overflows near the boundary, which is harmless where the density has vanished.
+        real = (least_log > _WELL_INSIDE) | (log_density > rule.log_total - _TAIL)
+        mean[infinite[real].any(axis=0)] = np.inf
+    return mean, np.where(np.isinf(mean), 0, error)
+
+
+def _divergence(alpha: Array, function: OfPoints) -> Array:
+    """±inf for each value that grows like θ_k^(−α_k) or faster as some θ_k falls to 0, and 0 for the rest."""
+    classes = len(alpha)
+    points = np.tile(alpha / alpha.sum(), (len(_PROBES), classes, 1)) * (1 - np.eye(classes))
+    points = points / points.sum(axis=-1, keepdims=True) + _PROBES[:, None, None] * np.eye(classes)
+    near, nearer, nearest = np.split(function(points.reshape(-1, classes)), len(_PROBES))
+    with np.errstate(all="ignore"):  # a bounded function gives 0/0, and an overflow gives no verdict
+        power = np.log((nearest - nearer) / (nearer - near)) / np.log(_PROBES[0] / _PROBES[1])
+        grows = (abs(nearest) > 2 * abs(nearer)) & np.isfinite(power) & (power > _LEAST_POWER)
+        diverges = grows & (power > alpha[:, None] * (1 - 1e-9))
+    up, down = ((diverges & (sign * nearest > 0)).any(axis=0) for sign in (1, -1))
+    return np.select([up, down], [np.inf, -np.inf], 0.0)
+
+
+def _by_sobol(alpha: Array, function: OfPoints) -> tuple[Array, Array]:
+    """Quasi-Monte Carlo with fixed points, less what terms of known mean explain of each label's value."""
+    from scipy.stats import qmc  # takes longer to import than the whole package
+
+    classes = len(alpha)
+    size = max(2 ** int(np.log2(_COORDINATES / _REPLICATES / classes)), _LEAST_POINTS)
+    uniform = np.concatenate([qmc.Sobol(classes, seed=j).random(size) for j in range(_REPLICATES)])
+    logs = log_softmax(_log_gamma_quantile(alpha, uniform + 2.0**-31), axis=-1)  # half a cell, to avoid 0
+    values, doubt = sticks.evaluate(function, logs)
+    infinite = np.isinf(values).any(axis=0)
+    values = np.where(infinite, 0, values)
+    known = _centred_terms(alpha, logs)
+    shared = known[1:].sum(axis=-1).T
+    estimates = np.empty((_REPLICATES, classes))
+    for y in range(classes):
+        controls = np.column_stack([known[..., y].T, shared])
+        controls /= np.maximum(abs(controls).max(axis=0), np.finfo(float).tiny)
+        slopes = np.linalg.lstsq(controls - controls.mean(axis=0), values[:, y] - values[:, y].mean(), 1e-7)[
+            0
+        ]
+        estimates[:, y] = (values[:, y] - controls @ slopes).reshape(_REPLICATES, size).mean(axis=1)
+    error = _STANDARD_ERRORS * estimates.std(axis=0, ddof=1) / np.sqrt(_REPLICATES) + doubt.mean(axis=0)
+    error += TOLERANCE * abs(values).mean(axis=0)
+    return np.where(infinite, np.inf, estimates.mean(axis=0)), np.where(infinite, 0, error)
+
+
+def _log_gamma_quantile(alpha: Array, u: Array) -> Array:
+    quantile = gammaincinv(alpha, u)
+    underflowed = (np.log(u) + gammaln(alpha + 1)) / alpha  # the CDF starts as x^α / Γ(α + 1)
+    return np.where(quantile > 1e-100, np.log(np.maximum(quantile, 1e-100)), underflowed)
+
+
+def _centred_terms(alpha: Array, logs: Array) -> Array:
+    """θ, θ², θ³, log θ and θ·log θ, each less its mean under Dir(α). The shape is (5, n, K)."""
+    theta, total, rest = np.exp(logs), alpha.sum(), special.others(alpha)
+    first, second, third = np.cumprod([(alpha + j) / (total + j) for j in range(3)], axis=0)
+    return np.stack(
+        [
+            theta - first,
+            theta**2 - second,
+            theta**2 * theta - third,
+            logs + special.digamma_rise(alpha, rest),
+            theta * logs + first * special.digamma_rise(alpha + 1, rest),
+        ]
+    )
