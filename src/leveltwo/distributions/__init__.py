@@ -1,6 +1,6 @@
 """Level-2 distributions: distributions over vectors of class probabilities.
 
-All four have ``mean``, ``variance`` and ``sample``. For the rest of the package they also have
+All have ``mean``, ``variance`` and ``sample``. For the rest of the package they also have
 
 - ``_average(function)``: E function(θ) for a function from (..., K) to (..., K), and its error,
 - ``_log_loss()``: E[−log θ_k] for each class, and
@@ -9,8 +9,9 @@ All four have ``mean``, ``variance`` and ``sample``. For the rest of the package
 
 from leveltwo.distributions.dirac import Dirac
 from leveltwo.distributions.dirichlet import Dirichlet
+from leveltwo.distributions.general import GeneralGibbs
 from leveltwo.distributions.gibbs import Gibbs
 from leveltwo.distributions.mixture import Mixture
 from leveltwo.distributions.quantised import Distribution, as_distribution, quantised_entropy
 
-__all__ = ["Dirac", "Dirichlet", "Distribution", "Gibbs", "Mixture", "as_distribution", "quantised_entropy"]
+__all__ = ["Dirac", "Dirichlet", "Distribution", "GeneralGibbs", "Gibbs", "Mixture", "as_distribution", "quantised_entropy"]

@@ -13,16 +13,17 @@ from leveltwo.simplex import Array
 TOLERANCE = 1e-10  # for each panel; the few roughest add up to about 1e-9
 
 _BULK = np.array([1.1, 2.5, 4.5, 8.0])  # first panels end this many deviations from a stick's mode
-_TAIL_GROWTH = 6.0  # each further panel reaches this many times as far
-_LEAST_REACH = 250.0  # in logits, where a loss that grows like a power of 1/θ has shown itself
-_TAIL = 45.0  # and at least to where the density has fallen by exp(−_TAIL)
-_WELL_INSIDE = np.log(1e-6)  # an infinite value this far from the boundary is no overflow
+_TAIL_GROWTH = 6.0  # each further panel reaches up to this many times as far
+_TAIL = 45.0  # a density this many nats below its peak adds nothing to a bounded function's average
+_UNDERFLOW = 750.0  # and this many, to that of any function
+_FAR = 250.0  # in logits; by here a loss that grows like a power of 1/θ has shown itself
 
 _REPLICATES = 8  # independent scramblings of Sobol's points, whose scatter gives the error
 _COORDINATES = 2**18  # over all replicates; each costs a gamma quantile
 _LEAST_POINTS = 32  # in a replicate
 _STANDARD_ERRORS = 4.0  # Student's t with seven degrees of freedom exceeds this one time in 200
 _PROBES = np.array([1e-20, 1e-40, 1e-60])  # values of θ_k at which a function's growth is measured
+_REGION_PROBES = 1000
 _LEAST_POWER = 0.03  # powers of log θ, up to the fourth, pass for powers of 1/θ below this
 
 
@@ -46,9 +47,9 @@ def first_panels(alpha: Array) -> list[Array]:
     """For each stick, the edges of panels that follow Dir(α), as offsets from its mode."""
 
     def side(deviation: float, rate: float) -> Array:
-        reach, start = max(_LEAST_REACH, _TAIL / rate), _BULK[-1] * deviation
-        # Far beyond a narrow peak there is no mass, and a few long panels will do.
-        count = min(np.ceil(np.log(reach / start) / np.log(_TAIL_GROWTH)), 2 if rate > 1 else np.inf)
+        vanished = np.sqrt(2 * _UNDERFLOW) * deviation + _UNDERFLOW / rate
+        start, reach = _BULK[-1] * deviation, max(min(vanished, _FAR), _TAIL / rate)
+        count = np.ceil(np.log(reach / start) / np.log(_TAIL_GROWTH))
         return np.concatenate([_BULK[:-1] * deviation, np.geomspace(start, reach, int(count) + 1)])
 
     edges = []
@@ -65,15 +66,14 @@ def under_density(
     tolerance: float,
 ) -> tuple[Array, Array]:
     """E function(θ) and its error, where ``locate`` maps nodes to log θ and to their own log density."""
-    infinite_at: list[tuple[Array, Array, Array]] = []
+    infinite_at: list[Array] = []  # for each value, the highest log density at which it was infinite
 
     def integrand(nodes: Array) -> tuple[Array, Array]:
         logs, log_density = locate(nodes)
         values, _ = sticks.evaluate(function, logs)
         infinite = np.isinf(values)
         if infinite.any():
-            rows = infinite.any(axis=1) & (log_density > -np.inf)
-            infinite_at.append((logs[rows].min(axis=1), log_density[rows], infinite[rows]))
+            infinite_at.append(np.where(infinite, log_density[:, None], -np.inf).max(axis=0))
         return log_density, np.where(infinite, 0, values)
 
     rule = cubature.adapt(integrand, edges, tolerance)
@@ -82,15 +82,18 @@ def under_density(
     logs, _ = locate(rule.nodes)
     if (extreme := sticks.beyond_doubles(logs)).any():
         error += rule.mass[extreme] @ sticks.evaluate(function, logs[extreme])[1]
-    for least_log, log_density, infinite in infinite_at:
+    for log_density in infinite_at:
         # A power of 1/θ overflows near the boundary, which is harmless where the density has vanished.
-        real = (least_log > _WELL_INSIDE) | (log_density > rule.log_total - _TAIL)
-        mean[infinite[real].any(axis=0)] = np.inf
+        mean[log_density > rule.log_total - _TAIL] = np.inf
     return mean, np.where(np.isinf(mean), 0, error)
 
 
 def _divergence(alpha: Array, function: OfPoints) -> Array:
-    """±inf for each value that grows like θ_k^(−α_k) or faster as some θ_k falls to 0, and 0 for the rest."""
+    """±inf for each value whose average diverges, and 0 for the rest.
+
+    It does if it grows like θ_k^(−α_k) or faster as some θ_k falls to 0. It also does if it is infinite on a
+    region, however far that is from the mean.
+    """
     classes = len(alpha)
     points = np.tile(alpha / alpha.sum(), (len(_PROBES), classes, 1)) * (1 - np.eye(classes))
     points = points / points.sum(axis=-1, keepdims=True) + _PROBES[:, None, None] * np.eye(classes)
@@ -100,6 +103,8 @@ def _divergence(alpha: Array, function: OfPoints) -> Array:
         grows = (abs(nearest) > 2 * abs(nearer)) & np.isfinite(power) & (power > _LEAST_POWER)
         diverges = grows & (power > alpha[:, None] * (1 - 1e-9))
     up, down = ((diverges & (sign * nearest > 0)).any(axis=0) for sign in (1, -1))
+    anywhere = np.random.default_rng(0).dirichlet(np.ones(classes), _REGION_PROBES)
+    up |= np.isinf(function(anywhere)).any(axis=0)
     return np.select([up, down], [np.inf, -np.inf], 0.0)
 
 

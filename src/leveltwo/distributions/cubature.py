@@ -1,7 +1,7 @@
 """Adaptive integration in one or two dimensions, of a density that is known by its logarithm.
 
 Two dimensions are integrated line by line, so that a kink or a jump along a curve is a single point of
-each line, which halving finds. All lines share each call of the integrand, and a peak is followed by its
+each line, which cutting panels finds. All lines share each call of the integrand, and a peak is followed by its
 logarithm long before any node has weight. SciPy's `cubature` does neither.
 """
 
@@ -20,16 +20,19 @@ Indices: TypeAlias = NDArray[np.intp]
 Integrand: TypeAlias = Callable[[Array], tuple[Array, Array]]
 
 BUDGET = 3_000_000  # evaluations, which take about a second; after them the error is reported as it stands
-_HALVINGS = 60  # a panel is then narrower than the spacing of doubles
+_ROUNDS = 60  # of cutting; a panel that is halved so often is narrower than the spacing of doubles
 _NEGLIGIBLE = 40.0  # a density this many nats below the peak is lost in rounding
 _INNER_SHARE = 0.1  # of the tolerance, so that the lines' errors do not look like features across them
 _CAUTION = 4.0  # a cusp rises higher than its flanks suggest
 _ROUGH_SHARE = 0.02  # a line far below the peak need only be known to this share of its depth
-_LOWEST = -1e300  # stands for log 0, and can be subtracted from itself
+_SHARP = 0.7  # a gap between nodes that holds this share of a panel's bending is cut out on its own
+_ROUNDING = 100 * np.finfo(float).eps  # of a log density, which must not pass for a slope
+LOWEST = -1e300  # stands for log 0, and can be subtracted from itself
 
 # Clenshaw–Curtis on (0, 1). Unlike Gauss's rule it has nodes at the ends, so no jump hides beside them.
 _DEGREE = 16
 _NODES = (1 + chebyshev.chebpts2(_DEGREE + 1)) / 2
+_GAPS = np.diff(_NODES)
 _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(2 * _NODES - 1, _DEGREE))
 _WEIGHTS = (1 / (1 - np.arange(0, _DEGREE + 1, 2) ** 2)) @ _TO_COEFFICIENTS[::2]
 _LAST_COEFFICIENTS = _TO_COEFFICIENTS[-3:]  # their size estimates the error; one alone may vanish by chance
@@ -57,14 +60,14 @@ class _Panels(NamedTuple):
     length: Array
     serial: Indices  # the panel's place in the order of evaluation
     top: Array
-    ceiling: Array
+    ceiling: Array  # how high the log density may rise between the nodes
     sums: Array
     sizes: Array
     errors: Array
 
 
 def adapt(integrand: Integrand, edges: Sequence[Array], tolerance: float) -> Rule:
-    """A rule on the box that ``edges`` cut into first panels, halved until each meets ``tolerance``."""
+    """A rule on the box that ``edges`` cut into first panels, cut until each meets ``tolerance``."""
     progress = _Progress()
     if len(edges) == 1:
         only = _Lines(lambda _, x: integrand(x[:, None]), 1, edges[0], tolerance, progress)
@@ -97,7 +100,7 @@ class _Progress:
     """What the lines of one integral share: the evaluations made, and the highest log density seen."""
 
     evaluations: int = 0
-    peak: float = _LOWEST
+    peak: float = LOWEST
 
 
 class _Lines:
@@ -115,20 +118,21 @@ class _Lines:
         self._evaluate, self._count, self._tolerance = evaluate, count, tolerance
         self._progress, self._innermost = progress, innermost
         self._seen: list[tuple[Indices, Array, Array, Array]] = []
+        self._shapes: list[tuple[Array, Array]] = []
         self._serial = 0
         line = np.repeat(np.arange(count), len(edges) - 1)
         self._panels = self._measure(line, np.tile(edges[:-1], count), np.tile(np.diff(edges), count))
-        for _ in range(_HALVINGS):
+        for _ in range(_ROUNDS):
             rough = self._assess()
             if not rough.any() or progress.evaluations > BUDGET:
                 return
-            self._halve(rough)
+            self._cut(rough)
         self._assess()
 
     def _measure(self, line: Indices, low: Array, length: Array) -> _Panels:
         x = low[:, None] + length[:, None] * _NODES
         logs, values = self._evaluate(np.repeat(line, len(_NODES)), x.ravel())
-        logs = np.maximum(logs, _LOWEST).reshape(x.shape)
+        logs = np.maximum(logs, LOWEST).reshape(x.shape)
         top = logs.max(axis=1)
         density = np.exp(logs - top[:, None]) * length[:, None]
         terms = np.concatenate([density[None], values.T.reshape(-1, *x.shape) * density])
@@ -138,13 +142,38 @@ class _Lines:
         self._progress.evaluations += x.size
         self._seen.append((line, x, density * _WEIGHTS, values))
         sums, sizes = terms @ _WEIGHTS, abs(terms) @ _WEIGHTS
-        return _Panels(line, low, length, serial, top, _ceiling(logs, top), sums.T, sizes.T, errors.T)
+        roughest = terms[(errors / (sizes + sums[0])).argmax(axis=0), np.arange(len(line))]
+        self._shapes.append((logs, roughest))
+        ceiling = _ceilings(logs).max(axis=1)
+        return _Panels(line, low, length, serial, top, ceiling, sums.T, sizes.T, errors.T)
 
-    def _halve(self, rough: NDArray[np.bool_]) -> None:
+    def _cut(self, rough: NDArray[np.bool_]) -> None:
+        """Replace each rough panel by its halves, or by the gap that holds its trouble and the two sides."""
         old = self._panels
-        line, low, half = old.line[rough], old.low[rough], old.length[rough] / 2
-        new = self._measure(np.tile(line, 2), np.concatenate([low, low + half]), np.tile(half, 2))
+        logs, terms = self._seen_shapes(old.serial[rough])
+        bends = abs(np.diff(np.diff(terms) / _GAPS))
+        around_gap = bends[:, 1:] + bends[:, :-1]
+        hidden = old.ceiling[rough] > old.top[rough] + 1
+        gap = np.where(hidden, _ceilings(logs).argmax(axis=1), around_gap.argmax(axis=1) + 1)
+        gap = np.clip(gap, 1, len(_GAPS) - 2)  # cutting out the second gap also sets the first apart
+        sharp = hidden | (around_gap.max(axis=1) > _SHARP * bends.sum(axis=1))
+        cuts = np.where(sharp, [_NODES[gap], _NODES[gap + 1]], 0.5)
+        shares = np.diff(cuts, axis=0, prepend=0, append=1)
+        piece, parent = np.nonzero(shares)
+        line, low, length = (part[rough][parent] for part in (old.line, old.low, old.length))
+        start = (np.cumsum(shares, axis=0) - shares)[piece, parent]
+        new = self._measure(line, low + length * start, length * shares[piece, parent])
         self._panels = _Panels._make(np.concatenate([a[~rough], b]) for a, b in zip(old, new, strict=True))
+
+    def _seen_shapes(self, serial: Indices) -> tuple[Array, Array]:
+        """The log density and the roughest terms of the panels with these serial numbers, which must rise."""
+        starts = np.cumsum([0, *(len(logs) for logs, _ in self._shapes)])
+        groups = np.split(serial, np.searchsorted(serial, starts[1:-1]))
+        picked = [
+            (logs[group - start], terms[group - start])
+            for (logs, terms), group, start in zip(self._shapes, groups, starts, strict=False)
+        ]
+        return np.concatenate([logs for logs, _ in picked]), np.concatenate([terms for _, terms in picked])
 
     def _by_line(self, columns: Array) -> Array:
         return np.stack([np.bincount(self._panels.line, c, self._count) for c in columns.T], axis=-1)
@@ -152,7 +181,7 @@ class _Lines:
     def _assess(self) -> NDArray[np.bool_]:
         """Add up each line, and mark the panels that are too rough or may hide a peak."""
         panels, line = self._panels, self._panels.line
-        peak = np.full(self._count, _LOWEST)
+        peak = np.full(self._count, LOWEST)
         np.maximum.at(peak, line, panels.top)
         height = np.exp(panels.top - peak[line])
         total = np.bincount(line, height * panels.sums[:, 0], self._count)
@@ -176,7 +205,7 @@ class _Lines:
         return np.asarray((hidden | (error > allowed[line])) & divisible)
 
     def shares(self) -> Array:
-        """Each evaluated node's share of its line, in the order of evaluation; 0 if its panel was halved."""
+        """Each evaluated node's share of its line, in the order of evaluation; 0 if its panel was cut."""
         scale = np.zeros(self._serial)
         scale[self._panels.serial] = self._scale
         return np.asarray(scale[:, None] * np.concatenate([seen[2] for seen in self._seen])).ravel()
@@ -191,14 +220,12 @@ class _Lines:
         return line[keep], x[keep], share[keep], values[keep]
 
 
-def _ceiling(logs: Array, top: Array) -> Array:
-    """How high the log density may rise between a panel's nodes, judging by the slopes on either side."""
-    gaps = np.diff(_NODES)
+def _ceilings(logs: Array) -> Array:
+    """How high the log density may rise in each gap between nodes, judging by the slopes on either side."""
     rises = np.diff(logs)
     from_left, from_right = np.full((2, *rises.shape), np.inf)
-    from_left[:, 1:] = logs[:, 1:-1] + rises[:, :-1] * (gaps[1:] / gaps[:-1])
-    from_right[:, :-1] = logs[:, 1:-1] - rises[:, 1:] * (gaps[:-1] / gaps[1:])
-    excess = np.minimum(from_left, from_right) - np.maximum(logs[:, 1:], logs[:, :-1])
-    rounding = 100 * np.spacing(abs(top))
-    highest = np.maximum(logs[:, 1:], logs[:, :-1]) + _CAUTION * np.maximum(excess - rounding[:, None], 0)
-    return np.asarray(highest.max(axis=1))
+    from_left[:, 1:] = logs[:, 1:-1] + rises[:, :-1] * (_GAPS[1:] / _GAPS[:-1])
+    from_right[:, :-1] = logs[:, 1:-1] - rises[:, 1:] * (_GAPS[:-1] / _GAPS[1:])
+    ends = np.maximum(logs[:, 1:], logs[:, :-1])
+    excess = np.minimum(from_left, from_right) - ends - _ROUNDING * abs(ends)
+    return np.asarray(ends + _CAUTION * np.maximum(excess, 0))

@@ -8,13 +8,14 @@ from numpy.typing import ArrayLike
 from scipy.special import entr, erf
 
 from leveltwo import simplex, special
-from leveltwo.distributions import averages, sticks
-from leveltwo.distributions.dirichlet import Slices
+from leveltwo.distributions.averages import TOLERANCE
+from leveltwo.distributions.dirichlet import Dirichlet, Slices
+from leveltwo.distributions.general import GeneralGibbs
 from leveltwo.distributions.sticks import OfPoints
 from leveltwo.simplex import Array, Seed
 
 _REACH = 6.2  # in units of √temperature; the density beyond is under 1e-16 of its peak
-_NARROWEST = 1e-24  # a temperature at which a function of θ, held in doubles, still sees a spread
+_NARROWEST = 1e-16  # below this temperature, rounding θ blurs the density at which a function is averaged
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -124,19 +125,16 @@ class Gibbs:
         return kept[:size]
 
     def _average(self, function: OfPoints) -> tuple[Array, Array]:
-        # In the logits about a Dirichlet of the same mean and spread, the first panels fit the peak.
-        mean, temperature = self.mean, max(self.temperature, _NARROWEST)
-        spread = max(self.variance.sum(), _NARROWEST)
-        alpha = np.maximum(mean * (mean @ special.others(mean) / spread - 1), 1)
-        guide = alpha / alpha.sum()
+        def cost(points: Array) -> Array:
+            return np.asarray(((points - self.centre) ** 2).sum(axis=-1))
 
-        def locate(offsets: Array) -> tuple[Array, Array]:
-            relative, _ = sticks.around_mean(alpha, offsets)
-            miss = guide - self.centre + guide * np.expm1(relative)
-            logs = np.log(guide) + relative
-            return logs, logs.sum(axis=-1) - (miss**2).sum(axis=-1) / temperature
-
-        return averages.under_density(locate, averages.first_panels(alpha), function, averages.TOLERANCE)
+        temperature = max(self.temperature, _NARROWEST)
+        rounding = 100 * np.finfo(float).eps / np.sqrt(temperature)  # of the log density
+        flat = Dirichlet(np.ones(len(self.centre)))
+        mean, error = GeneralGibbs(cost, temperature, flat, max(TOLERANCE, rounding))._average(function)
+        if self.temperature < _NARROWEST:  # the wider distribution's average is only as good as it is stable
+            error += np.where(np.isinf(mean), 0, abs(np.nan_to_num(mean) - function(self.mean)))
+        return mean, error
 
     def _log_loss(self) -> Array:
         return -self._rule[1] @ np.log(self._points)

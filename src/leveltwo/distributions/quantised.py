@@ -8,11 +8,13 @@ from scipy.special import entr, softmax
 from leveltwo import simplex
 from leveltwo.distributions.dirac import Dirac
 from leveltwo.distributions.dirichlet import Dirichlet
+from leveltwo.distributions.general import GeneralGibbs
 from leveltwo.distributions.gibbs import Gibbs
 from leveltwo.distributions.mixture import Mixture
 from leveltwo.simplex import Array
 
-Distribution: TypeAlias = Dirac | Dirichlet | Mixture | Gibbs
+Distribution: TypeAlias = Dirac | Dirichlet | Mixture | Gibbs | GeneralGibbs
+_Density: TypeAlias = Dirichlet | Mixture | Gibbs | GeneralGibbs
 
 _CELL_STEPS = {2: 50_000, 3: 250}  # the most steps whose integration nodes fit comfortably in memory
 
@@ -37,7 +39,7 @@ def quantised_entropy(
     rule
         ``"nodes"`` makes p proportional to the density at each interior node, and 0 on the boundary.
         ``"cells"`` gives each node the mass that is nearest to it. It takes two classes (up to 50,000
-        steps) or three (up to 250).
+        steps) or three (up to 250), and no `GeneralGibbs`.
     base
         2 for bits. The default is nats.
 
@@ -65,19 +67,31 @@ def quantised_entropy(
         )
     for index in np.ndindex(*batch):
         one = _member(q, index)
-        mass = softmax(one.logpdf(nodes)) if rule == "nodes" else _cell_masses(one, steps)
+        mass = _node_masses(one, nodes) if rule == "nodes" else _cell_masses(one, steps)
         result[index] = entr(mass / mass.sum()).sum() / unit
     return result[()]
 
 
-def _member(q: Dirichlet | Mixture | Gibbs, index: tuple[int, ...]) -> Dirichlet | Mixture | Gibbs:
+def _member(q: _Density, index: tuple[int, ...]) -> _Density:
     if isinstance(q, Mixture):
         return Mixture(q.weights, [Dirichlet(part.alpha[index]) for part in q.components])
     return Dirichlet(q.alpha[index]) if isinstance(q, Dirichlet) else q
 
 
-def _cell_masses(q: Dirichlet | Mixture | Gibbs, steps: int) -> Array:
+def _node_masses(q: _Density, nodes: Array) -> Array:
+    logs = q.logpdf(nodes)
+    if logs.max() == -np.inf:
+        raise ValueError("q has no density at any interior node of the lattice; give more steps.")
+    return np.asarray(softmax(logs))
+
+
+def _cell_masses(q: _Density, steps: int) -> Array:
     """The mass nearest to each node: an interval for two classes, a hexagon for three."""
+    if isinstance(q, GeneralGibbs):
+        raise ValueError(
+            "rule='cells' does not take an exact minimiser that has no closed form; use rule='nodes', or "
+            "fit with family='mixture'."
+        )
     if isinstance(q, Mixture):
         return np.asarray(sum(w * _cell_masses(part, steps) for w, part in q._present()))
     if len(q.mean) == 2:

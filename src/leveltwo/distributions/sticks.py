@@ -17,6 +17,9 @@ OfPoints: TypeAlias = Callable[[Array], Array]  # from points (n, K) to values (
 _LOG_FLOOR = -230.0  # θ = 1e-100, of which a cube is still a double
 _FLOOR_STEP = 8.0  # in log θ; long enough for rounding not to spoil a slope
 _LAST_GAP = 2.0**-53  # between 1 and the double below it
+_COARSE_GAP = 2.0**-26  # nearer to 1 than this, 1 − θ has lost half of its digits
+_LEVELLING = 0.9  # a function whose rises shrink by this factor or more has a limit at the boundary
+_ROUNDING = 16 * np.finfo(float).eps
 _NEAR_MODE = 1e-3  # within this of its mode, a stick's log density is taken from its series
 
 
@@ -66,34 +69,46 @@ def around_mean(alpha: Array, offsets: Array) -> tuple[Array, Array]:
 
 def beyond_doubles(logs: Array) -> NDArray[np.bool_]:
     """Whether each point is so near the boundary that `evaluate` has to continue the function."""
-    return np.asarray(((logs < _LOG_FLOOR) | (logs > -2 * _LAST_GAP)).any(axis=-1))
+    return np.asarray(((logs < _LOG_FLOOR) | (logs > -_COARSE_GAP)).any(axis=-1))
 
 
 def evaluate(function: OfPoints, logs: Array) -> tuple[Array, Array]:
     """``function`` at the interior points exp(logs), and how far each value may be off.
 
-    Doubles cannot hold a point very near the boundary. There the function is continued as a straight line
-    in log θ_k, or in log(1 − θ_k), which is exact for logarithms. Its curvature gives the doubt.
+    Doubles cannot hold a point very near the boundary. There the function is continued from the nearest
+    double as a straight line in log θ_k, or in log(1 − θ_k), which is exact for logarithms.
     """
     points = np.minimum(np.exp(np.maximum(logs, _LOG_FLOOR)), 1 - _LAST_GAP)
     held = function(points)
     values, doubt = held.copy(order="K"), np.zeros_like(held)
 
-    def extend(rows: NDArray[np.intp], k: int, inward: tuple[float, float], steps: Array) -> None:
+    def extend(rows: NDArray[np.intp], k: int, inward: Array, steps: Array) -> None:
         moved = np.stack([points[rows]] * 2)
-        moved[0, :, k], moved[1, :, k] = inward
+        moved[..., k] = inward
         first, second = np.split(function(moved.reshape(-1, logs.shape[1])), 2)
-        with np.errstate(invalid="ignore", over="ignore"):  # an infinite value stays as it is
-            rise = (held[rows] - first) * steps[:, None]
-            bend = abs(held[rows] - 2 * first + second) * (steps * (steps + 1))[:, None]
-            values[rows] += np.where(np.isfinite(rise), rise, 0)
-            doubt[rows] += np.where(np.isfinite(bend), bend, 0)
+        rise, uncertain = _continue(held[rows], first, second, steps[:, None])
+        values[rows] += rise
+        doubt[rows] += uncertain
 
     for k in range(logs.shape[1]):
         if len(rows := np.flatnonzero(logs[:, k] < _LOG_FLOOR)):
-            inward = np.exp(_LOG_FLOOR + _FLOOR_STEP), np.exp(_LOG_FLOOR + 2 * _FLOOR_STEP)
+            inward = np.exp(_LOG_FLOOR + _FLOOR_STEP * np.array([[1], [2]]))
             extend(rows, k, inward, (_LOG_FLOOR - logs[rows, k]) / _FLOOR_STEP)
-        if len(rows := np.flatnonzero(points[:, k] == 1 - _LAST_GAP)):
+        if len(rows := np.flatnonzero(logs[:, k] > -_COARSE_GAP)):
+            gap = 1 - points[rows, k]
             log_rest = np.logaddexp.reduce(np.delete(logs[rows], k, axis=1), axis=1)
-            extend(rows, k, (1 - 2 * _LAST_GAP, 1 - 4 * _LAST_GAP), np.log2(_LAST_GAP) - log_rest / np.log(2))
+            extend(rows, k, 1 - gap * np.array([[2], [4]]), np.log2(gap) - log_rest / np.log(2))
     return values, doubt
+
+
+def _continue(last: Array, first: Array, second: Array, steps: Array) -> tuple[Array, Array]:
+    """The rise over ``steps`` more steps of the sequence second, first, last, and the doubt about it."""
+    with np.errstate(invalid="ignore", over="ignore"):  # an infinite value stays as it is
+        slope, earlier = last - first, first - second
+        rounding = _ROUNDING * (1 + abs(last))
+        levels_off = abs(slope) < np.maximum(_LEVELLING * abs(earlier), rounding)
+        rise = np.where(levels_off, 0, slope * steps)
+        left_to_rise = abs(slope) * np.minimum(abs(steps), 1 / (1 - _LEVELLING))
+        bend = np.maximum(abs(slope - earlier) - rounding, 0) * abs(steps * (steps + 1))
+        doubt = np.where(levels_off, left_to_rise, bend)
+    return np.where(np.isfinite(rise), rise, 0), np.where(np.isfinite(doubt), doubt, 0)

@@ -1,0 +1,149 @@
+"""The Gibbs distribution of any loss and prior, which has no closed form."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import entr, gammaln, softmax
+
+from leveltwo import simplex, special
+from leveltwo.distributions import averages, cubature, sticks
+from leveltwo.distributions.dirichlet import Dirichlet
+from leveltwo.distributions.sticks import OfPoints
+from leveltwo.simplex import Array, Seed
+
+# First panels, in logits. Nodes are at most 0.03 apart in θ, and none falls on a round θ, where a loss may
+# have a pole. The last panel is stretched to the reach of the prior.
+_EDGES = np.array([-250, -37, -10, -4.1, -2.1, -0.95, 0.03, 1.05, 2.2, 4.2, 10, 37, 250])
+_REACH = 1e5  # in logits, for a flat prior; a density that has not died out by half of this has no integral
+_WALK = 40  # Metropolis steps that spread the draws between the rule's nodes
+_SHORTEST_MOVE = -3  # as a power of ten of the distance between two draws
+
+
+@dataclass(frozen=True, eq=False)
+class GeneralGibbs:
+    """The density prior(θ)·exp(−cost(θ) / temperature) / Z on the simplex, for two or three classes.
+
+    `minimise` returns it as the exact minimiser where that has no closed form. It has the methods of `Gibbs`.
+    """
+
+    cost: Callable[[Array], Array]  # from points (n, K) to (n,)
+    temperature: float
+    prior: Dirichlet
+    tolerance: float = averages.TOLERANCE
+
+    def __repr__(self) -> str:
+        return f"GeneralGibbs(mean={self.mean!r}, temperature={self.temperature!r})"
+
+    def __getstate__(self) -> dict[str, object]:
+        """Leave the integration rule behind when a fit is sent between processes: it takes megabytes."""
+        return {name: value for name, value in vars(self).items() if name != "rule"}
+
+    def forget_rule(self) -> None:
+        """Keep the summary and free the rule, which is rebuilt if it is needed again."""
+        _ = self._summary
+        vars(self).pop("rule", None)
+
+    def energy(self, logs: Array) -> Array:
+        """−log of the density before it is divided by Z, at the points exp(logs) of shape (n, K)."""
+        cost, _ = sticks.evaluate(lambda points: self.cost(points)[:, None], logs)
+        beta = self.prior.alpha
+        log_prior = logs @ (beta - 1) - (gammaln(beta).sum() - gammaln(beta.sum()))
+        with np.errstate(over="ignore"):
+            return np.asarray(cost[:, 0] / self.temperature - log_prior)
+
+    def _locate(self, z: Array) -> tuple[Array, Array]:
+        logs = sticks.log_points(z)
+        return logs, logs.sum(axis=-1) - self.energy(logs)
+
+    @property
+    def _edges(self) -> list[Array]:
+        reach = _REACH / min(self.prior.alpha.min(), 1)
+        return [np.concatenate([[-reach], _EDGES, [reach]])] * (len(self.prior.alpha) - 1)
+
+    @cached_property
+    def rule(self) -> cubature.Rule:
+        """Nodes in stick-breaking logits, with their mass, log Z and its error."""
+
+        def integrand(z: Array) -> tuple[Array, Array]:
+            return self._locate(z)[1], np.empty((len(z), 0))
+
+        rule = cubature.adapt(integrand, self._edges, self.tolerance)
+        if rule.log_total <= cubature.LOWEST / 2:
+            raise ValueError("loss is infinite almost everywhere, so no density has a finite objective.")
+        if rule.mass @ (abs(rule.nodes).max(axis=-1) > self._edges[0][-1] / 2) > self.tolerance:
+            theta = np.exp(sticks.log_points(rule.nodes[rule.mass.argmax()]))
+            raise ValueError(
+                f"loss falls so fast toward θ = {theta.round(3).tolist()} that Z = ∫ exp(−D/λ) is infinite, "
+                "and the objective has no minimum; raise lam, or give a loss that is bounded below."
+            )
+        return rule
+
+    @cached_property
+    def _summary(self) -> dict[str, Array]:
+        mass, logs = self.rule.mass, sticks.log_points(self.rule.nodes)
+        points = np.exp(logs)
+        mean = mass @ points
+        return {
+            "log_normaliser": np.array(self.rule.log_total),
+            "mean": simplex.frozen(mean),
+            "variance": simplex.frozen(mass @ (points - mean) ** 2),
+            "entropy": mass @ (self.energy(logs) + self.rule.log_total),
+            "log_loss": simplex.frozen(-mass @ logs),
+            "aleatoric": (mass @ entr(points)).sum(),
+            "information": (mass @ special.divergence(points, mean)).sum(),
+        }
+
+    @property
+    def mean(self) -> Array:
+        """E θ_k, of shape (K,)."""
+        return self._summary["mean"]
+
+    @property
+    def variance(self) -> Array:
+        """Var θ_k, of shape (K,)."""
+        return self._summary["variance"]
+
+    def logpdf(self, theta: ArrayLike) -> Array:
+        """The log density at ``theta`` of shape (..., K). It is −∞ wherever the loss is infinite."""
+        points = simplex.as_probabilities(theta)
+        simplex.matching(points, self.prior.alpha, ("theta", "the mean"))
+        cost = self.cost(points.reshape(-1, points.shape[-1])).reshape(points.shape[:-1])
+        log_prior = np.where(np.isinf(cost), 0, self.prior.logpdf(points))
+        return np.asarray(log_prior - cost / self.temperature - self._summary["log_normaliser"])[()]
+
+    def differential_entropy(self) -> float:
+        """−E log density, in nats."""
+        return float(self._summary["entropy"])
+
+    def sample(self, size: int, *, rng: Seed = None) -> Array:
+        """Independent draws of shape (size, K).
+
+        Each starts at a node of the integration rule, chosen by its mass, and takes Metropolis steps.
+        """
+        generator, size = simplex.as_generator(rng), simplex.as_whole(size, "size", 0)
+        nodes, cumulative = self.rule.nodes, np.cumsum(self.rule.mass)
+
+        def draw() -> Array:
+            return nodes[np.searchsorted(cumulative, cumulative[-1] * generator.random(size))]
+
+        z = draw()
+        log_density = self._locate(z)[1]
+        for _ in range(_WALK):
+            # The difference of two draws is symmetric, and has the distribution's own scale and shape.
+            trial = z + (draw() - draw()) * 10 ** generator.uniform(_SHORTEST_MOVE, 0, (size, 1))
+            proposed = self._locate(trial)[1]
+            accept = log_density - proposed < generator.exponential(size=size)
+            z[accept], log_density[accept] = trial[accept], proposed[accept]
+        return np.asarray(softmax(sticks.log_points(z), axis=-1))
+
+    def _average(self, function: OfPoints) -> tuple[Array, Array]:
+        return averages.under_density(self._locate, self._edges, function, self.tolerance)
+
+    def _log_loss(self) -> Array:
+        return self._summary["log_loss"]
+
+    def _split(self) -> tuple[Array, Array]:
+        return self._summary["aleatoric"], self._summary["information"]
