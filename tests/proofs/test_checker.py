@@ -98,6 +98,7 @@ TRUE = [
     Step("Thirds as floats", L1([1 / 3] * 3, 1), Eq, 2 / 3, **BRIER),
     Step("A coin", L1([p, 1 - p], 1), Eq, 2 * (1 - p) ** 2, given=[p <= 1], **BRIER),
     Step("A slope of the loss", Derivative(L1([p, 1 - p], 1), p), Eq, -1 / p, given=[p < 1], **LOG),
+    Step("The spherical score", L1([Rational(3, 7), Rational(4, 7)], 1), Eq, 0.4, losses=("spherical",)),
     Step("A third class", OverClasses(Same(k, 3)), Eq, 1, given=[K >= 3]),
     Step("A weighted limit", Limit(Weighted(x, log(x)), x, 0), Eq, 0),
     Step("An i of one's own", Expect(m * theta, Q), Eq, m * Expect(theta, Q)),
@@ -148,6 +149,7 @@ FALSE = [
     Step("A cancelled weight", OverLabels(at_k(theta).subs(k, Y) / at_k(f).subs(k, Y), f), Eq, 1),
     Step("A weight of 0", Weighted(u, 1 / u), Eq, 1),
     Step("Jensen for any loss", gap, Ge, 0),
+    Step("Jensen for the spherical score", gap, Ge, 0, losses=("spherical",)),
     Step("Products of means", Expect(at_k(theta) ** 2, Q), Eq, Expect(at_k(theta), Q) ** 2),
     Step("Products of sums", OverClasses(at_k(theta) * at_k(f)), Eq, 1),
     Step("A source for each class", OverClasses(Expect(at_k(theta), Frequencies(100, Vertex(k)))), Le, 1),
@@ -309,6 +311,6 @@ def test_a_high_power_of_a_sum_is_answered():
 
 
 def test_a_loss_without_a_formula_is_not_taken_for_another(monkeypatch):
-    monkeypatch.setitem(LOSSES, "spherical", "spherical score")
-    with pytest.raises(ValueError, match="spherical"):
-        Step("", gap, Eq, 0, losses=("spherical",))
+    monkeypatch.setitem(LOSSES, "hinge", "hinge loss")
+    with pytest.raises(ValueError, match="hinge"):
+        Step("", gap, Eq, 0, losses=("hinge",))

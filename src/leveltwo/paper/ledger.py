@@ -11,6 +11,7 @@ from leveltwo.proofs.printing import scope
 from leveltwo.proofs.statements import Chain, Hypothesis, Line
 from leveltwo.proofs.steps import line
 from leveltwo.proofs.substitution import parts
+from leveltwo.proofs.values.valuation import Argument, Valued
 from leveltwo.proofs.variables import Expr
 
 
@@ -19,7 +20,7 @@ class VerdictChanged(RuntimeError):
 
 
 @dataclass(frozen=True, eq=False)
-class Claim(Entry):
+class Claim(Entry, Valued):
     """One entry of the ledger. In a notebook it shows its statement, its verdict and every step.
 
     Attributes
@@ -33,6 +34,14 @@ class Claim(Entry):
     recorded
         The verdict that the book's prose was written for.
     """
+
+    def argument(self) -> Argument:
+        if self.comparison:
+            return Argument({f"step-{self.id}-1": self.comparison}, (), self.settings(), ())
+        steps = {anchor: step for step, anchor in presenting.anchors(self).items()}
+        unproved = self.goal if self.counterexample and not self.proof else None
+        hypotheses = self.hypotheses if self.proof or self.counterexample else ()
+        return Argument(steps, hypotheses, self.settings(), self.choices, unproved, self.trivial_case)
 
     def _repr_markdown_(self) -> str:
         return presenting.markdown(self)
@@ -88,5 +97,8 @@ def stated(
         trivial_case=trivial and trivial.conclusion,
         **fields,
     )
+    for item in [*shown, *claim.steps]:
+        if isinstance(item, Line | Chain) and not item.choices:
+            item.choices.extend(claim.choices)
     about_a_loss = any(isinstance(part, L1) for part in parts(claim.theorem))
     return replace(claim, scope="; ".join(filter(None, [about, scope(claim.settings(), about_a_loss)])))

@@ -8,7 +8,7 @@ from typing import Any
 import sympy as sp
 
 from leveltwo.paper.cited import RULES
-from leveltwo.paper.verdicts import UNDECIDED, Entry, proved_lemmas
+from leveltwo.paper.verdicts import UNDECIDED, Entry, Figure, proved_lemmas
 from leveltwo.proofs.checker import check
 from leveltwo.proofs.printing import Page, badge, folded, glossary, maths, ranges, scope, shown
 from leveltwo.proofs.statements import Chain, Evidence, Line, Rule, Statement
@@ -102,7 +102,7 @@ def as_json(claim: Entry) -> dict[str, Any]:
             }
     if claim.comparison:
         status, detail = claim.comparison()
-        rerun = {"text": "Rerun the experiment", "method": "numerical", "status": status, "detail": detail}
+        rerun = {"text": Figure.text, "method": "numerical", "status": status, "detail": detail}
         steps.append({"id": f"step-{claim.id}-1", **rerun})
     plain = {
         name: getattr(claim, name) for name in ("id", "place", "statement", "scope", "verdict", "recorded")

@@ -14,6 +14,7 @@ from leveltwo.proofs.notation import bare
 from leveltwo.proofs.reading import adopted
 from leveltwo.proofs.settings import Setting
 from leveltwo.proofs.statements import Chain, Evidence, Hypothesis, Line, Rule, covering
+from leveltwo.proofs.values.choices import Choice
 from leveltwo.proofs.variables import CONSTANTS, Expr
 
 Check: TypeAlias = Line | Chain | Evidence
@@ -29,6 +30,7 @@ class Figure:
 
     about: Expr
     run: Callable[[], tuple[str, str]]
+    text = "Rerun the experiment"
 
     def __call__(self) -> tuple[str, str]:
         return self.run()
@@ -56,6 +58,7 @@ class Entry:
     vacuous: Sequence[Check] = ()  # shows that the hypotheses force the trivial case
     evidence: Sequence[Evidence] = ()
     comparison: Figure | None = None
+    choices: Sequence[Choice] = ()  # the values that `at` gives to variables that a reader does not
     folded: bool = False  # its page shows the proof only when asked
 
     @property

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import sympy as sp
 
+from leveltwo import losses
 from leveltwo.proofs.logic import And, Compare, FiniteLoss
 from leveltwo.proofs.notation import Coordinate, OverClasses, Same
 from leveltwo.proofs.variables import Expr, k, unused
@@ -16,6 +17,7 @@ class Loss:
     formula: Callable[[Expr, Expr], Expr] | None  # of a point and a label; None for an unknown function
     finite: Callable[[Expr, Expr], Expr]  # where the loss is finite
     bounded: bool
+    function: losses.Loss | None = None  # the same loss in NumPy
 
 
 def _brier(point: Expr, y: Expr) -> Expr:
@@ -23,19 +25,32 @@ def _brier(point: Expr, y: Expr) -> Expr:
     return OverClasses((Coordinate(point, index) - Same(index, y)) ** 2, index)
 
 
+def _spherical(point: Expr, y: Expr) -> Expr:
+    index = unused(k, point.free_symbols | y.free_symbols)
+    return 1 - Coordinate(point, y) / sp.sqrt(OverClasses(Coordinate(point, index) ** 2, index))
+
+
 # "Any loss" is any real function, with any set on which it counts as finite. What is proved of it carries
 # over to a loss that is infinite somewhere, provided that the statement never evaluates it there.
 LOSSES = {
     "any": Loss("any real-valued loss", None, FiniteLoss, bounded=False),
-    "brier": Loss("Brier loss", _brier, lambda point, y: And(), bounded=True),
+    "brier": Loss("Brier loss", _brier, lambda point, y: And(), bounded=True, function=losses.brier),
     "log": Loss(
         "log-loss",
         lambda point, y: -sp.log(Coordinate(point, y)),
         lambda point, y: Compare(Coordinate(point, y), ">", 0),
         bounded=False,
+        function=losses.log_loss,
+    ),
+    "spherical": Loss(
+        "spherical score", _spherical, lambda point, y: And(), bounded=True, function=losses.spherical
     ),
     "linear": Loss(
-        "linear loss", lambda point, y: 1 - Coordinate(point, y), lambda point, y: And(), bounded=True
+        "linear loss",
+        lambda point, y: 1 - Coordinate(point, y),
+        lambda point, y: And(),
+        bounded=True,
+        function=lambda theta: 1 - theta,
     ),
 }
 
@@ -44,6 +59,11 @@ def loss_named(name: str) -> Loss:
     if not isinstance(name, str) or not isinstance(loss := LOSSES.get(name), Loss):
         raise ValueError(f"losses has {name!r}; give a tuple out of {', '.join(LOSSES)}.")
     return loss
+
+
+def checkers_name(record: losses.Record) -> str:
+    """Its key in `LOSSES`. A reader's own function has none."""
+    return next((name for name, loss in LOSSES.items() if loss.function is record.function), "")
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ _MOST_CLASSES = 100
 class Statement:
     text: str
     written: int = field(default_factory=count().__next__, init=False, repr=False)  # pages keep this order
+    choices: list[Any] = field(default_factory=list, init=False, repr=False)  # for `at`; its claim adds them
 
     @property
     def conclusion(self) -> Expr:
@@ -124,6 +125,7 @@ class Line(Statement):
     cases: Sequence[Expr] = ()
     claim: str = ""  # the id of the claim that this line concludes, and the page that shows it
     chapter: str = ""
+    source: str = ""  # the line of a printed proof that this one stands for
 
     def __post_init__(self) -> None:
         if not isinstance(self.choose, Mapping):

@@ -10,13 +10,30 @@ from leveltwo.proofs.checker import Result
 from leveltwo.proofs.logic import Compare
 from leveltwo.proofs.printing import markdown
 from leveltwo.proofs.statements import Assertion, Chain, Comparison, Hypothesis, Line
+from leveltwo.proofs.values.valuation import Argument, Valued
 from leveltwo.proofs.variables import Expr
 
 __all__ = ["Deduction", "Derivation", "Hypothesis", "Result", "Step", "chain", "line"]
 
 
+class _Shown(Valued):
+    """A statement that prints itself, and takes values."""
+
+    def argument(self) -> Argument:
+        assert isinstance(self, Line | Chain)
+        steps = self.steps if isinstance(self, Chain) else [self]
+        if isinstance(self, Chain) and self.flaw:
+            raise ValueError(f"{self.text!r} is no chain: {self.flaw}. Call `at` on its steps.")
+        numbered = {f"step-{number}": step for number, step in enumerate(steps, 1)}
+        return Argument(numbered, self.hypotheses, self.settings(), self.choices)
+
+    def _repr_markdown_(self) -> str:
+        assert isinstance(self, Line | Chain)
+        return markdown(self)
+
+
 @dataclass(frozen=True, eq=False)
-class Step(Comparison):
+class Step(Comparison, _Shown):
     """One equality or inequality: ``Step(text, lhs, relation, rhs)``, with SymPy's Eq, Le, Lt, Ge or Gt.
 
     It is claimed for all values of its symbols. A decimal, such as 0.7, stands for that exact number.
@@ -29,7 +46,7 @@ class Step(Comparison):
     classes
         The values of K to check. By default K stays symbolic, or is the length of a listed point.
     losses
-        What `L1` stands for, out of ``"any"``, ``"brier"``, ``"log"`` and ``"linear"``.
+        What `L1` stands for, out of ``"any"``, ``"brier"``, ``"log"``, ``"spherical"`` and ``"linear"``.
         By default the first three.
     given
         Comparisons to assume, such as ``[p <= 1]``. By default the step assumes only that the loss is finite.
@@ -43,20 +60,14 @@ class Step(Comparison):
     'proved'
     """
 
-    def _repr_markdown_(self) -> str:
-        return markdown(self)
-
 
 @dataclass(frozen=True, eq=False)
-class Deduction(Assertion):
+class Deduction(Assertion, _Shown):
     """A step that concludes any formula."""
-
-    def _repr_markdown_(self) -> str:
-        return markdown(self)
 
 
 @dataclass(frozen=True, eq=False, init=False)
-class Derivation(Chain):
+class Derivation(Chain, _Shown):
     """A chain: each step starts where the last ended, and its inequalities all point one way.
 
     It holds for the losses and the numbers of classes that all its steps share.
@@ -69,9 +80,6 @@ class Derivation(Chain):
         super().__init__(title, steps)
         object.__setattr__(self, "title", title)
 
-    def _repr_markdown_(self) -> str:
-        return markdown(self)
-
 
 def line(text: str, formula: Expr, *using: Any, **options: Any) -> Line:
     """A line that assumes only what it is ``given``, and may use the lemmas that follow its formula."""
@@ -82,12 +90,13 @@ def line(text: str, formula: Expr, *using: Any, **options: Any) -> Line:
     return Deduction(text, formula, **options)
 
 
-def chain(title: str, start: Expr, *links: tuple[Any, ...], **options: Any) -> Derivation:
-    """A derivation from links: (text, relation, right-hand side, lemmas to use…)."""
+def chain(
+    title: str, start: Expr, *links: tuple[Any, ...], sources: Sequence[str] = (), **options: Any
+) -> Derivation:
+    """A derivation from links: (text, relation, right-hand side, lemmas to use…), and their ``sources``."""
+    options = {"given": (), "losses": ("any",), **options}
     steps = []
-    for text, relation, rhs, *using in links:
-        steps.append(
-            Step(text, start, relation, rhs, **{"given": (), "losses": ("any",), **options}, using=using)
-        )
+    for (text, relation, rhs, *using), source in zip(links, sources or [""] * len(links), strict=True):
+        steps.append(Step(text, start, relation, rhs, using=using, source=source, **options))
         start = rhs
     return Derivation(title, steps)

@@ -30,10 +30,14 @@ from leveltwo.proofs.notation import (
 )
 from leveltwo.proofs.steps import Hypothesis, line
 from leveltwo.proofs.substitution import put
-from leveltwo.proofs.variables import SIMPLEX, Expr, Function, K, Q, Vector, k, theta
+from leveltwo.proofs.values.choices import Choice, Parameters
+from leveltwo.proofs.variables import SIMPLEX, Expr, Function, K, N, Q, Vector, f, k, theta
 
-claim = partial(stated, chapter="dirichlet")
 alpha = Vector(r"\alpha", positive=True)
+your_alpha = Choice(
+    alpha, "that of your $Q$ if it is a Dirichlet, and otherwise 1 plus the counts", Parameters(Q), 1 + N * f
+)
+claim = partial(stated, chapter="dirichlet", choices=[your_alpha])
 t, u = cited.t, cited.u
 
 
@@ -212,6 +216,7 @@ peaked = claim(
         _variance_of({alpha: _before, j: 1}),
         _variance_of({alpha: _after, j: 1}),
     ),
+    choices=[your_alpha, Choice(larger, r"twice $\alpha$", 2 * alpha)],
     recorded=ADDED,
     about="peaked means a smaller variance",
 )
@@ -260,6 +265,7 @@ symmetric = claim(
         _even,
         _variance_of({alpha: c, j: 1}),
     ),
+    choices=[Choice(c, "a concentration", 2)],
     folded=True,
 )
 
@@ -282,6 +288,7 @@ conjugate = claim(
         surely(SIMPLEX, eq(_joint / Volume(_joint), density(alpha + counts))),
         _evidence,
     ),
+    choices=[your_alpha, Choice(counts, "your counts", N * f)],
 )
 
 
@@ -329,6 +336,7 @@ entropy_claim = claim(
 
 q = Function("q", theta)
 _any, _flat = Call(q, theta), density(1)
+any_density = [your_alpha, Choice(q, r"the density of $\operatorname{Dir}(\alpha)$", _p)]
 _has_entropy = [
     Hypothesis("$q$ is a density", is_density(_any, q), met_by={q: _p}),
     Hypothesis("its entropy is finite", Integrable(Weighted(_any, sp.log(_any)), SIMPLEX)),
@@ -352,6 +360,7 @@ uniform = claim(
         _normalised({alpha: 1}),
         given=_has_entropy,
     ),
+    choices=any_density,
 )
 
 CLAIMS = [normalised, moments, mean_claim, variance, peaked, symmetric, conjugate, entropy_claim, uniform]

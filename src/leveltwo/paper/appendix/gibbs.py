@@ -6,7 +6,7 @@ from functools import partial
 import sympy as sp
 from sympy import Eq, Ge
 
-from leveltwo.paper import cited
+from leveltwo.paper import choices, cited
 from leveltwo.paper.appendix import common, dirichlet
 from leveltwo.paper.appendix.theorem_1 import BOTH
 from leveltwo.paper.ledger import stated
@@ -14,6 +14,7 @@ from leveltwo.paper.terms import data_loss, eq, ge, j, lam
 from leveltwo.proofs.logic import And, Called, Integrable, for_all, surely
 from leveltwo.proofs.notation import Call, Density, Named, Volume, Weighted, squared_norm, total_variance
 from leveltwo.proofs.steps import Hypothesis, chain, line
+from leveltwo.proofs.values.choices import Carrier, Choice, Height
 from leveltwo.proofs.variables import SIMPLEX, Expr, Function, K, N, Q, Region, f, theta
 
 claim = partial(stated, chapter="between-the-bounds")
@@ -79,6 +80,12 @@ class Gibbs:
         return Called(r"%s \text{ is the only minimiser of } J", formula, self.measure)
 
 
+your_region = Choice(
+    region, "the points of your $Q$, or the simplex if it has a density", Carrier(Q), name="points"
+)
+your_density = Choice(q, "the weights of your $Q$, or its density", Height(Q, theta))
+your_problem = [your_region, your_density, choices.loss_on_data(D)]
+
 general = Gibbs(any_loss, region=region)
 _g, _least = general.density, -lam * sp.log(general.total)
 finite = Hypothesis(r"$Z$ is finite", general.finite)
@@ -125,6 +132,7 @@ minimiser = claim(
         _lower_bound,
         given=[finite],
     ),
+    choices=your_problem,
     about="any loss D; the simplex, or a finite set Ω",
 )
 
@@ -192,6 +200,7 @@ summing = claim(
             Hypothesis("its entropy is finite", Integrable(_entropy_term, region)),
         ],
     ),
+    choices=your_problem,
     about="any loss D",
 )
 

@@ -44,6 +44,7 @@ from leveltwo.proofs.notation import (
 )
 from leveltwo.proofs.statements import Evidence
 from leveltwo.proofs.steps import Hypothesis, chain, line
+from leveltwo.proofs.values.choices import Choice
 from leveltwo.proofs.variables import SIMPLEX, Expr, K, Variable, Vector, k, label, theta
 
 claim = partial(stated, chapter="measures")
@@ -91,6 +92,7 @@ direction = claim(
             finite_P: dirac(coin(_half)),
         },
     ),
+    choices=[Choice(finite_P, "the Dirac measure at the mean of $Q$", dirac(m), name="p")],
     recorded=FALSE,
     about="uncertain means that the members' predictions vary",
 )
@@ -243,6 +245,7 @@ bounds = claim(
         divergence.result,
         given=[_inside],
     ),
+    choices=[Choice(v, "the mean less the centre", m - 1 / K)],
     about="any ensemble",
     folded=True,
 )

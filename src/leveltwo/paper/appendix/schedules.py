@@ -18,6 +18,7 @@ from leveltwo.paper.terms import (
     coin,
     data_loss,
     eq,
+    expected_loss,
     expected_uncertainty,
     ge,
     gt,
@@ -48,6 +49,7 @@ from leveltwo.proofs.notation import (
 )
 from leveltwo.proofs.statements import Evidence
 from leveltwo.proofs.steps import Hypothesis, line
+from leveltwo.proofs.values.choices import Choice, Minimiser
 from leveltwo.proofs.variables import Expr, Function, K, Measure, N, Q, Variable, Y, f, k, label, theta
 
 claim = partial(stated, chapter="between-the-bounds")
@@ -126,6 +128,7 @@ meets_a2 = claim(
         given=[setting.positive, setting.shrinks],
         losses=BOTH,
     ),
+    choices=[setting.one_over_n],
     about="differential entropy; the averaged loss",
     folded=True,
 )
@@ -134,6 +137,9 @@ meets_a2 = claim(
 
 impurity = Named("g", 1 - squared_norm(truth))
 _g, _most = Variable("g", nonnegative=True), 1 - 1 / K
+
+
+_your_g = Choice(_g, r"its value at your $\theta^*$", impurity)
 
 
 def _formula(s: Expr, size: Expr, g: Expr) -> Expr:
@@ -293,6 +299,7 @@ threshold = claim(
         _enough,
         _needed,
     ),
+    choices=[Choice(c, r"$1/\lambda$", 1 / lam), _your_g],
     about="total variance as the measure of uncertainty",
     folded=True,
 )
@@ -344,6 +351,7 @@ square = claim(
         _square_step({N: 1}),
         choose={N: 2},
     ),
+    choices=[_your_g],
     about="total variance as the measure of uncertainty",
     folded=True,
 )
@@ -435,6 +443,11 @@ no_loss = claim(
         setting.a1_fails.result({learner: _chosen}),
         given=[setting.least_at_dirac, _by_frequencies],
     ),
+    choices=[
+        *setting.variance_as_u,
+        Choice(L2, "the expected level-1 loss", expected_loss(Q, label)),
+        Choice(choice, "its minimiser, a Dirac measure", dirac(Minimiser(f))),
+    ],
     about="any level-2 loss",
 )
 

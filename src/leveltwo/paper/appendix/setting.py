@@ -4,6 +4,7 @@ from functools import partial
 
 import sympy as sp
 
+from leveltwo.paper import choices
 from leveltwo.paper.ledger import stated
 from leveltwo.paper.terms import (
     M,
@@ -29,6 +30,7 @@ from leveltwo.paper.terms import (
 from leveltwo.proofs.logic import And, for_all, implies, surely
 from leveltwo.proofs.notation import Call, Frequencies, dirac, total_variance
 from leveltwo.proofs.steps import Hypothesis, line
+from leveltwo.proofs.values.choices import Choice
 from leveltwo.proofs.variables import Function, K, N, Q, Variable, f
 
 claim = partial(stated, chapter="setting")
@@ -40,6 +42,8 @@ least_at_dirac = Hypothesis(
     for_all(Q, And(ge(uncertainty(Q), floor), implies(is_dirac(Q), le(uncertainty(Q), floor)))),
     met_by={U: total_variance(Q), floor: 0},
 )
+variance_as_u = [choices.variance, Choice(floor, "its least value", 0)]
+_constant = Choice(learner, "the learner that always predicts your $Q$", Q)
 _collapses = Hypothesis(
     "after one example, the prediction is a Dirac measure",
     surely(Frequencies(1, truth), is_dirac(first), f),
@@ -61,6 +65,7 @@ a1_fails = claim(
     "from our reconstruction of Definition 1",
     "A learner that is certain after one example fails A1.",
     show("So it falls nowhere", sp.Not(a1(fitted)), _starts, _stays),
+    choices=[*variance_as_u, _constant],
     folded=True,
 )
 
@@ -83,11 +88,13 @@ a2_fails = claim(
         given=[_wide],
         choose={epsilon: c / 2, delta: sp.S.Half, N: sp.ceiling(M)},
     ),
+    choices=[_constant, Choice(c, r"its spread around $\theta^*$", spread(Q, truth))],
     folded=True,
 )
 
 schedule = Function(r"\lambda", N)
 weight = Call(schedule, N)
+one_over_n = Choice(schedule, "the schedule $1/N$", 1 / N)
 _tolerance, _start = Variable(r"\eta", positive=True), Variable("M_0", positive=True)
 positive = Hypothesis(r"$\lambda(N)$ is positive", for_all(N, gt(weight, 0)), met_by={schedule: 1 / N})
 shrinks = Hypothesis(r"$\lambda(N)$ tends to 0", vanishes(weight, _tolerance, _start))
@@ -123,6 +130,11 @@ a2_holds = claim(
         given=[positive, shrinks, _narrows],
         choose={M: _start + 1 / _small},
     ),
+    choices=[
+        Choice(learner, "the Dirac measure at the frequencies", dirac(f)),
+        one_over_n,
+        Choice(c, "a constant that serves", 1),
+    ],
     folded=True,
 )
 

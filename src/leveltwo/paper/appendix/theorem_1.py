@@ -5,7 +5,7 @@ from functools import partial
 import sympy as sp
 from sympy import Eq, Ge
 
-from leveltwo.paper import cited, evidence
+from leveltwo.paper import choices, cited, evidence
 from leveltwo.paper.appendix import common, setting
 from leveltwo.paper.ledger import example, stated
 from leveltwo.paper.terms import (
@@ -46,6 +46,7 @@ from leveltwo.proofs.notation import (
     total_variance,
 )
 from leveltwo.proofs.steps import Hypothesis, chain, line
+from leveltwo.proofs.values.choices import Choice, Minimiser, also_tried
 from leveltwo.proofs.variables import Expr, Measure, N, Q, f, label, theta
 
 claim = partial(stated, chapter="theorem-1")
@@ -89,6 +90,14 @@ exists_claim = claim(
         losses=GENERAL,
     ),
     evidence=[evidence.programme],
+    choices=[
+        Choice(
+            chosen,
+            "the Dirac measure at the point with the least loss on the data",
+            dirac(Minimiser(f)),
+            name="minimiser",
+        )
+    ],
 )
 
 # The statement
@@ -143,6 +152,7 @@ _goal = And(
 _hypotheses = [setting.least_at_dirac, convex, _unique]
 _at_one = Hypothesis("", for_all([N, f], minimises(setting.fitted, P)))
 
+_choices = [*setting.variance_as_u, choices.best_point, also_tried(dirac(best))]
 _half = sp.S.Half
 _corners = Atoms(_half, coin(1), _half, coin(0))
 linear = partial(line, losses=("linear",), classes=(2,))
@@ -175,6 +185,7 @@ statement = claim(
         losses=("linear",),
         classes=(2,),
     ),
+    choices=_choices,
     recorded=ADDED,
 )
 
@@ -259,6 +270,7 @@ for_both = claim(
         given=[setting.least_at_dirac],
         losses=BOTH,
     ),
+    choices=_choices,
     folded=True,
 )
 

@@ -5,7 +5,7 @@ from functools import partial
 import sympy as sp
 from sympy import Eq, Le
 
-from leveltwo.paper import cited, evidence
+from leveltwo.paper import choices, cited, evidence
 from leveltwo.paper.appendix import common, dirichlet, gibbs, setting
 from leveltwo.paper.appendix.gibbs import Gibbs, any_loss, region
 from leveltwo.paper.appendix.theorem_1 import BOTH, GENERAL
@@ -52,12 +52,14 @@ from leveltwo.proofs.notation import (
     Positive,
     Same,
     Volume,
+    Weighted,
     at_k,
     dirac,
     squared_norm,
 )
 from leveltwo.proofs.steps import Hypothesis, chain, line
 from leveltwo.proofs.substitution import put
+from leveltwo.proofs.values.choices import Carrier, Choice, Corners, Largest, LargestOverLabels, also_tried
 from leveltwo.proofs.variables import (
     SIMPLEX,
     Expr,
@@ -139,11 +141,18 @@ floor = claim(
         _denominator,
         _positive,
     ),
+    choices=[
+        *gibbs.your_problem,
+        Choice(A, "the least loss of any label", -LargestOverLabels(-L1(theta, Y))),
+        Choice(B, "the largest", LargestOverLabels(L1(theta, Y))),
+    ],
     about="any loss D; the simplex, or a finite set Ω",
     folded=True,
 )
 
 grid = Grid(r"\mathcal{S}")
+_with_truth = Carrier(Q, dirac(truth))
+_YOUR_POINTS = r"the points of your $Q$, and $\theta^*$"
 _worst = Named("B(%s)", OverClasses(abs(L1(theta, k))), theta)
 _on_grid = Gibbs(data_loss(theta), region=grid)
 
@@ -156,14 +165,21 @@ def _fails(minimiser: Gibbs, below: Expr, *using: object, **options: object) -> 
     """The same last step serves the finite set and the simplex."""
     where = minimiser.region
     values = {gibbs.D: minimiser.loss, region: where}
-    return line(
-        "So the floor is the same for every data set and every $N$, and A2 fails",
-        And(for_all(f, minimiser.only_minimiser), sp.Not(a2(minimiser.measure))),
+    least = _floor(below, _worst, where)
+    above = line(
+        "So the minimiser's spread stays above a floor that the data do not enter",
+        And(minimiser.finite, gt(least, 0), ge(spread(minimiser.measure, truth), least)),
         *using,
         floor.result({**values, A: below, B: _worst}),
-        floor.result({**values, A: below, B: _worst})({f: truth}),
+        **options,
+    )
+    return line(
+        "That floor is the same for every $N$, so A2 fails",
+        And(for_all(f, minimiser.only_minimiser), sp.Not(a2(minimiser.measure))),
+        above,
+        above({f: truth}),
         gibbs.minimiser.result(values),
-        setting.a2_fails.result({learner: minimiser.measure, c: _floor(below, _worst, where)}),
+        setting.a2_fails.result({learner: minimiser.measure, c: least}),
         **options,
     )
 
@@ -186,6 +202,7 @@ statement = claim(
         ],
         losses=GENERAL,
     ),
+    choices=[Choice(grid, _YOUR_POINTS, _with_truth, name="points"), gibbs.your_density],
     about="a finite set of θ",
 )
 
@@ -212,6 +229,7 @@ differential = claim(
         ),
         losses=BOTH,
     ),
+    choices=dirichlet.any_density,
 )
 
 # Both losses are Lipschitz
@@ -257,6 +275,9 @@ _log_lipschitz = line(
     given=[ge(_true, m + _distance)],
     losses=("log",),
 )
+_margin = Choice(
+    m, r"half the least coordinate of $\theta^*$", choices.least_coordinate(truth) / 2, choices.SMALL
+)
 _locally = exists(
     L,
     exists(
@@ -296,6 +317,7 @@ both_lipschitz = claim(
         {truth: coin(1), theta: coin(1), Y: 2},
         losses=("log",),
     ),
+    choices=[_margin, also_tried(Corners(truth, m))],
     recorded=ADDED,
     folded=True,
 )
@@ -362,6 +384,28 @@ _printed_goal = And(
     _beaten, implies(for_all([N, f], minimises_on_the_set(_fitted, lam)), sp.Not(a2(_fitted)))
 )
 
+_rise = Weighted(Positive(_far), LargestOverLabels(_change) / _far)
+_neighbourhood = [
+    Choice(finite_set, _YOUR_POINTS, _with_truth, name="points"),
+    Choice(metric, r"the $\ell_1$ distance", _distance),
+    Choice(
+        r,
+        r"the distance of the farthest point of $\tilde{Q}$",
+        Largest(_far, rival),
+        choices.SMALL,
+        name="radius",
+    ),
+    Choice(
+        L,
+        r"the loss's steepest rise from $\theta^*$, among the corners of $\mathcal{N}$ and the points of "
+        r"$\tilde{Q}$ in it",
+        Largest(Weighted(1 - Positive(_far - r), _rise), Carrier(rival, Corners(truth, r))),
+        choices.SMALL,
+        name="lipschitz",
+    ),
+    also_tried(Corners(truth, r)),
+]
+
 _tenth, _half = sp.Rational(1, 10), sp.S.Half
 _coin = coin(7 * _tenth)
 printed_proof = claim(
@@ -397,6 +441,7 @@ printed_proof = claim(
         losses=("brier",),
     ),
     evidence=[evidence.convergence],
+    choices=_neighbourhood,
     recorded=ADDED,
     about="a finite set of θ",
 )
@@ -436,6 +481,7 @@ tighter = claim(
         _log_lipschitz({truth: _coin, m: _half / 2}),
         losses=("log",),
     ),
+    choices=[*_neighbourhood, _margin],
     recorded=ADDED,
     about="a finite set of θ",
 )

@@ -5,7 +5,7 @@ from functools import partial
 import sympy as sp
 from sympy import Eq, Ge
 
-from leveltwo.paper import cited, evidence
+from leveltwo.paper import choices, cited, evidence
 from leveltwo.paper.appendix import common, dirichlet, gibbs, setting
 from leveltwo.paper.appendix.gibbs import Gibbs
 from leveltwo.paper.appendix.theorem_1 import BOTH, GENERAL, brier_excess, brier_gap
@@ -18,6 +18,7 @@ from leveltwo.paper.terms import (
     average,
     best,
     coin,
+    data_loss,
     empirical_risk,
     eq,
     finite_learner,
@@ -60,6 +61,7 @@ from leveltwo.proofs.notation import (
 )
 from leveltwo.proofs.steps import Hypothesis, chain, line
 from leveltwo.proofs.substitution import put
+from leveltwo.proofs.values.choices import Atom, Carrier, Choice, Height, Tempered, also_tried
 from leveltwo.proofs.variables import SIMPLEX, Expr, Function, K, N, Point, Q, Variable, Y, f, label, theta
 
 claim = partial(stated, chapter="theorem-3")
@@ -197,6 +199,20 @@ statement = claim(
         losses=GENERAL,
     ),
     trivial=_only_zero,
+    choices=[
+        *setting.variance_as_u,
+        Choice(margin, "the least Jensen gap of any label", choices.least_gap(finite_P)),
+        Choice(_s, "one end of the line", -1),
+        Choice(_t, "the other", 1),
+        Choice(p, "a small mass", sp.Rational(1, 1000)),
+        also_tried(
+            _pair,
+            _moved,
+            put(_pair, {_s: -1, _t: 0, _w: 1 - p}),
+            put(_pair, {_s: -p, _t: p, _w: _half}),
+            _at_mean,
+        ),
+    ],
     recorded=TRIVIAL,
     about="distributions on finitely many points",
 )
@@ -251,6 +267,16 @@ printed_proof = claim(
         given=_at_minimiser,
         losses=GENERAL,
     ),
+    choices=[
+        Choice(finite_set, "the points of your distribution, which is $P$", Carrier(finite_P), name="points"),
+        Choice(
+            finite_Q,
+            r"the minimiser on $\mathcal{S}$",
+            Tempered(data_loss(theta), finite_set, weight),
+            name="minimiser",
+        ),
+        Choice(gap, "its least Jensen gap of any label", choices.least_gap(finite_Q), 0, name="gap"),
+    ],
     about="a finite set of θ",
 )
 
@@ -312,6 +338,16 @@ at_minimiser = claim(
         _most_entropy,
         losses=("brier",),
     ),
+    choices=[
+        Choice(_a, "the first point of your $Q$", Atom(finite_P, 0), name="first"),
+        Choice(_b, "its last", Atom(finite_P, -1), name="second"),
+        Choice(
+            _share,
+            "the minimiser's weight there",
+            Height(Tempered(data_loss(theta), _on_two(_half), weight), _b),
+        ),
+        Choice(gap, "its least Jensen gap of any label", choices.least_gap(_on_two(_share)), 0, name="gap"),
+    ],
     recorded=FALSE,
     about="a set of two points",
 )
@@ -400,6 +436,11 @@ scaling = claim(
         given=_grows,
         cases=[gt(_mean_excess, _bound)],
     ),
+    choices=[
+        choices.best_point,
+        Choice(E, "your loss on the data, less its least value", data_loss(theta) - data_loss(best)),
+        Choice(power, "the power for a convex loss", 1),
+    ],
     folded=True,
 )
 
@@ -436,6 +477,7 @@ almost_convex = claim(
         gibbs.minimiser.result({gibbs.region: SIMPLEX}),
         given=_is_convex,
     ),
+    choices=[choices.best_point, choices.loss_on_data(gibbs.D), *dirichlet.any_density],
     about="differential entropy; any convex loss D",
 )
 
@@ -454,6 +496,7 @@ almost = claim(
         losses=("brier",),
     ),
     evidence=[evidence.spread],
+    choices=dirichlet.any_density,
     about="differential entropy; the averaged loss",
 )
 

@@ -134,7 +134,7 @@ class Chooser:
         if isinstance(variable, Function):
             if isinstance(term, Function):
                 return [values[term]]
-            return [partial(_given_function, variable, term, dict(values))]
+            return [partial(given_function, variable, term, dict(values))]
         with suppress(Undefined, Unknown):
             evaluate = self.evaluator.vector if isinstance(variable, Vector) else self.evaluator.value
             if fits(variable, value := evaluate(term, values), self.evaluator.classes):
@@ -171,7 +171,7 @@ class Chooser:
         return [draw_point(self.evaluator.classes, self.source, interior=True) for _ in range(self.draws)]
 
 
-def _given_function(function: Expr, term: Expr, values: Values, evaluator: Evaluator, *arguments: Any) -> Any:
+def given_function(function: Expr, term: Expr, values: Values, evaluator: Evaluator, *arguments: Any) -> Any:
     result = evaluator.value(term, {**values, **dict(zip(function.parameters, arguments, strict=True))})
     if not fits(function.returns("result"), result, evaluator.classes):
         raise Unknown

@@ -75,11 +75,11 @@ class Rule:
 
 
 @cache
-def rule(classes: int, depth: int) -> Rule:
-    """The rule for an integral inside ``depth`` others."""
+def rule(classes: int, depth: int, refinement: int = 1) -> Rule:
+    """The rule for an integral inside ``depth`` others, with ``refinement`` times the usual steps."""
     if (classes, depth) not in STEPS:
         raise Unknown
-    steps, shape = STEPS[classes, depth], (-1,) + (1,) * depth
+    steps, shape = refinement * STEPS[classes, depth], (-1,) + (1,) * depth
     indices = [axis.reshape(shape) for axis in np.meshgrid(*[np.arange(-steps, steps + 1)] * (classes - 1))]
     coordinates, rest, weight = [], np.ones(indices[0].shape), np.ones(indices[0].shape)
     for index in indices:  # each coordinate takes a share of what the earlier ones left

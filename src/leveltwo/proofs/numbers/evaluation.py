@@ -13,6 +13,7 @@ import numpy as np
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
+from leveltwo.losses import Record, as_loss
 from leveltwo.proofs import notation as nt
 from leveltwo.proofs.numbers import estimates, precision
 from leveltwo.proofs.numbers.precision import (
@@ -31,9 +32,9 @@ from leveltwo.proofs.variables import CONSTANTS, SIMPLEX, Expr, K, Vector
 Coordinates: TypeAlias = tuple[Number, ...]
 Values: TypeAlias = Mapping[Any, Any]  # a variable's Number, Coordinates, Distribution or Python function
 
-LOSSES = ("brier", "log", "linear", "any")
+_WRITTEN_OUT = ("brier", "log", "linear", "any")  # these losses are evaluated exactly, and others in floats
 FLOAT_ALLOWANCE = 1e-12
-MAX_ATOMS = 70
+_STEEPEST = 100  # the slope that is allowed for in a loss whose formula is not known
 MAX_TERMS = 1000
 NODES_PER_OPERATION = 400  # an operation on so many floats costs as much as one on fractions
 FUNCTION_COST = {"exp": 6, "log": 6, "Pow": 3, "gamma": 20, "loggamma": 30, "binomial": 60, "polygamma": 400}
@@ -83,7 +84,7 @@ def _depth(value: Any) -> int:
     return value.depth if isinstance(value, Distribution) else 0
 
 
-def _depth_of(term: Expr, values: Values) -> int:
+def depth_of(term: Expr, values: Values) -> int:
     return max((_depth(values.get(variable)) for variable in free(term)), default=0)
 
 
@@ -98,6 +99,27 @@ def arbitrary(seed: str, inputs: Coordinates) -> Number:
     shift, height, offset, *slopes = _coefficients(seed, len(inputs) + 3)
     u = shift + total(slope * x for slope, x in zip(slopes, inputs, strict=True))
     return offset + height * (u + shift) / (ONE + u * u)
+
+
+def as_array(point: Coordinates) -> Any:
+    """In floats, with the classes on the last axis."""
+    return np.maximum(np.stack(np.broadcast_arrays(*(x.rough for x in point)), axis=-1), 0)
+
+
+def _nearness(point: Coordinates) -> Any:
+    """How far a function in floats may be off, for the errors of the point and for its own cancellation."""
+    return _STEEPEST * (precision.FLOAT_ROUNDING + sum(x.error for x in point))
+
+
+def from_floats(values: Any, error: Any) -> Coordinates:
+    """A number for each class, from a function that works in floats. ``error`` is what rounding adds to."""
+    numbers = []
+    for value in np.moveaxis(values, -1, 0):
+        if np.all(value == math.inf):
+            numbers.append(precision.INFINITY)
+        else:
+            numbers.append(precision.approximate(value, error + FLOAT_ALLOWANCE * abs(value)))
+    return tuple(numbers)
 
 
 def weighted(weight: Number, body: Callable[[], Number]) -> Number:
@@ -125,10 +147,11 @@ def _counts(size: int, classes: int) -> Iterator[tuple[int, ...]]:
 class Evaluator:
     """Evaluates terms for one number of classes and one loss. It may raise `Undefined` or `Unknown`."""
 
-    def __init__(self, classes: int, loss: str, seed: int = 0, budget: float = math.inf) -> None:
-        if loss not in LOSSES:
-            raise ValueError(f"loss is {loss!r}; give one of {', '.join(LOSSES)}.")
-        self.classes, self.loss_name, self.seed = classes, loss, seed
+    most_data_sets = 70  # in a sum over all of them
+
+    def __init__(self, classes: int, loss: str | Record, seed: int = 0, budget: float = math.inf) -> None:
+        self.classes, self.seed = classes, seed
+        self._loss = loss if loss in _WRITTEN_OUT else as_loss(loss)
         self.labels = [exact(label) for label in range(1, classes + 1)]
         self.spent, self.budget = 0.0, budget  # in arithmetic operations, so that every run does the same
         self.estimated = False  # whether any value so far rests on an estimate
@@ -177,7 +200,7 @@ class Evaluator:
 
     def loss(self, point: Coordinates, index: int) -> Number:
         self.charge(4 * self.classes, point[index])
-        match self.loss_name:
+        match self._loss:
             case "brier":
                 misses = [p - ONE if i == index else p for i, p in enumerate(point)]
                 return total(miss * miss for miss in misses)
@@ -185,6 +208,10 @@ class Evaluator:
                 return precision.INFINITY if point[index].sign == 0 else -precision.log(point[index])
             case "linear":
                 return ONE - point[index]
+            case Record() as record:
+                if (key := (record, point)) not in self._memory:
+                    self._memory[key] = from_floats(record(as_array(point)), _nearness(point))
+                return self._memory[key][index]  # type: ignore[no-any-return]
         return arbitrary(f"loss {self.seed} {index}", point)
 
     def mean(self, body: Callable[[Coordinates], Number], measure: Distribution, depth: int = 0) -> Number:
@@ -193,12 +220,15 @@ class Evaluator:
             self.charge(2 * len(measure.atoms))
             return total(weighted(weight, partial(body, point)) for weight, point in measure.atoms)
         self.estimated = True
-        rule = estimates.rule(self.classes, max(depth, measure.depth))
+        rule = self._rule(max(depth, measure.depth))
         density = measure.density(rule.point)
         self.charge(10, rule.weight)
         if (integrand := body(rule.point)).infinite and not np.any(density.rough > 0):
             raise Unknown
         return rule.integral(integrand, density)
+
+    def _rule(self, depth: int) -> estimates.Rule:
+        return estimates.rule(self.classes, depth)
 
     def _remembered(self, term: Expr, values: Values) -> Any:
         """Values compare by identity. A subterm is evaluated again only if one of its variables moved."""
@@ -284,10 +314,10 @@ class Evaluator:
             case nt.Atoms():
                 atoms = tuple((self.number(w, values), self.point(p, values)) for w, p in term.pairs)
                 _require_distribution(tuple(weight for weight, _ in atoms))
-                return Distribution(atoms, depth=_depth_of(term, values))
+                return Distribution(atoms, depth=depth_of(term, values))
             case nt.Frequencies():
                 atoms = self._frequencies(whole(self.number(args[0], values)), self.point(args[1], values))
-                return Distribution(atoms, depth=_depth_of(term, values))
+                return Distribution(atoms, depth=depth_of(term, values))
             case nt.Density():
                 return self._density(term, values)
         raise Unknown
@@ -322,7 +352,7 @@ class Evaluator:
     def _frequencies(self, size: int, point: Coordinates) -> tuple[tuple[Number, Coordinates], ...]:
         if size < 1:
             raise Undefined
-        if math.comb(size + self.classes - 1, self.classes - 1) > MAX_ATOMS:
+        if math.comb(size + self.classes - 1, self.classes - 1) > self.most_data_sets:
             raise Unknown
         shares = [exact(Fraction(count, size)) for count in range(size + 1)]
         atoms = []
@@ -336,7 +366,7 @@ class Evaluator:
 
     def _density(self, term: Expr, values: Values) -> Distribution:
         region, size = self.measure(term.args[1], values), self._size(term.args[1], values)
-        depth = _depth_of(term, values)
+        depth = depth_of(term, values)
 
         def height(point: Coordinates) -> Number:
             if (value := self._body(term, values, point)).ever_negative:
@@ -356,10 +386,10 @@ class Evaluator:
         body, args = partial(self._body, term, values), term.args[1:-1]
         match term:
             case nt.Expect():
-                return self.mean(body, self.measure(args[0], values), _depth_of(term, values))
+                return self.mean(body, self.measure(args[0], values), depth_of(term, values))
             case nt.Volume():
                 region = self.measure(args[0], values)
-                return self._size(args[0], values) * self.mean(body, region, _depth_of(term, values))
+                return self._size(args[0], values) * self.mean(body, region, depth_of(term, values))
             case nt.OverLabels():
                 chances = zip(self.point(args[0], values), self.labels, strict=True)
                 return total(weighted(chance, partial(body, label)) for chance, label in chances)
@@ -378,7 +408,7 @@ class Evaluator:
             case nt.Summed() if numbers[1].sign == 1:
                 return estimates.series(body, whole(numbers[0]))
             case nt.Integrated():
-                return estimates.integrated(body, numbers[0], numbers[1], _depth_of(term, values))
+                return estimates.integrated(body, numbers[0], numbers[1], depth_of(term, values))
             case nt.Limit():
                 return estimates.limit(body, numbers[0], whole(numbers[1]), bool(term.variable.is_integer))
             case nt.Slope():

@@ -53,7 +53,7 @@ class Verdict:
 
 
 TRUE, UNKNOWN = Verdict(Truth.TRUE), Verdict(Truth.UNKNOWN)
-_ALLOWED = {"==": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}  # signs of lhs − rhs
+ALLOWED = {"==": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}  # signs of lhs − rhs
 
 
 def _decided(holds: bool, values: Values, reason: str | tuple[Number, Number]) -> Verdict:
@@ -63,8 +63,8 @@ def _decided(holds: bool, values: Values, reason: str | tuple[Number, Number]) -
 def _compared(left: Number, sign: str, right: Number, values: Values) -> Verdict:
     gap = ZERO if left.infinite and left.rough == right.rough else left - right
     if gap.sign is not None:
-        return _decided(gap.sign in _ALLOWED[sign], values, (left, right))
-    if 0 not in _ALLOWED[sign] or gap.error > AGREEMENT * (1 + abs(left.rough)):
+        return _decided(gap.sign in ALLOWED[sign], values, (left, right))
+    if 0 not in ALLOWED[sign] or gap.error > AGREEMENT * (1 + abs(left.rough)):
         return UNKNOWN
     # An inequality that holds only within rounding may well be false, as tanh(1000) ≥ 1 is.
     close = sign == "==" and gap.error < precision.FLOAT_ROUNDING**2 * abs(left.rough)

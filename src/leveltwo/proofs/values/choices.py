@@ -1,0 +1,74 @@
+"""What a proof chooses, and the terms that say how to compute it.
+
+The checker never sees these terms. In them, `Q` stands for the reader's distribution.
+"""
+
+import sympy as sp
+
+from leveltwo.proofs.notation import Binder, Term
+from leveltwo.proofs.variables import Expr, Y, theta
+
+
+class Choice:
+    """A variable's value: the first of the ``terms`` that has one of the variable's kind.
+
+    ``name`` is the keyword that overrides it, if that is not the variable's own name.
+    """
+
+    def __init__(self, variable: Expr | None, text: str, *terms: Expr, name: str = "") -> None:
+        self.variable, self.text, self.name = variable, text, name
+        self.terms: list[Expr] = sp.sympify(list(terms))
+
+
+def also_tried(*terms: Expr) -> Choice:
+    """Further measures at which each "for every" is tried, and at whose atoms."""
+    return Choice(None, "", *terms)
+
+
+class Minimiser(Term):
+    """``Minimiser(f)``: the point with the least average loss on data with those frequencies."""
+
+
+class Largest(Binder, Term):
+    """``Largest(body, measure)``: the body's largest finite value at an atom."""
+
+    def __new__(cls, body: Expr, measure: Expr, variable: Expr = theta) -> Expr:
+        return super().__new__(cls, body, measure, variable)
+
+
+class LargestOverLabels(Binder, Term):
+    def __new__(cls, body: Expr, variable: Expr = Y) -> Expr:
+        return super().__new__(cls, body, variable)
+
+
+class Tempered(Binder, Term):
+    """``Tempered(body, measure, λ)``: weights in proportion to exp(−body/λ) on the measure's atoms.
+
+    At λ = 0 it is the Dirac measure at the first atom where the body is least.
+    """
+
+    def __new__(cls, body: Expr, measure: Expr, weight: Expr, variable: Expr = theta) -> Expr:
+        return super().__new__(cls, body, measure, weight, variable)
+
+
+class Carrier(Term):
+    """``Carrier(*measures)``: the set of all their atoms, or the simplex if one has a density."""
+
+
+class Corners(Term):
+    """``Corners(point, radius)``: a measure on the corners of that ℓ1 ball, where a convex loss rises fastest.
+
+    A corner stops at the simplex's boundary. With more than ten classes, some are left out.
+    """
+
+
+class Atom(Term):
+    """``Atom(measure, position)``: one of its points, counted as in a Python list."""
+
+
+class Height(Term):
+    """``Height(measure, point)``: its weight there, or its density."""
+
+
+class Parameters(Term):
+    """``Parameters(measure)``: the α of a Dirichlet distribution."""

@@ -1,0 +1,242 @@
+"""The evaluator, extended to the package's distributions and to the terms of `choices`."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from itertools import islice, product
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from scipy.special import betaincinv
+
+from leveltwo.distributions import Dirichlet, Mixture
+from leveltwo.losses import Record, expectation
+from leveltwo.minimiser.point import best_point
+from leveltwo.proofs import notation as nt
+from leveltwo.proofs.numbers import estimates, precision
+from leveltwo.proofs.numbers.evaluation import (
+    CLASS,
+    FLOAT_ALLOWANCE,
+    Coordinates,
+    Distribution,
+    Evaluator,
+    Values,
+    as_array,
+    depth_of,
+    free,
+    from_floats,
+    grid,
+)
+from leveltwo.proofs.numbers.precision import ONE, TWO, ZERO, Number, Undefined, Unknown, approximate, total
+from leveltwo.proofs.settings import checkers_name
+from leveltwo.proofs.values import choices
+from leveltwo.proofs.values.inputs import Distinct, Smooth, position, shares, typed
+from leveltwo.proofs.variables import SIMPLEX, Expr
+
+_ADDITIVE, _JOINT = "additive", "joint"  # how a term depends on a point, if on more than one coordinate
+_VECTORS = (choices.Minimiser, choices.Atom, choices.Parameters)
+_REFINEMENT = {2: 16, 3: 3}  # by classes; a reader's small λ or large α makes a narrow peak
+_MOST_CORNERS = 90
+_FAINTEST = 600  # a weight under exp(−_FAINTEST) is left out, since its sign would be lost to underflow
+
+
+@cache
+def _dependence(term: Expr, point: Expr) -> Any:
+    """None, or the label of the one coordinate that the term depends on, or `_ADDITIVE`, or `_JOINT`.
+
+    A term is additive if it is a linear combination of losses, and of functions of one coordinate each.
+    """
+    if point not in free(term := nt.bare(term)):
+        return None
+    if term == point:
+        return CLASS
+    if isinstance(term, nt.L1):
+        return _ADDITIVE if nt.bare(term.args[0]) == point else _JOINT
+    found = [kind for arg in term.args if (kind := _dependence(arg, point)) is not None]
+    if _JOINT in found or isinstance(term, nt.Call):
+        return _JOINT
+    if isinstance(term, nt.Coordinate):
+        return term.args[1] if found == [CLASS] else found[0]
+    if isinstance(term, nt.OverClasses | nt.OverLabels) and point not in free(sp.Tuple(*term.args[1:])):
+        return _ADDITIVE
+    if isinstance(term, nt.Binder):
+        return _JOINT
+    if len(set(found)) == 1 and _ADDITIVE not in found:
+        return found[0]
+    is_linear = term.is_Add or (isinstance(term, sp.Mul | nt.Weighted) and len(found) == 1)
+    return _ADDITIVE if is_linear else _JOINT
+
+
+class ReadersEvaluator(Evaluator):
+    most_data_sets = 300
+
+    def __init__(self, classes: int, record: Record | None) -> None:
+        """Without a record, the statements must not be about a loss."""
+        super().__init__(classes, (checkers_name(record) or record) if record else "any")
+        self.record = record
+        self._squares: dict[Coordinates, Number] = {}
+        self._margins: dict[Dirichlet, Coordinates] = {}
+        self._expected_losses: dict[Coordinates, Callable[[], Coordinates]] = {}
+
+    def value(self, term: Expr, values: Values) -> Any:
+        if isinstance(term, (*_VECTORS, choices.Tempered, choices.Carrier, choices.Corners, choices.Height)):
+            return self._remembered(term, values)
+        return super().value(term, values)
+
+    def vector(self, term: Expr, values: Values) -> Coordinates:
+        if isinstance(term, _VECTORS):
+            return self._remembered(term, values)  # type: ignore[no-any-return]
+        return super().vector(term, values)
+
+    def loss(self, point: Coordinates, index: int) -> Number:
+        if point in self._expected_losses:
+            return self._expected_losses[point]()[index]
+        if self._loss != "brier":
+            return super().loss(point, index)
+        if point not in self._squares:  # once for all the labels, which matters with many classes
+            self.charge(2 * self.classes, point[index])
+            self._squares[point] = ONE + total(x * x for x in point)
+        return self._squares[point] - TWO * point[index]
+
+    def mean(self, body: Any, measure: Distribution, depth: int = 0) -> Number:
+        if isinstance(measure, Smooth):
+            measure = Distribution(density=partial(self._height, measure))
+        return super().mean(body, measure, depth)
+
+    def _rule(self, depth: int) -> estimates.Rule:
+        return estimates.rule(self.classes, depth, 1 if depth else _REFINEMENT.get(self.classes, 1))
+
+    def _density(self, term: Expr, values: Values) -> Distribution:
+        """A product of powers is a Dirichlet density, so it needs no rule for the whole simplex."""
+        varying = [x for x in sp.Mul.make_args(nt.bare(term.body)) if term.variable in free(x)]
+        match varying:
+            case [nt.ProductOverClasses(args=(sp.Pow(base=nt.Coordinate() as base, exp=power), y))]:
+                is_dirichlet = base.args == (term.variable, y) and term.variable not in free(power)
+                if is_dirichlet and term.args[1] == SIMPLEX:
+                    powers = tuple(self.number(power, {**values, y: label}) + ONE for label in self.labels)
+                    return Smooth(source=Dirichlet(as_array(powers)))
+        return super()._density(term, values)
+
+    def _entropy(self, measure: Distribution) -> Number:
+        if isinstance(measure, Distinct):
+            return -total(weight * precision.log(weight) for weight, _ in measure.atoms)
+        return super()._entropy(measure)
+
+    def _operator(self, term: Expr, values: Values) -> Number:
+        if isinstance(term, nt.Expect) and _dependence(term.body, term.variable) != _JOINT:
+            source = getattr(self.measure(term.args[1], values), "source", None)
+            if isinstance(source, Dirichlet | Mixture) and not depth_of(term, values):
+                return self._by_margins(term, source, values)
+        return super()._operator(term, values)
+
+    def _by_margins(self, term: Expr, source: Dirichlet | Mixture, values: Values) -> Number:
+        """The mean of an additive term needs only each coordinate's beta distribution, for any K."""
+        if isinstance(source, Mixture):
+            parts = zip(shares(source.weights), source.components, strict=True)
+            return total(
+                weight * self._by_margins(term, part, values) for weight, part in parts if weight.sign
+            )
+        body = self._body(term, values, self._quantiles(source))
+        return estimates.rule(2, 0).integral(body) if body.is_array else body
+
+    def _quantiles(self, source: Dirichlet) -> Coordinates:
+        """Each coordinate's quantiles. They stand in for a point, whose loss is the expected loss."""
+        if source not in self._margins:
+            below, above = (share.rough for share in estimates.rule(2, 0).point)
+            margins = []
+            for index, own in enumerate(source.alpha):
+                rest = np.delete(source.alpha, index).sum()
+                x = np.where(below < above, betaincinv(own, rest, below), 1 - betaincinv(rest, own, above))
+                margins.append(approximate(x, FLOAT_ALLOWANCE * x))
+            self._margins[source] = point = tuple(margins)
+            self._points.add(point)
+            self._expected_losses[point] = cache(partial(self._expected_loss, source))
+        return self._margins[source]
+
+    def _expected_loss(self, source: Dirichlet) -> Coordinates:
+        assert self.record
+        values, errors = expectation(source, self.record)
+        return from_floats(values, errors.max() + FLOAT_ALLOWANCE)
+
+    def _notation(self, term: Expr, values: Values) -> Any:
+        args = term.args
+        if isinstance(term, _VECTORS):
+            return self._chosen_vector(term, values)
+        match term:
+            case choices.Largest():
+                found = []
+                for _, point in self._atoms(args[1], values):
+                    if not (value := self._body(term, values, point)).infinite:
+                        found.append(value)
+                return _largest(found)
+            case choices.LargestOverLabels():
+                return _largest([self._body(term, values, label) for label in self.labels])
+            case choices.Tempered():
+                return self._tempered(term, values)
+            case choices.Carrier():
+                measures = [self.measure(arg, values) for arg in args]
+                if not all(measure.atoms for measure in measures):
+                    return self.measure(SIMPLEX, values)
+                points = {position(point): point for measure in measures[::-1] for _, point in measure.atoms}
+                return grid(list(points.values()))
+            case choices.Corners():
+                return self._corners(self.vector(args[0], values), self.number(args[1], values))
+            case choices.Height():
+                return self._height(self.measure(args[0], values), self.vector(args[1], values))
+        return super()._notation(term, values)
+
+    def _atoms(self, measure: Expr, values: Values) -> tuple[tuple[Number, Coordinates], ...]:
+        if not (atoms := self.measure(measure, values).atoms):
+            raise Undefined
+        return atoms
+
+    def _chosen_vector(self, term: Expr, values: Values) -> Coordinates:
+        if isinstance(term, choices.Atom):
+            return self._atoms(term.args[0], values)[term.args[1]][1]
+        if isinstance(term, choices.Parameters):
+            source = getattr(self.measure(term.args[0], values), "source", None)
+            if not isinstance(source, Dirichlet):
+                raise Undefined
+            return tuple(map(typed, source.alpha))
+        frequencies = self.vector(term.args[0], values)
+        assert self.record
+        best, _ = best_point(as_array(frequencies), self.record)
+        return frequencies if np.array_equal(best, as_array(frequencies)) else shares(best)
+
+    def _corners(self, centre: Coordinates, radius: Number) -> Distribution:
+        moves = product(range(1, self.classes), range(self.classes))
+        corners = []
+        for shift, loses in islice(moves, max(_MOST_CORNERS, self.classes)):
+            moved = min(radius / TWO, centre[loses], key=lambda x: x.rough)
+            corner = list(centre)
+            corner[loses] -= moved
+            corner[(loses + shift) % self.classes] += moved
+            corners.append(tuple(corner))
+        return grid(corners)
+
+    def _tempered(self, term: Expr, values: Values) -> Distribution:
+        weight = self.number(term.args[2], values)
+        costs = {point: self._body(term, values, point) for _, point in self._atoms(term.args[1], values)}
+        best = min(costs, key=lambda point: costs[point].rough)
+        if weight.sign == 0 or costs[best].infinite:
+            return Distinct(((ONE, best),))
+        exponents = {point: (costs[best] - cost) / weight for point, cost in costs.items()}
+        factors = {point: precision.exp(x) for point, x in exponents.items() if x.rough > -_FAINTEST}
+        normaliser = total(factors.values())
+        return Distinct(tuple((factor / normaliser, point) for point, factor in factors.items()))
+
+    def _height(self, measure: Distribution, point: Coordinates) -> Number:
+        if isinstance(measure, Smooth):
+            density = np.exp(measure.source.logpdf(as_array(point)))
+            return approximate(density, FLOAT_ALLOWANCE * density)
+        if any(x.is_array for x in point):
+            raise Unknown
+        return next((weight for weight, atom in measure.atoms if position(atom) == position(point)), ZERO)
+
+
+def _largest(numbers: list[Number]) -> Number:
+    if not numbers:
+        raise Undefined
+    if any(number.is_array for number in numbers):
+        return precision.larger(*numbers)
+    return max(numbers, key=lambda number: number.rough if number.infinite else precision.fine(number))

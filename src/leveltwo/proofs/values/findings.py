@@ -1,0 +1,217 @@
+"""Whether a formula holds in a situation, and the one comparison in it that best shows that.
+
+"For every" is tried at each label, at each atom, or else at the values that are in play. The page's script
+follows the same rules.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sympy as sp
+
+from leveltwo.proofs import logic
+from leveltwo.proofs import notation as nt
+from leveltwo.proofs.logic import Compare
+from leveltwo.proofs.numbers.choosing import carrier
+from leveltwo.proofs.numbers.drawing import fits
+from leveltwo.proofs.numbers.evaluation import Distribution, Values, free, same_point
+from leveltwo.proofs.numbers.precision import INFINITY, ZERO, Number, Undefined, Unknown, total
+from leveltwo.proofs.numbers.truth import AGREEMENT, ALLOWED
+from leveltwo.proofs.values.inputs import Smooth
+from leveltwo.proofs.values.situation import Situation
+from leveltwo.proofs.variables import SIMPLEX, Expr, Label, Measure, Point, Variable, theta
+
+ABOUT_A_FUNCTION, ABOUT_A_LIMIT = (
+    "function",
+    "limit",
+)  # the reasons why a finding may be neither true nor false
+UNDEFINED, OUT_OF_REACH, TOO_CLOSE, UNSURE = "undefined", "out of reach", "too close", "unsure"
+OF_A_PART = (ABOUT_A_FUNCTION, ABOUT_A_LIMIT, OUT_OF_REACH)  # then another part may still have sides
+_TIE = 1e-80  # sides that are known to agree this closely, relative to their size, are taken to be equal
+
+
+@dataclass(frozen=True)
+class Finding:
+    holds: bool | None
+    reason: str = ""
+    everywhere: bool = True  # false if a "for every" or "for some" was tried at some of its values only
+    comparison: Expr = None
+    lhs: float = math.nan
+    rhs: float = math.nan
+    slack: float = math.nan
+    where: tuple[tuple[Expr, Any], ...] = ()  # the values of the quantified variables in that comparison
+    broken: Expr = None  # the part of an "and" that is false
+    unmet: Expr = None  # a premise that is false, so that the formula claims nothing here
+
+    def negated(self) -> "Finding":
+        if self.holds is None:
+            return self
+        if self.holds and not self.everywhere:
+            return replace(self, holds=None, reason=UNSURE)
+        opposite = self.comparison and logic.outermost(sp.Not(self.comparison))
+        return replace(self, holds=not self.holds, comparison=opposite, slack=0.0 - self.slack, unmet=None)
+
+
+def _compared(comparison: Expr, left: Number, right: Number) -> Finding:
+    sign = comparison.sign
+    gap = ZERO if left.infinite and left.rough == right.rough else left - right
+    order = 0 if gap.sign is None and gap.error < _TIE * abs(left.rough) else gap.sign
+    slack = {"==": -abs(gap.rough), "!=": abs(gap.rough)}.get(sign, gap.rough if ">" in sign else -gap.rough)
+    found = Finding(
+        None, TOO_CLOSE, True, comparison, left.rough + 0.0, right.rough + 0.0, slack if order else 0.0
+    )
+    if order is not None:
+        return replace(found, holds=order in ALLOWED[sign], reason="")
+    if gap.error > AGREEMENT * (1 + abs(left.rough)):
+        return Finding(None, OUT_OF_REACH)
+    return replace(found, holds=True, reason="") if 0 in ALLOWED[sign] else found
+
+
+def _worst(findings: list[Finding], shown: Finding) -> Finding:
+    """The verdict on findings that must all hold. Unless one fails, the sides are those of ``shown``."""
+    if failed := [finding for finding in findings if finding.holds is False]:
+        return min(failed, key=lambda finding: finding.slack)
+    if unsure := next((finding for finding in findings if finding.holds is None), None):
+        return replace(unsure if unsure.comparison else shown, holds=None, reason=unsure.reason, unmet=None)
+    return replace(shown, everywhere=all(finding.everywhere for finding in findings))
+
+
+def _telling(findings: list[Finding]) -> list[Finding]:
+    """Those that show most: with sides and with their premises met, or at least with sides."""
+    sided = [finding for finding in findings if finding.comparison]
+    return [finding for finding in sided if finding.unmet is None] or sided or findings
+
+
+class Finder:
+    """``witnesses`` has the terms that a step offers for "for some"."""
+
+    def __init__(self, situation: Situation, witnesses: Values) -> None:
+        self.situation, self.evaluator, self.witnesses = situation, situation.evaluator, witnesses
+
+    def find(self, formula: Expr, values: Values) -> Finding:
+        try:
+            return self._find(nt.bare(formula), values)
+        except Unknown:
+            return Finding(None, OUT_OF_REACH)
+        except Undefined:
+            return Finding(None, UNDEFINED)
+
+    def _find(self, formula: Expr, values: Values) -> Finding:
+        match formula:
+            case logic.And():
+                return self._conjunction(formula, values)
+            case logic.Implies():
+                return self._implication(formula, values)
+            case sp.Not():
+                return self.find(formula.args[0], values).negated()
+        if not self.situation.has_meaning(formula, values):
+            return Finding(None, ABOUT_A_FUNCTION)
+        match formula:
+            case logic.ForAll():
+                return self._for_all(formula, values)
+            case logic.Exists():
+                return self._exists(formula, values)
+        return _compared(*self._sides(formula, values))
+
+    def _sides(self, formula: Expr, values: Values) -> tuple[Expr, Number, Number]:
+        """Every formula without a connective, as a comparison."""
+        evaluator = self.evaluator
+        match formula:
+            case logic.FiniteLoss():
+                formula = Compare(nt.L1(*formula.args), "<", sp.oo)
+            case logic.Integrable(args=(body, measure, variable)):
+                under = evaluator.measure(measure, values)
+                size = body if isinstance(under, Smooth) else sp.Abs(body, evaluate=False)
+                formula = Compare(
+                    (nt.Volume if under.size else nt.Expect)(size, measure, variable), "<", sp.oo
+                )
+            case logic.Within():
+                return self._within(formula, values)
+        if not isinstance(formula, Compare):
+            raise Unknown
+        right = INFINITY if formula.rhs == sp.oo else evaluator.number(formula.rhs, values)
+        return formula, evaluator.number(formula.lhs, values), right
+
+    def _within(self, formula: Expr, values: Values) -> tuple[Expr, Number, Number]:
+        point = self.evaluator.vector(formula.args[0], values)
+        atoms = [atom for _, atom in self.evaluator.measure(formula.args[1], values).atoms]
+        if not atoms:
+            least = min(point, key=lambda x: x.rough)
+            return Compare(Variable(r"\text{its least coordinate}"), ">", 0), least, ZERO
+        inside = point in atoms or any(same_point(point, atom) for atom in atoms)
+        distances = (total(abs(x - y) for x, y in zip(point, atom, strict=True)) for atom in atoms)
+        nearest = ZERO if inside else min(distances, key=lambda x: x.rough)
+        return Compare(Variable(r"\text{its distance from the set}"), "==", 0), nearest, ZERO
+
+    def _conjunction(self, formula: Expr, values: Values) -> Finding:
+        findings = [Finding(True)]
+        for part in formula.args:
+            findings.append(self.find(part, values))
+            if findings[-1].holds is False:  # the parts after it may have no value
+                return replace(findings[-1], broken=part)
+        return _worst(findings, _telling(findings)[-1])
+
+    def _implication(self, formula: Expr, values: Values) -> Finding:
+        premise, conclusion = formula.args
+        supposed = self.find(premise, values)
+        found = self.find(conclusion, values)
+        if supposed.holds is False or supposed.reason == UNDEFINED:
+            unmet = (supposed.broken if isinstance(premise, logic.And) else None) or premise
+            return replace(found, holds=True, reason="", everywhere=supposed.everywhere, unmet=unmet)
+        if found.holds is False and not (supposed.holds and supposed.everywhere):
+            return replace(found, holds=None, reason=supposed.reason or UNSURE)
+        return found
+
+    def _instance(self, body: Expr, variable: Expr, value: Any, values: Values) -> Finding:
+        found = self.find(body, {**values, variable: value})
+        is_new = value is not self.situation.values.get(variable)
+        if is_new and found.comparison and variable in free(found.comparison):
+            return replace(found, where=((variable, value), *found.where))
+        return found
+
+    def _for_all(self, formula: Expr, values: Values) -> Finding:
+        variable, body = formula.variable, formula.body
+        own, others, complete = self._candidates(formula, values)
+        findings = [self._instance(body, variable, value, values) for value in own]
+        rivals = [self._instance(body, variable, value, values) for value in others]
+        shown = min(_telling(findings), key=lambda finding: finding.slack)
+        if shown.unmet is not None:
+            shown = _telling([shown, *rivals])[0]
+        found = _worst(findings + [rival for rival in rivals if rival.holds is not None], shown)
+        return replace(found, everywhere=False) if found.holds and not complete else found
+
+    def _exists(self, formula: Expr, values: Values) -> Finding:
+        variable, body = formula.variable, nt.bare(formula.body)
+        if isinstance(body, logic.ForAll) and type(body.variable) is Variable:  # "from some N on"
+            return Finding(None, ABOUT_A_LIMIT)
+        if not self.situation.has_meaning(variable):
+            return self.find(body, values)
+        if variable in self.witnesses:
+            value = self.evaluator.value(self.witnesses[variable], values)
+        elif (value := self.situation.values.get(variable)) is None:
+            raise Unknown
+        found = self._instance(body, variable, value, values)
+        return replace(found, everywhere=False) if found.holds is False else found
+
+    def _candidates(self, formula: Expr, values: Values) -> tuple[list[Any], list[Any], bool]:
+        """The values to show, others that count only if they fail, and whether these are all there are."""
+        variable, situation = formula.variable, self.situation
+        if isinstance(variable, Label):
+            return self.evaluator.labels, [], True
+        if isinstance(variable, Point) and (term := carrier(formula)) is not None:
+            measure = self.evaluator.measure(term, values)
+            # A loss that is finite at some points inside the simplex is taken to be so at all.
+            only_finiteness = isinstance(nt.bare(formula.body).args[-1], logic.FiniteLoss)
+            return situation.support(measure), [], bool(measure.atoms) or only_finiteness
+        if variable != theta and variable not in situation.values:
+            raise Unknown
+        in_play = [*situation.values.values(), *situation.in_play]
+        if variable == theta:
+            own = situation.support(situation.q or self.evaluator.measure(SIMPLEX, values))
+            in_play += [point for m in in_play if isinstance(m, Distribution) for _, point in m.atoms]
+        else:
+            own = [situation.values[variable]]
+            in_play = in_play if isinstance(variable, Measure) else []
+        others = [value for value in dict.fromkeys(in_play) if value not in own]
+        return own, [value for value in others if fits(variable, value, self.evaluator.classes)], False
