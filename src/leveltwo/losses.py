@@ -14,7 +14,7 @@ from leveltwo.simplex import Array, as_probabilities
 
 Loss: TypeAlias = Callable[[Array], ArrayLike]
 
-# `expected_loss` warns beyond these errors, relative to 1 + the value: for two or three classes, and for more.
+# `expected_loss` warns beyond these errors, relative to 1 + the value: up to three classes, and with more.
 _DOUBTFUL, _DOUBTFUL_WITH_MANY = 1e-6, 1e-2
 _SAME = 1e-5  # a loss in single precision may round differently in a batch and alone
 _BATCHES = (
@@ -182,7 +182,7 @@ BUILT_IN: Mapping[str, Record] = {record.name: record for record in _RECORDS if 
 
 
 def as_loss(loss: object) -> Record:
-    """The record of a built-in loss, given as its function or its name, or a new one for any other function."""
+    """The record of a built-in loss, given as its function or its name, or a new one for another function."""
     if isinstance(loss, Record):
         return loss
     for name, record in BUILT_IN.items():
@@ -244,8 +244,8 @@ def expected_loss(q: Distribution, loss: Loss | str) -> Array:
     limit = _DOUBTFUL if values.shape[-1] <= 3 else _DOUBTFUL_WITH_MANY
     if (error > limit * (1 + abs(values))).any():
         warnings.warn(
-            f"The expectation of the {record.title} did not settle: its error may be {error.max():.1g} or more. "
-            "It may diverge, or the loss may be too rough to integrate.",
+            f"The expectation of the {record.title} did not settle: its error may be {error.max():.1g} or "
+            "more. It may diverge, or the loss may be too rough to integrate.",
             RuntimeWarning,
             stacklevel=2,
         )

@@ -14,4 +14,13 @@ from leveltwo.distributions.gibbs import Gibbs
 from leveltwo.distributions.mixture import Mixture
 from leveltwo.distributions.quantised import Distribution, as_distribution, quantised_entropy
 
-__all__ = ["Dirac", "Dirichlet", "Distribution", "GeneralGibbs", "Gibbs", "Mixture", "as_distribution", "quantised_entropy"]
+__all__ = [
+    "Dirac",
+    "Dirichlet",
+    "Distribution",
+    "GeneralGibbs",
+    "Gibbs",
+    "Mixture",
+    "as_distribution",
+    "quantised_entropy",
+]

@@ -22,6 +22,7 @@ _REPLICATES = 8  # independent scramblings of Sobol's points, whose scatter give
 _COORDINATES = 2**18  # over all replicates; each costs a gamma quantile
 _LEAST_POINTS = 32  # in a replicate
 _STANDARD_ERRORS = 4.0  # Student's t with seven degrees of freedom exceeds this one time in 200
+_COLLINEAR = 1e-7  # a combination of the terms of known mean that is this small is left out
 _PROBES = np.array([1e-20, 1e-40, 1e-60])  # values of θ_k at which a function's growth is measured
 _REGION_PROBES = 1000
 _LEAST_POWER = 0.03  # powers of log θ, up to the fourth, pass for powers of 1/θ below this
@@ -125,9 +126,8 @@ def _by_sobol(alpha: Array, function: OfPoints) -> tuple[Array, Array]:
     for y in range(classes):
         controls = np.column_stack([known[..., y].T, shared])
         controls /= np.maximum(abs(controls).max(axis=0), np.finfo(float).tiny)
-        slopes = np.linalg.lstsq(controls - controls.mean(axis=0), values[:, y] - values[:, y].mean(), 1e-7)[
-            0
-        ]
+        centred = controls - controls.mean(axis=0)
+        slopes, *_ = np.linalg.lstsq(centred, values[:, y] - values[:, y].mean(), rcond=_COLLINEAR)
         estimates[:, y] = (values[:, y] - controls @ slopes).reshape(_REPLICATES, size).mean(axis=1)
     error = _STANDARD_ERRORS * estimates.std(axis=0, ddof=1) / np.sqrt(_REPLICATES) + doubt.mean(axis=0)
     error += TOLERANCE * abs(values).mean(axis=0)
@@ -137,7 +137,7 @@ def _by_sobol(alpha: Array, function: OfPoints) -> tuple[Array, Array]:
 def _log_gamma_quantile(alpha: Array, u: Array) -> Array:
     quantile = gammaincinv(alpha, u)
     underflowed = (np.log(u) + gammaln(alpha + 1)) / alpha  # the CDF starts as x^α / Γ(α + 1)
-    return np.where(quantile > 1e-100, np.log(np.maximum(quantile, 1e-100)), underflowed)
+    return np.asarray(np.where(quantile > 1e-100, np.log(np.maximum(quantile, 1e-100)), underflowed))
 
 
 def _centred_terms(alpha: Array, logs: Array) -> Array:

@@ -1,8 +1,8 @@
 """Adaptive integration in one or two dimensions, of a density that is known by its logarithm.
 
 Two dimensions are integrated line by line, so that a kink or a jump along a curve is a single point of
-each line, which cutting panels finds. All lines share each call of the integrand, and a peak is followed by its
-logarithm long before any node has weight. SciPy's `cubature` does neither.
+each line, which cutting panels finds. All lines share each call of the integrand, and a peak is followed by
+its logarithm long before any node has weight. SciPy's `cubature` does neither.
 """
 
 from collections.abc import Callable, Sequence
@@ -160,7 +160,7 @@ class _Lines:
         cuts = np.where(sharp, [_NODES[gap], _NODES[gap + 1]], 0.5)
         shares = np.diff(cuts, axis=0, prepend=0, append=1)
         piece, parent = np.nonzero(shares)
-        line, low, length = (part[rough][parent] for part in (old.line, old.low, old.length))
+        line, low, length = old.line[rough][parent], old.low[rough][parent], old.length[rough][parent]
         start = (np.cumsum(shares, axis=0) - shares)[piece, parent]
         new = self._measure(line, low + length * start, length * shares[piece, parent])
         self._panels = _Panels._make(np.concatenate([a[~rough], b]) for a, b in zip(old, new, strict=True))

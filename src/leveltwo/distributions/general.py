@@ -127,7 +127,7 @@ class GeneralGibbs:
         nodes, cumulative = self.rule.nodes, np.cumsum(self.rule.mass)
 
         def draw() -> Array:
-            return nodes[np.searchsorted(cumulative, cumulative[-1] * generator.random(size))]
+            return np.asarray(nodes[np.searchsorted(cumulative, cumulative[-1] * generator.random(size))])
 
         z = draw()
         log_density = self._locate(z)[1]

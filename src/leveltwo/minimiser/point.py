@@ -54,7 +54,7 @@ def best_point(f: Array, record: Record) -> tuple[Array, bool]:
     finite = np.sort(costs[np.isfinite(costs)])
     if not len(finite):
         raise ValueError(
-            f"loss, the {record.title}, is infinite at every θ tried, for the class frequencies {f.tolist()}; "
+            f"loss, the {record.title}, is infinite at every θ tried, for the frequencies {f.tolist()}; "
             "give a loss that is finite somewhere for all the labels seen."
         )
     found, found_costs = _improve(_starts(survey, costs), f, record, generator)
@@ -78,7 +78,8 @@ def _survey(classes: int, generator: np.random.Generator) -> Array:
 
 def _starts(points: Array, costs: Array) -> Array:
     """The best point, then the best outside its region, and so on."""
-    left, chosen = np.isfinite(costs), []
+    left = np.isfinite(costs)
+    chosen: list[Array] = []
     while left.any() and len(chosen) < _STARTS:
         chosen.append(points[np.where(left, costs, np.inf).argmin()])
         left &= abs(points - chosen[-1]).max(axis=-1) > _REGION
