@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
 import leveltwo as lt
-from leveltwo.minimiser import mixture, single
+from leveltwo.minimiser import coordinates, mixture
 from leveltwo.paper import sweep
 from leveltwo.simplex import Array
 
@@ -18,7 +18,7 @@ def baseline(counts: Array, lam: float, rng: np.random.Generator) -> tuple[float
     began, results = perf_counter(), []
     for _ in range(3):
         alpha = (1 + f / temperature) * np.exp(rng.normal(0, 0.5, (2, 3)))
-        start = np.append(single.to_coordinates(alpha), rng.normal(0, 0.5))
+        start = np.append(coordinates.to_coordinates(alpha), rng.normal(0, 0.5))
         with np.errstate(all="ignore"):
             results.append(
                 minimize(

@@ -48,6 +48,13 @@ def gamma_entropy_slope(a: Array) -> Array:
     return np.where(a < LARGE, small - small * (small - 1) * zeta(2, small), stirling)
 
 
+def trigamma_rest(a: Array) -> Array:
+    """a²·ψ′(a) − a, which falls from 1 to 1/2."""
+    small = np.minimum(a, LARGE)
+    stirling = 0.5 + _series(a, _BERNOULLI) / np.maximum(a, LARGE)
+    return np.where(a < LARGE, 1 + small**2 * zeta(2, small + 1) - small, stirling)
+
+
 def dirichlet_entropy(alpha: Array) -> Array:
     total = alpha.sum(axis=-1, keepdims=True)
     parts = gamma_entropy(np.concatenate([alpha, total], axis=-1))

@@ -28,18 +28,26 @@ _REGION_PROBES = 1000
 _LEAST_POWER = 0.03  # powers of log θ, up to the fourth, pass for powers of 1/θ below this
 
 
-def under_dirichlet(alpha: Array, function: OfPoints) -> tuple[Array, Array]:
+def under_dirichlet(alpha: Array, function: OfPoints, tolerance: float = TOLERANCE) -> tuple[Array, Array]:
     """E function(θ) under Dir(α), and its error, for α of shape (K,)."""
     if len(alpha) > 3:
-        mean, error = _by_sobol(alpha, function)
-    else:
-        log_mean = np.log(alpha / alpha.sum())
+        return _unless_divergent(alpha, function, *_by_sobol(alpha, function))
+    return dirichlet_rule(alpha, function, tolerance)[1:]
 
-        def locate(offsets: Array) -> tuple[Array, Array]:
-            relative, log_density = sticks.around_mean(alpha, offsets)
-            return log_mean + relative, log_density
 
-        mean, error = under_density(locate, first_panels(alpha), function, TOLERANCE)
+def dirichlet_rule(alpha: Array, function: OfPoints, tolerance: float) -> tuple[cubature.Rule, Array, Array]:
+    """The rule behind `under_dirichlet`, in offsets from each stick's mode, then the average and its error."""
+    log_mean = np.log(alpha / alpha.sum())
+
+    def locate(offsets: Array) -> tuple[Array, Array]:
+        relative, log_density = sticks.around_mean(alpha, offsets)
+        return log_mean + relative, log_density
+
+    rule, mean, error = under_density(locate, first_panels(alpha), function, tolerance)
+    return rule, *_unless_divergent(alpha, function, mean, error)
+
+
+def _unless_divergent(alpha: Array, function: OfPoints, mean: Array, error: Array) -> tuple[Array, Array]:
     unbounded = _divergence(alpha, function)
     return np.where(unbounded == 0, mean, unbounded), np.where(unbounded == 0, error, 0)
 
@@ -65,8 +73,8 @@ def under_density(
     edges: Sequence[Array],
     function: OfPoints,
     tolerance: float,
-) -> tuple[Array, Array]:
-    """E function(θ) and its error, where ``locate`` maps nodes to log θ and to their own log density."""
+) -> tuple[cubature.Rule, Array, Array]:
+    """A rule, E function(θ) and its error, where ``locate`` maps nodes to log θ and their own log density."""
     infinite_at: list[Array] = []  # for each value, the highest log density at which it was infinite
 
     def integrand(nodes: Array) -> tuple[Array, Array]:
@@ -86,7 +94,7 @@ def under_density(
     for log_density in infinite_at:
         # A power of 1/θ overflows near the boundary, which is harmless where the density has vanished.
         mean[log_density > rule.log_total - _TAIL] = np.inf
-    return mean, np.where(np.isinf(mean), 0, error)
+    return rule, mean, np.where(np.isinf(mean), 0, error)
 
 
 def _divergence(alpha: Array, function: OfPoints) -> Array:

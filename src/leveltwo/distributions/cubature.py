@@ -176,7 +176,8 @@ class _Lines:
         return np.concatenate([logs for logs, _ in picked]), np.concatenate([terms for _, terms in picked])
 
     def _by_line(self, columns: Array) -> Array:
-        return np.stack([np.bincount(self._panels.line, c, self._count) for c in columns.T], axis=-1)
+        sums = [np.bincount(self._panels.line, column, self._count) for column in columns.T]
+        return np.reshape(sums, (-1, self._count)).astype(float).T
 
     def _assess(self) -> NDArray[np.bool_]:
         """Add up each line, and mark the panels that are too rough or may hide a peak."""

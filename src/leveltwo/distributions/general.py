@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import entr, gammaln, softmax
+from scipy.special import entr, softmax
 
 from leveltwo import simplex, special
 from leveltwo.distributions import averages, cubature, sticks
@@ -18,6 +18,8 @@ from leveltwo.simplex import Array, Seed
 # have a pole. The last panel is stretched to the reach of the prior.
 _EDGES = np.array([-250, -37, -10, -4.1, -2.1, -0.95, 0.03, 1.05, 2.2, 4.2, 10, 37, 250])
 _REACH = 1e5  # in logits, for a flat prior; a density that has not died out by half of this has no integral
+_BESIDE = np.array([1.3e-7, 0.7e-7])  # in logits from a well, where a loss may have a value of its own
+_NOISE_MARGIN = 4.0  # a panel's error estimate is up to this many times the rounding of its values
 _WALK = 40  # Metropolis steps that spread the draws between the rule's nodes
 _SHORTEST_MOVE = -3  # as a power of ten of the distance between two draws
 
@@ -32,7 +34,8 @@ class GeneralGibbs:
     cost: Callable[[Array], Array]  # from points (n, K) to (n,)
     temperature: float
     prior: Dirichlet
-    tolerance: float = averages.TOLERANCE
+    noise: float = 0.0  # the rounding of cost / temperature
+    wells: Array | None = None  # points (n, K) at which the density may have a peak too narrow to be seen
 
     def __repr__(self) -> str:
         return f"GeneralGibbs(mean={self.mean!r}, temperature={self.temperature!r})"
@@ -49,10 +52,12 @@ class GeneralGibbs:
     def energy(self, logs: Array) -> Array:
         """−log of the density before it is divided by Z, at the points exp(logs) of shape (n, K)."""
         cost, _ = sticks.evaluate(lambda points: self.cost(points)[:, None], logs)
-        beta = self.prior.alpha
-        log_prior = logs @ (beta - 1) - (gammaln(beta).sum() - gammaln(beta.sum()))
         with np.errstate(over="ignore"):
-            return np.asarray(cost[:, 0] / self.temperature - log_prior)
+            return np.asarray(cost[:, 0] / self.temperature - self._log_prior(logs))
+
+    def _log_prior(self, logs: Array) -> Array:
+        beta = self.prior.alpha
+        return np.asarray(logs @ (beta - 1) - beta @ np.log(self.prior.mean) - self.prior._log_beta_rest())
 
     def _locate(self, z: Array) -> tuple[Array, Array]:
         logs = sticks.log_points(z)
@@ -61,7 +66,23 @@ class GeneralGibbs:
     @property
     def _edges(self) -> list[Array]:
         reach = _REACH / min(self.prior.alpha.min(), 1)
-        return [np.concatenate([[-reach], _EDGES, [reach]])] * (len(self.prior.alpha) - 1)
+        wells = np.empty((0, len(self.prior.alpha))) if self.wells is None else self.wells
+        logits = np.log(np.divide(*sticks.betas(wells))).T
+        return [np.unique([-reach, *_EDGES, *(z + gap), reach]) for z, gap in zip(logits, _BESIDE, strict=False)]
+
+    @property
+    def _rounding(self) -> float:
+        """Of the log density. A strong prior's terms are of the size of its α."""
+        return float(self.noise + np.finfo(float).eps * self.prior.alpha.sum())
+
+    @property
+    def _tolerance(self) -> float:
+        return max(averages.TOLERANCE, _NOISE_MARGIN * self._rounding)
+
+    @property
+    def error(self) -> float:
+        """An estimate of the error of log Z."""
+        return self.rule.error + self._rounding
 
     @cached_property
     def rule(self) -> cubature.Rule:
@@ -70,10 +91,10 @@ class GeneralGibbs:
         def integrand(z: Array) -> tuple[Array, Array]:
             return self._locate(z)[1], np.empty((len(z), 0))
 
-        rule = cubature.adapt(integrand, self._edges, self.tolerance)
+        rule = cubature.adapt(integrand, self._edges, self._tolerance)
         if rule.log_total <= cubature.LOWEST / 2:
             raise ValueError("loss is infinite almost everywhere, so no density has a finite objective.")
-        if rule.mass @ (abs(rule.nodes).max(axis=-1) > self._edges[0][-1] / 2) > self.tolerance:
+        if rule.mass @ (abs(rule.nodes).max(axis=-1) > self._edges[0][-1] / 2) > self._tolerance:
             theta = np.exp(sticks.log_points(rule.nodes[rule.mass.argmax()]))
             raise ValueError(
                 f"loss falls so fast toward θ = {theta.round(3).tolist()} that Z = ∫ exp(−D/λ) is infinite, "
@@ -105,6 +126,11 @@ class GeneralGibbs:
     def variance(self) -> Array:
         """Var θ_k, of shape (K,)."""
         return self._summary["variance"]
+
+    @property
+    def kl_from_prior(self) -> float:
+        """KL(self ‖ prior), in nats."""
+        return float(-self.differential_entropy() - self._log_prior(-self._log_loss()))
 
     def logpdf(self, theta: ArrayLike) -> Array:
         """The log density at ``theta`` of shape (..., K). It is −∞ wherever the loss is infinite."""
@@ -140,7 +166,7 @@ class GeneralGibbs:
         return np.asarray(softmax(sticks.log_points(z), axis=-1))
 
     def _average(self, function: OfPoints) -> tuple[Array, Array]:
-        return averages.under_density(self._locate, self._edges, function, self.tolerance)
+        return averages.under_density(self._locate, self._edges, function, self._tolerance)[1:]
 
     def _log_loss(self) -> Array:
         return self._summary["log_loss"]

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 from scipy.special import entr, erf
 
 from leveltwo import simplex, special
-from leveltwo.distributions.averages import TOLERANCE
 from leveltwo.distributions.dirichlet import Dirichlet, Slices
 from leveltwo.distributions.general import GeneralGibbs
 from leveltwo.distributions.sticks import OfPoints
@@ -129,9 +128,9 @@ class Gibbs:
             return np.asarray(((points - self.centre) ** 2).sum(axis=-1))
 
         temperature = max(self.temperature, _NARROWEST)
-        rounding = 100 * np.finfo(float).eps / np.sqrt(temperature)  # of the log density
+        rounding = 30 * np.finfo(float).eps / np.sqrt(temperature)  # of the log density
         flat = Dirichlet(np.ones(len(self.centre)))
-        mean, error = GeneralGibbs(cost, temperature, flat, max(TOLERANCE, rounding))._average(function)
+        mean, error = GeneralGibbs(cost, temperature, flat, rounding)._average(function)
         if self.temperature < _NARROWEST:  # the wider distribution's average is only as good as it is stable
             error += np.where(np.isinf(mean), 0, abs(np.nan_to_num(mean) - function(self.mean)))
         return mean, error

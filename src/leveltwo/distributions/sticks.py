@@ -44,6 +44,11 @@ def log_points(z: Array) -> Array:
     return _by_class(*_log_shares(z))
 
 
+def as_points(logs: Array) -> Array:
+    """exp(logs), or the nearest doubles that are safely inside the simplex."""
+    return np.asarray(np.minimum(np.exp(np.maximum(logs, _LOG_FLOOR)), 1 - _LAST_GAP))
+
+
 def betas(alpha: Array) -> tuple[Array, Array]:
     """The parameters of each stick's beta distribution under Dir(α)."""
     return alpha[..., :-1], np.cumsum(alpha[..., :0:-1], axis=-1)[..., ::-1]
@@ -78,7 +83,7 @@ def evaluate(function: OfPoints, logs: Array) -> tuple[Array, Array]:
     Doubles cannot hold a point very near the boundary. There the function is continued from the nearest
     double as a straight line in log θ_k, or in log(1 − θ_k), which is exact for logarithms.
     """
-    points = np.minimum(np.exp(np.maximum(logs, _LOG_FLOOR)), 1 - _LAST_GAP)
+    points = as_points(logs)
     held = function(points)
     values, doubt = held.copy(order="K"), np.zeros_like(held)
 

@@ -1,22 +1,24 @@
 """The empirical loss minimiser, and its gap to the exact minimum."""
 
 import math
-from dataclasses import dataclass
+import warnings
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from leveltwo import simplex
 from leveltwo.distributions import Dirac, Dirichlet, Distribution, Gibbs, Mixture
-from leveltwo.losses import Loss, as_loss, expected_loss
+from leveltwo.losses import Loss, Record, as_loss, expected_loss
+from leveltwo.minimiser import general, penalty, point
 from leveltwo.minimiser.mixture import fit_mixture
-from leveltwo.minimiser.point import best_point
 from leveltwo.minimiser.single import fit_dirichlet
 from leveltwo.simplex import Array
 
 # Below these temperatures the answer cannot be held in double precision. A fitted Dirichlet's mean is
 # rounded by a noticeable part of its width, and an exact minimiser's parameters leave the range.
 _COLDEST_FIT, _COLDEST_EXACT = 1e-20, 1e-149
+_HOTTEST = 1e300
 
 
 @dataclass(frozen=True)
@@ -30,41 +32,69 @@ class Fit:
     objective
         Its value of J.
     converged
-        Whether the search reached a local minimum, and a finer integration rule agreed with it.
+        Whether the search reached a local minimum, and the integrals behind it met their tolerance.
     gap
         ``objective`` minus the minimum over all distributions, which is λ·KL(distribution ‖ Gibbs).
-        None where that minimum is not known: for the Brier loss with more than three classes.
+        None where that minimum is not known: for the Brier loss with more than three classes, and where
+        rounding in the loss hides it.
+    unique
+        False if λ = 0 and another θ ties with the one returned. Then so does every distribution on the ties.
     """
 
     distribution: Distribution
     objective: float
     converged: bool
     gap: float | None
+    unique: bool = True
 
 
-def minimise(counts: ArrayLike, loss: Loss, *, lam: float, reduction: str, family: str = "any") -> Fit:
+def minimise(
+    counts: ArrayLike,
+    loss: Loss | str,
+    *,
+    lam: float,
+    reduction: str,
+    family: str = "any",
+    prior: Dirichlet | None = None,
+) -> Fit:
     """Minimise J(Q) = E_Q[D(θ)] − λ·h(Q), where D is the loss on the data and h is differential entropy.
+
+    The log-loss, and the Brier loss without a prior, have closed forms. Anything else is integrated
+    numerically, to 1e-6 or better in the mean and in the objective (relative to the loss's size). The loss may
+    be improper, and may have kinks, jumps and several wells, but a well narrower than 0.01 can be missed.
+    A numerical fit that has not converged gives a `RuntimeWarning` with the reason, and so does a tie at λ = 0.
 
     Parameters
     ----------
     counts
         How often each class was seen, of shape (K,).
     loss
-        `brier` or `log_loss`.
+        `brier`, `log_loss`, `spherical`, or any function from points (..., K) to each label's loss (..., K).
+        It may return +inf. NaN, −inf, a wrong shape or an exception gives a `ValueError` with the θ.
     lam
-        λ ≥ 0. At 0 every family gives the Dirac measure at the class frequencies. When λ (averaged) or
-        λ/N (summed) is under 1e-20, a fit for the Brier loss stops at that width and has not converged.
+        λ ≥ 0. At 0 every family gives the Dirac measure at the θ of least loss, which for a strictly proper
+        loss is the class frequencies. When λ (averaged) or λ/N (summed) is too small for double precision, a
+        fit stops at that width and has not converged: under 1e-20 for the Brier loss, and under about 1e-13
+        of the loss's size for a numerical fit.
     reduction
         Whether D is the ``"sum"`` or the ``"mean"`` over the examples. The choice changes everything.
     family
-        ``"dirichlet"``, ``"mixture"`` (of two Dirichlets) or ``"any"`` (the exact minimiser). With the
-        Brier loss, the last two take two or three classes.
+        ``"dirichlet"``, ``"mixture"`` (of two Dirichlets) or ``"any"`` (the exact minimiser, which is
+        proportional to prior·exp(−D/λ)). More than three classes need λ = 0, the log-loss, or the Brier loss
+        with ``"dirichlet"``.
+    prior
+        One `Dirichlet`, which puts λ·KL(Q ‖ prior) in place of −λ·h(Q). The flat prior has the same minimiser
+        as none, and an objective that is lower by λ·log (K − 1)!.
 
     Examples
     --------
     >>> from leveltwo import log_loss
     >>> minimise([7, 3], log_loss, lam=1, reduction="sum").distribution  # Bayes' posterior
     Dirichlet(alpha=array([8., 4.]))
+    >>> minimise([7, 3], log_loss, lam=1, reduction="sum", prior=Dirichlet([2, 5])).distribution
+    Dirichlet(alpha=array([9., 8.]))
+    >>> minimise([7, 3], lambda theta: 1 - theta, lam=0.1, reduction="mean").distribution.mean.round(4)
+    array([0.7687, 0.2313])
     """
     seen, record = simplex.as_counts(counts), as_loss(loss)
     lam = simplex.as_real(lam, "lam", zero=True)
@@ -74,42 +104,85 @@ def minimise(counts: ArrayLike, loss: Loss, *, lam: float, reduction: str, famil
         raise ValueError(f"counts has shape {seen.shape}; give one data set, of shape (classes,).")
     if not seen.any():
         raise ValueError("counts are all zero; give at least one observation.")
+    if prior is not None and not (isinstance(prior, Dirichlet) and prior.alpha.shape == seen.shape):
+        raise ValueError(f"prior is {prior!r}; give one Dirichlet with {len(seen)} classes, as counts has.")
     f = seen / seen.sum()
     weight = float(seen.sum()) if reduction == "sum" else 1.0
 
-    def data_term(q: Distribution) -> float:
-        return weight * float(f[f > 0] @ expected_loss(q, record)[f > 0])
-
     if lam == 0:
-        point = Dirac(best_point(f, record)[0])
-        return Fit(point, data_term(point), True, 0.0)
-    if record.gibbs is None:
-        raise ValueError(f"loss is the {record.title}, which takes lam=0 alone.")
-    temperature = min(lam / weight, 1e300)
+        return _at_a_point(f, record, weight)
     if record.gibbs == "dirichlet":
-        exact = Dirichlet(1 + f / max(temperature, _COLDEST_EXACT))
-        objective = data_term(exact) - lam * float(exact.differential_entropy())
-        q = Mixture([0.5, 0.5], [exact, exact]) if family == "mixture" else exact
-        return Fit(q, objective, temperature >= _COLDEST_EXACT, 0.0)
-    return _minimise_brier(f, data_term(Dirac(f)), weight, lam, family)
+        fit = _conjugate(f, record, weight, lam, prior)
+    elif record.gibbs == "gaussian" and (prior is None or len(f) > 3):
+        fit = _gaussian(f, record, weight, lam, family, prior)
+    else:
+        fit = _numerical(f, record, weight, lam, family, prior)
+    if family == "mixture" and isinstance(fit.distribution, Dirichlet):
+        return replace(fit, distribution=Mixture([0.5, 0.5], [fit.distribution] * 2))
+    return fit
 
 
-def _minimise_brier(f: Array, least: float, weight: float, lam: float, family: str) -> Fit:
+def _warn(message: str) -> None:
+    warnings.warn(message, RuntimeWarning, stacklevel=4)  # at the line that called `minimise`
+
+
+def _at_a_point(f: Array, record: Record, weight: float) -> Fit:
+    found = point.locate(f, record)
+    if found.rival is not None:
+        _warn(
+            f"The minimiser of the {record.title} at λ = 0 is not unique: θ = {found.best.round(6).tolist()}, "
+            f"which is returned, ties with θ = {found.rival.round(6).tolist()}."
+        )
+    if not found.settled:
+        _warn(f"The fit for the {record.title} has not converged: the search for θ was still moving.")
+    objective = weight * float(point.mean_loss(found.best, f, record))
+    return Fit(Dirac(found.best), objective, found.settled, 0.0, found.rival is None)
+
+
+def _conjugate(f: Array, record: Record, weight: float, lam: float, prior: Dirichlet | None) -> Fit:
+    """For the log-loss, prior·exp(−D/λ) is itself a Dirichlet."""
+    temperature = min(lam / weight, _HOTTEST)
+    exact = Dirichlet((prior.alpha if prior else 1) + f / max(temperature, _COLDEST_EXACT))
+    charge = penalty.kl(exact.alpha, prior) if prior else -exact.differential_entropy()
+    objective = weight * float(f[f > 0] @ expected_loss(exact, record)[f > 0]) + lam * float(charge)
+    return Fit(exact, objective, temperature >= _COLDEST_EXACT, 0.0)
+
+
+def _gaussian(
+    f: Array, record: Record, weight: float, lam: float, family: str, prior: Dirichlet | None
+) -> Fit:
     """D(θ) = least + weight·‖θ − f‖². The gap leaves ``least`` out, or it would lose every digit."""
     if len(f) > 3 and family != "dirichlet":
         raise ValueError(
-            f"family={family!r} with the Brier loss takes two or three classes, but counts has {len(f)}; "
+            f"family={family!r} with the {record.title} takes two or three classes, but counts has {len(f)}; "
             "use family='dirichlet'."
         )
-    temperature = min(lam / weight, 1e300)
+    least, temperature = weight * float(point.mean_loss(f, f, record)), min(lam / weight, _HOTTEST)
     exact = Gibbs(f, temperature=max(temperature, _COLDEST_EXACT)) if len(f) <= 3 else None
     log_normaliser = exact._nodes(72)[2] if exact else math.nan
     if exact and family == "any":
         return Fit(exact, least - lam * log_normaliser, temperature >= _COLDEST_EXACT, 0.0)
-    fitter = fit_dirichlet if family == "dirichlet" else fit_mixture
-    q, free_energy, converged = fitter(f, max(temperature, _COLDEST_FIT))
+    held = max(temperature, _COLDEST_FIT)
+    q, free_energy, converged = fit_mixture(f, held) if family == "mixture" else fit_dirichlet(f, held, prior)
     excess = lam * free_energy
     if temperature < _COLDEST_FIT:
         excess += (weight - lam / _COLDEST_FIT) * float(np.sum((q.mean - f) ** 2 + q.variance))
     gap = max(excess + lam * log_normaliser, 0.0) if exact else None
     return Fit(q, least + excess, converged and temperature >= _COLDEST_FIT, gap)
+
+
+def _numerical(
+    f: Array, record: Record, weight: float, lam: float, family: str, prior: Dirichlet | None
+) -> Fit:
+    if len(f) > 3:
+        raise ValueError(
+            f"loss, the {record.title}, has no closed form, and is integrated for two or three classes, but "
+            f"counts has {len(f)}; merge classes, give lam=0, or use the log-loss or the Brier loss."
+        )
+    temperature = float(np.clip(lam / weight, _COLDEST_EXACT, _HOTTEST))
+    q, value, gap, trouble = general.solve(f, record, temperature, prior or Dirichlet(np.ones(len(f))), family)
+    if trouble:
+        _warn(f"The fit for the {record.title} has not converged: {trouble}.")
+    # −h(Q) = KL(Q ‖ flat) + log (K − 1)!, since the flat density is (K − 1)!.
+    objective = weight * value + (0 if prior else lam * math.lgamma(len(f)))
+    return Fit(q, objective, trouble is None, None if gap is None else weight * gap)

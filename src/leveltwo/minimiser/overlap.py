@@ -1,6 +1,6 @@
 """H(component | θ) for a mixture of two Dirichlets: the one part of its entropy without a closed form.
 
-A mixture has parameters (x_1, x_2, logit w_1), with each x as in `single`. A Dirichlet is a product of
+A mixture has parameters (x_1, x_2, logit w_1), as in `coordinates`. A Dirichlet is a product of
 independent betas in stick-breaking coordinates. In the logit of a beta the integrand is analytic, also
 for α < 1, so the trapezoid rule converges geometrically. The nodes follow each component, which makes
 the cost independent of N.
@@ -10,10 +10,11 @@ Arrays have the axes (start, owner of the nodes, component evaluated, stick, nod
 
 import numpy as np
 
-from leveltwo.minimiser.single import mean_and_total
+from leveltwo.minimiser.coordinates import mean_and_total
 from leveltwo.simplex import Array
 
 _TAIL = 21.0  # the nodes reach to where the density has fallen by exp(−_TAIL)
+_STRAIGHT = 500.0  # beyond this logit exp nears overflow, and a log density is a straight line
 _OWN = np.arange(2)
 
 
@@ -40,8 +41,8 @@ class Overlap:
         # Log densities relative to their peaks, in terms that do not cancel when a and b are huge.
         mode, share = np.log(a / b), (a / (a + b))[:, None]
         delta = (width * np.sinh(t))[:, :, None] + (mode[:, :, None] - mode[:, None])
-        self._delta = delta = np.minimum(delta, 500)
-        self._shift = np.log1p(share * np.expm1(delta))
+        self._delta, capped = delta, np.minimum(delta, _STRAIGHT)
+        self._shift = np.log1p(share * np.expm1(capped)) + (delta - capped)
         self._shape = (a + b)[:, None] * (share * delta - self._shift)
 
         mass = np.exp(self._shape[:, _OWN, _OWN]) * np.cosh(t) * (width * spacing)

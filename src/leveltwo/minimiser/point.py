@@ -5,13 +5,17 @@ and then improves the best points of different regions together, with one call o
 """
 
 import math
+from collections.abc import Callable
 from itertools import permutations
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from leveltwo import simplex
 from leveltwo.losses import Record
 from leveltwo.simplex import Array
+
+Cost: TypeAlias = Callable[[Array], Array]  # from points (..., K) to (...)
 
 _SURVEY = 4000  # points of a lattice, and as many drawn with a fixed seed
 _STARTS = 12
@@ -21,10 +25,20 @@ _DIRECTIONS = 24  # drawn afresh in each round, so that a kink in any direction 
 _MOST_PAIRS = 90  # transfers between two classes that are tried in a round: all of them up to ten classes
 _MEMORY = 8  # rounds; repeating their net move runs along a valley
 _SHORTEST_STEP = 1e-13
+_LAST_ROUNDS, _STILL = 50, 1e-10  # a search that ran out of rounds has settled if the last ones gained so little
 _ROUNDING = 64 * np.finfo(float).eps  # of D, relative to the loss's size
 # Two points are both minimisers if D differs by less than the first figure, relative to the loss's size,
 # while they differ by more than the second. A single smooth minimum is never that flat.
 _TIES = ((1e-11, 1e-2), (np.finfo(float).eps, 1e-3))
+
+
+class Found(NamedTuple):
+    """The best point, one that ties with it, whether the search settled, and where each start ended."""
+
+    best: Array
+    rival: Array | None
+    settled: bool
+    wells: Array
 
 
 def mean_loss(points: Array, f: Array, record: Record) -> Array:
@@ -45,26 +59,39 @@ def best_point(f: Array, record: Record) -> tuple[Array, bool]:
     >>> best_point(np.array([0.7, 0.3]), as_loss(lambda theta: 1 - theta))
     (array([1., 0.]), True)
     """
+    found = locate(f, record)
+    return found.best, found.rival is None
+
+
+def locate(f: Array, record: Record) -> Found:
+    """`best_point`, with all that the search found."""
     if record.strictly_proper:
-        return f, True
+        return Found(f, None, True, f[None])
+    return search(lambda points: mean_loss(points, f, record), f, record)
+
+
+def search(cost: Cost, f: Array, record: Record) -> Found:
+    """Minimise ``cost``, which comes from the loss ``record`` and the frequencies ``f``."""
     generator = np.random.default_rng(0)
     preferred = np.vstack([f, np.eye(len(f))])
     survey = np.vstack([preferred, _survey(len(f), generator)])
-    costs = mean_loss(survey, f, record)
+    costs = cost(survey)
     finite = np.sort(costs[np.isfinite(costs)])
     if not len(finite):
         raise ValueError(
             f"loss, the {record.title}, is infinite at every θ tried, for the frequencies {f.tolist()}; "
             "give a loss that is finite somewhere for all the labels seen."
         )
-    found, found_costs = _improve(_starts(survey, costs), f, record, generator)
-    points, costs = np.vstack([survey, found]), np.concatenate([costs, found_costs])
+    wells, depths, earlier = _improve(distinct(survey, costs, _REGION, _STARTS), cost, generator)
+    points, costs = np.vstack([survey, wells]), np.concatenate([costs, depths])
     size = abs(finite[: len(finite) // 10 + 1]).max()
     (good_enough,) = np.nonzero(costs[: len(preferred)] <= costs.min() + _ROUNDING * size)
     best = good_enough[0] if len(good_enough) else costs.argmin()
     distance = abs(points - points[best]).max(axis=-1)
-    tied = any(((costs <= costs[best] + tie * size) & (distance > apart)).any() for tie, apart in _TIES)
-    return points[best], not tied
+    tied = np.any([(costs <= costs[best] + tie * size) & (distance > apart) for tie, apart in _TIES], axis=0)
+    rival = points[np.where(tied, distance, 0).argmax()] if tied.any() else None
+    settled = bool(len(good_enough) or earlier.min() - depths.min() <= _STILL * size)
+    return Found(points[best], rival, settled, wells)
 
 
 def _survey(classes: int, generator: np.random.Generator) -> Array:
@@ -76,13 +103,13 @@ def _survey(classes: int, generator: np.random.Generator) -> Array:
     return np.vstack([np.full(classes, 1 / classes), simplex.lattice(classes, steps), drawn])
 
 
-def _starts(points: Array, costs: Array) -> Array:
-    """The best point, then the best outside its region, and so on."""
+def distinct(points: Array, costs: Array, apart: float, most: int) -> Array:
+    """The best point, then the best that differs from it by ``apart`` in some coordinate, and so on."""
     left = np.isfinite(costs)
     chosen: list[Array] = []
-    while left.any() and len(chosen) < _STARTS:
+    while left.any() and len(chosen) < most:
         chosen.append(points[np.where(left, costs, np.inf).argmin()])
-        left &= abs(points - chosen[-1]).max(axis=-1) > _REGION
+        left &= abs(points - chosen[-1]).max(axis=-1) > apart
     return np.array(chosen)
 
 
@@ -91,11 +118,14 @@ def _onto_simplex(points: Array) -> Array:
     return np.asarray(kept / kept.sum(axis=-1, keepdims=True))
 
 
-def _improve(starts: Array, f: Array, record: Record, generator: np.random.Generator) -> tuple[Array, Array]:
-    """Pattern search from each start: take the best trial, and shorten the step when none is better."""
-    classes = len(f)
+def _improve(starts: Array, cost: Cost, generator: np.random.Generator) -> tuple[Array, Array, Array]:
+    """Pattern search from each start: take the best trial, and shorten the step when none is better.
+
+    Returns the points, their costs, and their costs before the last rounds that the search may take.
+    """
+    classes = starts.shape[1]
     pairs = np.array(list(permutations(range(classes), 2)))
-    points, costs = starts.copy(), mean_loss(starts, f, record)
+    points, costs = starts.copy(), cost(starts)
     steps, history = np.full(len(points), _REGION), [starts]
     for _ in range(_ROUNDS):
         (live,) = np.nonzero(steps > _SHORTEST_STEP)
@@ -114,10 +144,10 @@ def _improve(starts: Array, f: Array, record: Record, generator: np.random.Gener
             recent * 2.0 ** np.arange(-3, 3)[:, None],
         ]
         trials = _onto_simplex(here + np.concatenate(moves, axis=1))
-        trial_costs = mean_loss(trials, f, record)
+        trial_costs = cost(trials)
         winner, least = trial_costs.argmin(axis=1), trial_costs.min(axis=1)
         better = least < costs[live] - np.spacing(abs(costs[live]))
         points[live[better]], costs[live[better]] = trials[better, winner[better]], least[better]
         steps[live] = np.where(better, np.minimum(steps[live] * 1.3, _REGION), steps[live] / 3)
         history.append(points.copy())
-    return points, costs
+    return points, costs, cost(history[: _ROUNDS - _LAST_ROUNDS][-1])

@@ -1,9 +1,4 @@
-"""The Brier objective for one Dirichlet, and its minimiser for any number of classes.
-
-Classes are sorted by rising frequency. A Dirichlet has coordinates x = (z_1, …, z_{K−1}, s), with
-log α = (z, 0) + s. The mean depends on z alone, so the stiff term ‖mean − f‖²/T never enters the
-derivative by s, where its rounding would swamp everything else at large N.
-"""
+"""The Brier objective for one Dirichlet, and its minimiser for any number of classes."""
 
 import numpy as np
 from scipy.optimize import brentq, minimize
@@ -11,27 +6,18 @@ from scipy.special import zeta
 
 from leveltwo import special
 from leveltwo.distributions import Dirichlet
+from leveltwo.minimiser import penalty
+from leveltwo.minimiser.coordinates import mean_and_total, to_coordinates
 from leveltwo.simplex import Array
 
 
-def to_coordinates(alpha: Array) -> Array:
-    return np.asarray(np.log(np.concatenate([alpha[..., :-1] / alpha[..., -1:], alpha[..., -1:]], axis=-1)))
-
-
-def mean_and_total(x: Array) -> tuple[Array, Array]:
-    ratios = np.exp(x)
-    scale = ratios[..., -1:].copy()
-    ratios[..., -1] = 1
-    total = ratios.sum(axis=-1, keepdims=True)
-    return ratios / total, total * scale
-
-
-def free_energy(x: Array, f: Array, temperature: float) -> Array:
-    """E‖θ − f‖² / T − h: the objective in units of λ, measured from the loss at f."""
+def free_energy(x: Array, f: Array, temperature: float, prior: Dirichlet | None = None) -> Array:
+    """E‖θ − f‖² / T − h, or with KL for −h: the objective in units of λ, measured from the loss at f."""
     mean, total = mean_and_total(x)
     miss, spread = _miss_and_spread(mean, f)
     energy = (miss**2 + spread / (total + 1)).sum(axis=-1)
-    return np.asarray(energy / temperature - special.dirichlet_entropy(mean * total))
+    charge = penalty.kl(mean * total, prior) if prior else -special.dirichlet_entropy(mean * total)
+    return np.asarray(energy / temperature + charge)
 
 
 def _miss_and_spread(mean: Array, f: Array) -> tuple[Array, Array]:
@@ -42,8 +28,10 @@ def _miss_and_spread(mean: Array, f: Array) -> tuple[Array, Array]:
     return miss, mean * rest
 
 
-def gradient(x: Array, f: Array, temperature: float) -> Array:
+def gradient(x: Array, f: Array, temperature: float, prior: Dirichlet | None = None) -> Array:
     """The derivative of `free_energy` by x."""
+    if prior:  # an infinite temperature leaves the entropy alone
+        return gradient(x, f, temperature) - gradient(x, f, np.inf) + penalty.gradient(x, prior)
     mean, total = mean_and_total(x)
     miss, spread = _miss_and_spread(mean, f)
     slopes = special.gamma_entropy_slope(np.concatenate([mean * total, total], axis=-1))
@@ -56,27 +44,31 @@ def gradient(x: Array, f: Array, temperature: float) -> Array:
     return result
 
 
-def fit_dirichlet(f: Array, temperature: float) -> tuple[Dirichlet, float, bool]:
+def fit_dirichlet(f: Array, temperature: float, prior: Dirichlet | None = None) -> tuple[Dirichlet, float, bool]:
     """The best Dirichlet, its free energy, and whether the search converged."""
     order = np.argsort(f, kind="stable")
     f, classes = f[order], len(f)
-    x = to_coordinates(_first_guess(f, temperature))
+    prior = prior and Dirichlet(prior.alpha[order])
+    beta = prior.alpha if prior else np.ones(classes)
+    x = to_coordinates(np.maximum(_first_guess(f, temperature) + (beta - 1), beta if prior else 0))
     for _ in range(20):
         mean, _total = mean_and_total(x)
         # Units in which every curvature is near 1.
-        unit = np.append(1 / np.sqrt(1 + 2 * mean[:-1] ** 2 / temperature), 1 / np.sqrt(classes))
-        converged = bool(np.linalg.norm(gradient(x, f, temperature) * unit) < 1e-5 * np.sqrt(classes))
+        unit = np.append(1 / np.sqrt(np.maximum(beta, 1) + 2 * mean**2 / temperature)[:-1], 1 / np.sqrt(classes))
+        converged = bool(np.linalg.norm(gradient(x, f, temperature, prior) * unit) < 1e-5 * np.sqrt(classes))
         if converged:
             break
 
         def scaled(y: Array, x: Array = x, unit: Array = unit) -> tuple[Array, Array]:
-            return free_energy(x + y * unit, f, temperature), gradient(x + y * unit, f, temperature) * unit
+            moved = x + y * unit
+            return free_energy(moved, f, temperature, prior), gradient(moved, f, temperature, prior) * unit
 
         box = np.stack([-3 / unit, 3 / unit], axis=-1)
         options = {"ftol": 0, "gtol": 1e-7, "maxiter": 200}
         x = x + unit * minimize(scaled, 0 * x, jac=True, method="L-BFGS-B", bounds=box, options=options).x
     mean, total = mean_and_total(x)
-    return Dirichlet((mean * total)[np.argsort(order)]), float(free_energy(x, f, temperature)), converged
+    best = Dirichlet((mean * total)[np.argsort(order)])
+    return best, float(free_energy(x, f, temperature, prior)), converged
 
 
 def _first_guess(f: Array, temperature: float) -> Array:

@@ -1,0 +1,61 @@
+"""The coordinates in which Dirichlets are fitted, and starting points in them.
+
+Classes are sorted by rising frequency. A Dirichlet has coordinates x = (z_1, …, z_{K−1}, s), with
+log α = (z, 0) + s. The mean depends on z alone, so a stiff term such as ‖mean − f‖²/T never enters the
+derivative by s, where its rounding would swamp everything else at large N. A mixture of two has the
+parameters (x_1, x_2, logit w_1).
+"""
+
+import numpy as np
+
+from leveltwo import special
+from leveltwo.simplex import Array
+
+_LEAST_ALPHA = 0.7  # of a start, under a flat prior
+
+
+def to_coordinates(alpha: Array) -> Array:
+    return np.asarray(np.log(np.concatenate([alpha[..., :-1] / alpha[..., -1:], alpha[..., -1:]], axis=-1)))
+
+
+def mean_and_total(x: Array) -> tuple[Array, Array]:
+    ratios = np.exp(x)
+    scale = ratios[..., -1:].copy()
+    ratios[..., -1] = 1
+    total = ratios.sum(axis=-1, keepdims=True)
+    return ratios / total, total * scale
+
+
+def to_alpha(x: Array) -> Array:
+    mean, total = mean_and_total(x)
+    return mean * total
+
+
+def matched(origin: Array, offsets: Array, parts: Array, sparsest: float = 1.0) -> Array:
+    """For each weighting in ``parts`` of the points origin + offsets, a Dirichlet of like mean and variance.
+
+    ``sparsest`` is the least α of the prior, if that is below 1.
+    """
+    weights = parts.sum(axis=-1, keepdims=True)
+    shift = parts @ offsets / weights
+    variance = (parts @ offsets**2 / weights - shift**2).sum(axis=-1, keepdims=True)
+    mean = origin + shift
+    total = np.maximum((mean * special.others(mean)).sum(axis=-1, keepdims=True) / variance - 1, sparsest)
+    return to_coordinates(np.maximum(mean * total, _LEAST_ALPHA * sparsest))
+
+
+def split_in_two(origin: Array, offsets: Array, mass: Array, sparsest: float = 1.0) -> Array:
+    """Mixtures that cut a distribution on origin + offsets softly in two, several ways, and match each part."""
+    centred = offsets - mass @ offsets
+    sides = centred[:, :1]
+    if len(origin) == 3:  # slightly askew, since a start that shares the data's symmetry can end on a saddle
+        sides = np.column_stack([centred + tilt * np.roll(centred, 1, axis=1) for tilt in (0.1, -0.9)])
+    sides = sides / np.sqrt(mass @ sides**2)
+    radius = (sides**2).mean(axis=-1, keepdims=True)
+    # Halves; a core and its shell; and a sliver, which is how a nearly exact fit corrects its skew.
+    cuts = [sides, radius - 1, -2.5 - sides[:, :1] - radius / 4]
+    cuts += [sides - 1.5, -sides - 1.5] if len(origin) == 2 else []
+    side = 1 / (1 + np.exp(-2 * np.column_stack(cuts).T))
+    parts = mass * np.stack([side, 1 - side], axis=1)
+    weights, x = parts.sum(axis=-1), matched(origin, offsets, parts, sparsest)
+    return np.column_stack([x.reshape(len(x), -1), np.log(weights[:, 0] / weights[:, 1])])

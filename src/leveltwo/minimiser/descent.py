@@ -1,0 +1,131 @@
+"""Newton's method for the free energy E[energy] + KL(Q ‖ prior), over one Dirichlet or a mixture of two.
+
+Each row of parameters is one start, and all share each NumPy call. A step is measured by the Fisher
+information, and a row that has drifted from its nodes gets new ones.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from leveltwo.distributions import Dirichlet
+from leveltwo.distributions.cubature import Indices
+from leveltwo.minimiser import mixture, penalty
+from leveltwo.minimiser.coordinates import to_alpha
+from leveltwo.minimiser.overlap import Overlap
+from leveltwo.minimiser.reweighting import Nodes
+from leveltwo.simplex import Array
+
+_STEPS = 40  # on one set of nodes
+_FAR, _CLOSE = 1.0, 0.05  # symmetric KL at which nodes are left behind, and within which they are as good
+_FLAT = 1e-5  # a lower curvature promises no more than this one
+_RIDGE = 1e-13  # keeps a correlation matrix invertible
+_BOLDEST, _MOST_TIMID = 8.0, 1e-4  # the damping is the slope over a boldness between these
+_STALLED = 500  # a row that can go no further has settled if it promises under this many tolerances
+_RANGE = 300.0  # of log α, within which a `Dirichlet` exists
+
+
+class _Local(NamedTuple):
+    """The free energy near each row. The columns of ``units`` are steps of unit Fisher length."""
+
+    value: Array
+    gradient: Array
+    hessian: Array
+    units: Array
+    drift: Array
+
+
+class Outcome(NamedTuple):
+    """For each start: where it ended, its free energy, the error of its nodes, and whether it settled."""
+
+    parameters: Array
+    value: Array
+    error: Array
+    settled: np.ndarray
+
+
+def components(parameters: Array, classes: int) -> Array:
+    """The coordinates of each row's one or two Dirichlets, of shape (rows, components, K)."""
+    count = parameters.shape[1] // classes
+    return parameters[:, : count * classes].reshape(len(parameters), count, classes)
+
+
+@dataclass(frozen=True)
+class Descent:
+    """A search on the nodes that ``place`` gives for α, and ``overlap_size`` nodes for a mixture's entropy."""
+
+    prior: Dirichlet
+    place: Callable[[Array], Nodes]
+    overlap_size: int
+    tolerance: float
+
+    def run(self, starts: Array, stages: int) -> Outcome:
+        """Descend from each start, on at most ``stages`` sets of nodes. A start that fails has value +inf."""
+        x, live = starts.copy(), np.arange(len(starts))
+        value, error = np.full((2, len(x)), np.inf)
+        settled = np.zeros(len(x), bool)
+        for _ in range(stages):
+            nodes = self.place(to_alpha(components(x[live], len(self.prior.alpha))))
+            x[live], local, stationary = self._newton(x[live], nodes)
+            value[live], error[live] = local.value, nodes.error.max(axis=1)
+            settled[live] = stationary & (local.drift < _CLOSE)
+            if not len(live := live[~settled[live] & np.isfinite(local.value)]):
+                break
+        return Outcome(x, value, error, settled)
+
+    def _newton(self, x: Array, nodes: Nodes) -> tuple[Array, _Local, np.ndarray]:
+        local = self._local(x, nodes, np.arange(len(x)))
+        boldness, promise = np.ones(len(x)), np.full(len(x), np.inf)
+        # Rounding the mean of a narrow Dirichlet moves it by a share of its width.
+        tolerance = self.tolerance + np.finfo(float).eps * np.sqrt(nodes.anchor.max(axis=(1, 2)))
+        live = np.flatnonzero(np.isfinite(local.value))
+        for _ in range(_STEPS):
+            units = local.units[live]
+            curvature, axes = np.linalg.eigh(units.mT @ local.hessian[live] @ units)
+            axes = units @ axes
+            slope = np.vecdot(axes.mT, local.gradient[live, None])
+            promise[live] = (slope**2 / (abs(curvature) + _FLAT)).sum(axis=-1) / 2
+            # Taking |curvature| turns a saddle, such as two equal components, into a way down.
+            move = -slope / (abs(curvature) + (np.linalg.norm(slope, axis=-1) / boldness[live])[:, None])
+            move /= np.maximum(np.linalg.norm(move, axis=-1, keepdims=True), 1)
+            going = (promise > tolerance) & (boldness > _MOST_TIMID) & (local.drift < _FAR)
+            step, live = np.vecdot(axes, move[:, None])[going[live]], live[going[live]]
+            if not len(live):
+                break
+            trial = np.clip(x[live] + np.nan_to_num(step), -_RANGE / 2, _RANGE / 2)
+            new = self._local(trial, nodes, live)
+            better = new.value < local.value[live]
+            boldness[live] = np.where(better, np.minimum(2 * boldness[live], _BOLDEST), boldness[live] / 4)
+            x[live[better]] = trial[better]
+            for old, part in zip(local, new, strict=True):
+                old[live[better]] = part[better]
+        return x, local, promise < _STALLED * tolerance
+
+    def _local(self, parameters: Array, nodes: Nodes, rows: Indices) -> _Local:
+        classes = len(self.prior.alpha)
+        x = components(parameters, classes)
+        average = nodes.average(to_alpha(x), rows)
+        slopes, curvature = mixture.by_nudging(lambda near: penalty.gradient(near, self.prior), x)
+        value = average.value + penalty.kl(to_alpha(x), self.prior)
+        gradient, hessian = average.gradient + slopes, average.hessian + curvature
+        if x.shape[1] == 1:
+            value, gradient, hessian = value[:, 0], gradient[:, 0], hessian[:, 0]
+        else:
+            overlap = Overlap(parameters, self.overlap_size)
+            value, gradient, hessian = mixture.combine(overlap, value, gradient, hessian)
+        sound = np.isfinite(value + hessian.sum(axis=(1, 2)) + average.fisher.sum(axis=(1, 2, 3)))
+        sound &= (np.diagonal(average.fisher, axis1=-2, axis2=-1) > 0).all(axis=(1, 2))
+        units = np.tile(np.eye(parameters.shape[1]), (len(x), 1, 1))
+        for j in range(x.shape[1]):
+            block = slice(j * classes, (j + 1) * classes)
+            units[sound, block, block] = _whitening(average.fisher[sound, j])
+        return _Local(np.where(sound, value, np.inf), gradient, hessian, units, average.drift.max(axis=1))
+
+
+def _whitening(fisher: Array) -> Array:
+    """U with Uᵀ·F·U = 1. The diagonal is divided out first, since it may span twenty orders of magnitude."""
+    scale = 1 / np.sqrt(np.diagonal(fisher, axis1=-2, axis2=-1))
+    variances, axes = np.linalg.eigh(fisher * scale[:, None] * scale[..., None])
+    return np.asarray(scale[..., None] * axes / np.sqrt(abs(variances) + _RIDGE)[:, None])
