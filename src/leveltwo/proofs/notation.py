@@ -174,7 +174,8 @@ class Weighted(Term):
         return sp.S.Zero if weight == 0 else super().__new__(cls, weight, x)
 
     def _latex(self, printer: Any) -> str:
-        return r"\, ".join(printer.parenthesize(arg, PRECEDENCE["Mul"], strict=True) for arg in self.args)
+        times = r"\," + str(printer._settings["mul_symbol_latex"])
+        return times.join(printer.parenthesize(arg, PRECEDENCE["Mul"], strict=True) for arg in self.args)
 
 
 class WholePower(Term):

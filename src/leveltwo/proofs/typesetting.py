@@ -1,21 +1,21 @@
-"""Terms and formulas as LaTeX, broken into lines that fit a narrow screen."""
+"""Terms and formulas as LaTeX, broken into lines that fit a column."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 
+from leveltwo.proofs.breaking import INDENT, broken, unmarked
 from leveltwo.proofs.logic import SIGNS, And, Compare, Implies, Quantifier
+from leveltwo.proofs.measuring import PRODUCT, width
 from leveltwo.proofs.notation import Abbreviation, Atoms, Held, Named, Operator
 from leveltwo.proofs.variables import CONSTANTS, Expr, declared, is_a_set
 
-_ROOM = 36  # letters on a phone's line
-_INVISIBLE = re.compile(r"\\(left|right|bigl|bigr|text|math[a-z]+|operatorname|frac|tilde|hat)\b")
-_LIMITS = re.compile(r"\\(sum|prod)_\{[^{}]*\}\^\{[^{}]*\}")
-_SCRIPT = re.compile(r"[_^]\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}")
-_INDENT = r"\quad "
+NARROW = 18.0  # ems of mathematics in a step, on a phone 360 pixels wide
+WIDE = 31.0  # and on a desktop
+_LETTER = 0.5  # ems
+_LEAST_ROOM = 8.0  # ems; however deep the logic, its indents leave this much
 
 
 def _ordered_terms(expr: Expr) -> list[Expr]:
@@ -24,6 +24,11 @@ def _ordered_terms(expr: Expr) -> list[Expr]:
 
 
 class _Printer(LatexPrinter):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__()
+        # Side by side, two factors look like a function and its argument, which no break may part.
+        self._settings["mul_symbol_latex"] = f" {PRODUCT} "
+
     def _as_ordered_terms(self, expr: Expr, order: str | None = None) -> list[Expr]:
         return _ordered_terms(expr)
 
@@ -52,87 +57,89 @@ class _Printer(LatexPrinter):  # type: ignore[misc]
         )
 
 
-def latex(expr: Expr) -> str:
+def _marked(expr: Expr) -> str:
     return str(_Printer().doprint(expr))
 
 
-def _width(text: str) -> float:
-    """Of LaTeX, in letters. A subscript is set at about two thirds of the size."""
-    text = _INVISIBLE.sub("", _LIMITS.sub("xx", text))
-    small = "".join(_SCRIPT.findall(text))
-    return _letters(text) - _letters(small) / 3
+def latex(expr: Expr) -> str:
+    return unmarked(_marked(expr))
 
 
-def _letters(text: str) -> int:
-    text = re.sub(r"\\[a-zA-Z]+", "x", re.sub(r"\\[lg]eq|[=<>+-]", "xx", text))
-    return len(re.sub(r"[{}^_\\,;! ]", "", text))
+def fits(text: str, letters: float) -> bool:
+    return width(text) <= letters * _LETTER
 
 
-def fits(text: str, room: float = _ROOM) -> bool:
-    return _width(text) <= room
+def _lines(formula: Expr, room: float, before: str = "", after: str = "") -> list[str]:
+    """The logic breaks first, at its words. What is indented under a word belongs to it."""
+    whole = _marked(formula)
+    if width(before + whole + after) <= room:
+        return [unmarked(before + whole + after)]
+    match formula:
+        case And(args=(first, *rest)):
+            clauses = [_clause("", first), *(_clause(r"\text{and } ", part) for part in rest)]
+            return _clauses(clauses, room, before, after)
+        case Implies(args=(premise, conclusion)):
+            clauses = [_clause(r"\text{if } ", premise), (r"\text{then } ", conclusion, "")]
+            return _clauses(clauses, room, before, after)
+        case Quantifier():
+            head, body = _openings(formula, room - width(before))
+            return broken(head, room, before) + _indented(body, room, "", after)
+        case sp.Not(args=(inner,)) if not isinstance(inner, Abbreviation):
+            return _lines(inner, room, before + r"\text{not } \bigl(", r"\bigr)" + after)
+    return broken(whole, room, before, after)
 
 
-def _signed_terms(side: Expr) -> list[str]:
-    first, *others = _ordered_terms(side)
-    rest = [f"- {latex(-term)}" if term.could_extract_minus_sign() else f"+ {latex(term)}" for term in others]
-    return [latex(first), *rest]
+def _openings(formula: Expr, room: float) -> tuple[str, Expr]:
+    """The first quantifier with those that fit beside it, and the formula after them."""
+    pieces, body = formula.opening(_Printer())
+    head = " ".join(pieces)
+    if isinstance(body, Quantifier):
+        left = room - width(head + r"\;")
+        more, rest = _openings(body, left)
+        if width(more) <= left:
+            return rf"{head}\; {more}", rest
+    return head, body
 
 
-def _filled(pieces: Iterable[str], room: float) -> list[str]:
+def _clause(word: str, part: Expr) -> tuple[str, Expr, str]:
+    """A part with what stands before and after it, in the brackets that it has on a single line."""
+    if isinstance(part, Implies | Quantifier):
+        return word + r"\bigl(", part, r"\bigr)"
+    return word, part, ""
+
+
+def _clauses(clauses: list[tuple[str, Expr, str]], room: float, before: str, after: str) -> list[str]:
     lines: list[str] = []
-    for piece in pieces:
-        if lines and (lines[-1] == r"\cdots" or fits(f"{lines[-1]} {piece}", room)):
-            lines[-1] += f" {piece}"
+    for number, (opening, part, closing) in enumerate(clauses, 1):
+        if number == len(clauses):
+            closing += after
+        if number == 1:
+            first, *rest = _lines(part, _inside(room) if before else room, before + opening, closing)
+            lines += [first, *(INDENT + line if before else line for line in rest)]
+        elif before:
+            lines += _indented(part, room, opening, closing)
         else:
-            lines.append(_INDENT + "{}" + piece if lines else piece)
+            lines += _lines(part, room, opening, closing)
     return lines
 
 
-def _lines(formula: Expr, room: float = _ROOM) -> list[str]:
-    if fits(whole := latex(formula), room):
-        return [whole]
-    match formula:
-        case Compare():
-            return _filled([*_signed_terms(formula.lhs), *_right_side(formula, room)], room)
-        case And(args=(first, *rest)):
-            return _led("", first, room) + [
-                line for part in rest for line in _led(r"\text{and } ", part, room)
-            ]
-        case Implies(args=(premise, conclusion)):
-            return _led(r"\text{if } ", premise, room) + _led(r"\text{then } ", conclusion, room)
-        case Quantifier():
-            head, body = formula.opening(_Printer())
-            return [
-                *_filled(head, room),
-                *(_INDENT + line for line in _lines(body, room - _width(_INDENT) - 1)),
-            ]
-    return [whole]
+def _inside(room: float) -> float:
+    return max(room - width(INDENT), _LEAST_ROOM)
 
 
-def _led(word: str, formula: Expr, room: float) -> list[str]:
-    """What is indented under a word belongs to it."""
-    first, *rest = _lines(formula, room - _width(word))
-    if not rest and isinstance(formula, Implies | Quantifier):
-        first = rf"\bigl({first}\bigr)"
-    return [word + first, *(_INDENT + line for line in rest)]
-
-
-def _right_side(comparison: Expr, room: float) -> list[str]:
-    """In one piece if it fits on a line of its own."""
-    first, *rest = _signed_terms(comparison.rhs)
-    pieces = [f"{SIGNS[comparison.sign]} {first}", *rest]
-    return [" ".join(pieces)] if fits(_INDENT + " ".join(pieces), room) else pieces
+def _indented(formula: Expr, room: float, before: str = "", after: str = "") -> list[str]:
+    return [INDENT + line for line in _lines(formula, _inside(room), before, after)]
 
 
 def _stacked(lines: list[str]) -> str:
     return lines[0] if len(lines) == 1 else r"\begin{aligned} &" + r" \\ &".join(lines) + r" \end{aligned}"
 
 
-def displayed(formula: Expr, *, continued: bool = False) -> str:
+def displayed(formula: Expr, room: float = NARROW, *, continued: bool = False) -> str:
     """With ``continued``, a comparison leaves out its left side, which the line before ended in."""
     if continued and isinstance(formula, Compare):
-        return _stacked(_filled([r"\cdots", *_right_side(formula, _ROOM)], _ROOM))
-    return _stacked(_lines(formula))
+        return _stacked(broken(f"{SIGNS[formula.sign]} {_marked(formula.rhs)}", room, r"\cdots "))
+    return _stacked(_lines(formula, room))
 
 
 def chosen(variable: Expr, value: Expr) -> str:
@@ -141,15 +148,16 @@ def chosen(variable: Expr, value: Expr) -> str:
     return f"{latex(variable)} = {latex(value)}"
 
 
-def unfolded(abbreviation: Expr) -> str:
+def choices(values: Mapping[Expr, Expr], room: float = NARROW) -> str:
+    """What `chosen` gives for each variable, as one display."""
+    return _stacked([line for pair in values.items() for line in broken(chosen(*pair), room)])
+
+
+def unfolded(abbreviation: Expr, room: float = NARROW) -> str:
     if isinstance(abbreviation, Named):
-        return displayed(Compare(abbreviation, "==", abbreviation.definition))
-    return _stacked(
-        [
-            latex(abbreviation) + r" \text{ means:}",
-            *(_INDENT + line for line in _lines(abbreviation.definition)),
-        ]
-    )
+        return displayed(Compare(abbreviation, "==", abbreviation.definition), room)
+    head = broken(_marked(abbreviation) + r" \text{ means:}", room)
+    return _stacked(head + _indented(abbreviation.definition, room))
 
 
 def abbreviations(formulas: Iterable[Expr]) -> list[Expr]:
