@@ -155,9 +155,10 @@ class _Lines:
         around_gap = bends[:, 1:] + bends[:, :-1]
         hidden = old.ceiling[rough] > old.top[rough] + 1
         gap = np.where(hidden, _ceilings(logs).argmax(axis=1), around_gap.argmax(axis=1) + 1)
-        gap = np.clip(gap, 1, len(_GAPS) - 2)  # cutting out the second gap also sets the first apart
         sharp = hidden | (around_gap.max(axis=1) > _SHARP * bends.sum(axis=1))
         cuts = np.where(sharp, [_NODES[gap], _NODES[gap + 1]], 0.5)
+        # An end gap needs one cut. The other halves the rest, where a steep slope would raise the same alarm.
+        cuts = np.sort(np.where((cuts == 0) | (cuts == 1), 0.5, cuts), axis=0)
         shares = np.diff(cuts, axis=0, prepend=0, append=1)
         piece, parent = np.nonzero(shares)
         line, low, length = old.line[rough][parent], old.low[rough][parent], old.length[rough][parent]

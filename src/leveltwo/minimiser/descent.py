@@ -23,8 +23,10 @@ _FAR, _CLOSE = 1.0, 0.05  # symmetric KL at which nodes are left behind, and wit
 _FLAT = 1e-5  # a lower curvature promises no more than this one
 _RIDGE = 1e-13  # keeps a correlation matrix invertible
 _BOLDEST, _MOST_TIMID = 8.0, 1e-4  # the damping is the slope over a boldness between these
-_STALLED = 500  # a row that can go no further has settled if it promises under this many tolerances
-_RANGE = 300.0  # of log α, within which a `Dirichlet` exists
+_STALLED = 5e-8  # a row that can go no further has settled if it promises less than this
+_ROUNDINGS = 100.0  # or less than this many times the rounding of its mean, in widths
+_RANGE = 150.0  # of a coordinate, within which a `Dirichlet` exists
+_FIRST_LEAP, _LEAP = 2, 2.0  # from this stage on, a leap repeats the last stage's move so many times
 
 
 class _Local(NamedTuple):
@@ -59,19 +61,27 @@ class Descent:
     prior: Dirichlet
     place: Callable[[Array], Nodes]
     overlap_size: int
-    tolerance: float
+    tolerance: float  # of what a further step promises, in multiples of the unit
+    unit: float
 
     def run(self, starts: Array, stages: int) -> Outcome:
         """Descend from each start, on at most ``stages`` sets of nodes. A start that fails has value +inf."""
         x, live = starts.copy(), np.arange(len(starts))
         value, error = np.full((2, len(x)), np.inf)
         settled = np.zeros(len(x), bool)
-        for _ in range(stages):
-            nodes = self.place(to_alpha(components(x[live], len(self.prior.alpha))))
-            x[live], local, stationary = self._newton(x[live], nodes)
-            value[live], error[live] = local.value, nodes.error.max(axis=1)
-            settled[live] = stationary & (local.drift < _CLOSE)
-            if not len(live := live[~settled[live] & np.isfinite(local.value)]):
+        leap = np.zeros(x.shape)
+        for stage in range(stages):
+            start = np.clip(x[live] + leap[live], -_RANGE, _RANGE)
+            nodes = self.place(to_alpha(components(start, len(self.prior.alpha))))
+            end, local, stationary = self._newton(start, nodes)
+            kept = ~leap[live].any(axis=1) | (local.value < value[live])
+            # A valley can be many widths long, so a row that keeps outrunning its nodes leaps ahead.
+            running = (local.drift >= _FAR) & (stage >= _FIRST_LEAP)
+            leap[live] = _LEAP * (end - x[live]) * (kept & running)[:, None]
+            moved = live[kept]
+            x[moved], value[moved], error[moved] = end[kept], local.value[kept], nodes.error.max(axis=1)[kept]
+            settled[live] = stationary & (local.drift < _CLOSE) & kept
+            if not len(live := live[~settled[live] & np.isfinite(value[live])]):
                 break
         return Outcome(x, value, error, settled)
 
@@ -79,7 +89,8 @@ class Descent:
         local = self._local(x, nodes, np.arange(len(x)))
         boldness, promise = np.ones(len(x)), np.full(len(x), np.inf)
         # Rounding the mean of a narrow Dirichlet moves it by a share of its width.
-        tolerance = self.tolerance + np.finfo(float).eps * np.sqrt(nodes.anchor.max(axis=(1, 2)))
+        rounding = np.finfo(float).eps * np.sqrt(nodes.anchor.max(axis=(1, 2)))
+        tolerance = (self.tolerance + rounding) * self.unit
         live = np.flatnonzero(np.isfinite(local.value))
         for _ in range(_STEPS):
             units = local.units[live]
@@ -94,14 +105,14 @@ class Descent:
             step, live = np.vecdot(axes, move[:, None])[going[live]], live[going[live]]
             if not len(live):
                 break
-            trial = np.clip(x[live] + np.nan_to_num(step), -_RANGE / 2, _RANGE / 2)
+            trial = np.clip(x[live] + np.nan_to_num(step), -_RANGE, _RANGE)
             new = self._local(trial, nodes, live)
             better = new.value < local.value[live]
             boldness[live] = np.where(better, np.minimum(2 * boldness[live], _BOLDEST), boldness[live] / 4)
             x[live[better]] = trial[better]
             for old, part in zip(local, new, strict=True):
                 old[live[better]] = part[better]
-        return x, local, promise < _STALLED * tolerance
+        return x, local, promise < tolerance + (_STALLED + _ROUNDINGS * rounding) * self.unit
 
     def _local(self, parameters: Array, nodes: Nodes, rows: Indices) -> _Local:
         classes = len(self.prior.alpha)

@@ -21,12 +21,15 @@ from leveltwo.simplex import Array
 _COARSE = {2: (377, 48), 3: (987, 18)}
 _FINE = {2: (4181, 96), 3: (10946, 40)}
 _EXACT_OVERLAPS = (80, 160, 320)
-_COARSE_STAGES, _FINE_STAGES, _EXACT_STAGES = 12, 12, 4
-_COARSE_TOLERANCE, _TOLERANCE = 1e-6, 1e-10  # in nats, of what a further step promises
-_NODE_TOLERANCE = 1e-9
+_COARSE_STAGES, _FINE_STAGES, _EXACT_STAGES = 20, 40, 4
+_COARSE_TOLERANCE, _FINE_TOLERANCE, _EXACT_TOLERANCE = 1e-6, 1e-9, 1e-12  # in nats
+_EXACT = 1e-10  # a Dirichlet within this many nats of the exact minimiser leaves a mixture nothing to gain
+_NODE_TOLERANCE = 5e-9
 _OVERLAP_ERROR = 1e-8  # in nats; beyond it the entropy gets more nodes
 _SINGLE_STARTS, _FINALISTS = 6, 3
 _SAME_MINIMUM, _HOPELESS = 1e-5, 0.1  # in nats, between two coarse results
+
+_CLEAR_GAIN = 0.01  # in nats; more than the fine nodes can be off
 
 _SAMPLE = 20_000  # nodes of the exact minimiser that starts are cut from
 _HALVINGS = 3  # of the exact minimiser, which part up to four wells at least
@@ -58,7 +61,7 @@ class _Problem:
     def on_lattice(self, sizes: dict[int, tuple[int, int]], tolerance: float) -> Descent:
         size, overlap_size = sizes[len(self.prior.alpha)]
         place = partial(reweighting.on_lattice, energy=self.energy, size=size)
-        return Descent(self.prior, place, overlap_size, tolerance * self.unit)
+        return Descent(self.prior, place, overlap_size, tolerance, self.unit)
 
     def narrowed(self, x: Array) -> tuple[Array, Array]:
         """Each Dirichlet at the best of a few concentrations, and its free energy there."""
@@ -77,7 +80,7 @@ class _Problem:
         kept &= values < values[0] + _HOPELESS
         kept[0] = True
         finalists = coarse.parameters[order[kept][:_FINALISTS]]
-        fine = self.on_lattice(_FINE, _TOLERANCE).run(finalists, _FINE_STAGES)
+        fine = self.on_lattice(_FINE, _FINE_TOLERANCE).run(finalists, _FINE_STAGES)
         return coarse, Outcome._make(part[[fine.value.argmin()]] for part in fine)
 
     def polish(self, parameters: Array) -> Fitted:
@@ -85,7 +88,7 @@ class _Problem:
         tolerance = max(_NODE_TOLERANCE, self.noise / self.unit)
         place = partial(reweighting.adapted, energy=self.energy, unit=self.unit, tolerance=tolerance)
         for size in _EXACT_OVERLAPS:
-            found = Descent(self.prior, place, size, _TOLERANCE * self.unit).run(parameters, _EXACT_STAGES)
+            found = Descent(self.prior, place, size, _EXACT_TOLERANCE, self.unit).run(parameters, _EXACT_STAGES)
             parameters, value, error = found.parameters, float(found.value[0]), float(found.error[0])
             alphas = coordinates.to_alpha(components(parameters, len(self.prior.alpha)))[0]
             kl = penalty.kl(alphas, self.prior)
@@ -135,16 +138,16 @@ def _fit(problem: _Problem, points: Array, mass: Array, least: float, family: st
     ]
     starts, values = problem.narrowed(_sound(np.array([coordinates.to_coordinates(problem.prior.alpha), *pieces])))
     wells, single = problem.search(starts[np.argsort(values)[:_SINGLE_STARTS]])
-    if family == "dirichlet" or single.value[0] - least < _TOLERANCE + problem.noise:
+    if family == "dirichlet" or single.value[0] - least < _EXACT + problem.noise:
         best = problem.polish(single.parameters)
-        if family == "dirichlet" or best.free_energy - least < _TOLERANCE + problem.noise:
+        if family == "dirichlet" or best.free_energy - least < _EXACT + problem.noise:
             return best
 
     cuts = _sound(coordinates.split_in_two(mass @ points, points - mass @ points, mass, sparsest))
     cuts[:, :-1] = problem.narrowed(cuts[:, :-1].reshape(-1, classes))[0].reshape(len(cuts), 2 * classes)
     _, pair = problem.search(np.vstack([cuts, _pairs(single.parameters[0], wells)]))
     mixed = problem.polish(pair.parameters)
-    if mixed.free_energy < single.value[0] - _HOPELESS / 100:
+    if mixed.free_energy < single.value[0] - _CLEAR_GAIN:
         return mixed
     return min(problem.polish(single.parameters), mixed, key=lambda fitted: fitted.free_energy)
 

@@ -14,7 +14,7 @@ _ACCURACY = 1e-6  # of the mean, and of the objective relative to the loss's siz
 _NOISIEST = 1e-3  # rounding of the log density, in nats, beyond which a fit gets no narrower
 _ROUGHEST = 0.1  # in nats; a larger error of integration is never accepted, however narrow the fit
 _DEEPEST_WELL = 100.0  # in nats above the best; a higher well has no mass
-_WARM = 0.01  # nearer to 0 than this, log Z is found from Z − 1
+_WARM_FROM, _WARM = 30.0, 0.01  # from this multiple of the spread, a log Z this near 0 is found from Z − 1
 _HOT = 1e10  # from this multiple of the loss's spread on, the prior is the best Dirichlet to rounding
 
 
@@ -58,7 +58,7 @@ def solve(f: Array, record: Record, temperature: float, prior: Dirichlet, family
 
 def _free_energy(exact: GeneralGibbs, spread: float) -> tuple[float, float]:
     """−log Z and its error. It keeps its relative precision as the temperature grows and Z nears 1."""
-    if exact.temperature < spread or abs(exact.rule.log_total) > _WARM:
+    if exact.temperature < _WARM_FROM * spread or abs(exact.rule.log_total) > _WARM:
         return -exact.rule.log_total, exact.error
     unit = spread / exact.temperature
 

@@ -12,24 +12,37 @@ _INSIDE = 1e-15  # a density never sees the boundary, so the loss need not be de
 _PROBES = 1000
 _MOST_WELLS = 4
 _WELLS_APART = 1e-3
+_DIP_STEPS = (1e-10, 1e-6)  # as shares of the way to a random point
+_BESIDE = np.array([4e-15, 9e-15, 16e-15])  # relative shifts of θ, unequal so that they break any tie
 
 # Rounding shows in high differences along short lines (Moré and Wild, Estimating Computational Noise, 2011).
 _LINES, _LINE_POINTS, _LINE_STEP, _ORDER = 15, 24, 1e-5, 6
 _LINE_START = 0.05  # of the way from the best point to a random one, which clears a kink at the best
 _DIFFERENCE_GAIN = np.sqrt(924)  # of white noise by sixth differences: the root of 12 choose 6
+_SIGNAL = 100.0  # a cost under this many times the noise may be nothing else
 _FINEST = 1e-20  # of the spread: the rounding that is assumed of a loss that shows none
 
 
 @dataclass(frozen=True, eq=False)
 class Cost:
-    """D(θ) − offset, for the averaged loss D on the class frequencies ``f``."""
+    """D(θ) − offset, for the averaged loss D on the class frequencies ``f``.
+
+    A loss may dip on a set of no volume, as the 0–1 loss does if a tie counts as right for both labels. No
+    density sees that, but a node on it would outweigh all others. ``fill_dips`` takes the greater of D at θ and
+    right beside it.
+    """
 
     record: Record
     f: Array
     offset: float = 0.0
+    fill_dips: bool = False
 
     def __call__(self, points: Array) -> Array:
-        return point.mean_loss(points, self.f, self.record) - self.offset
+        values = point.mean_loss(points, self.f, self.record)
+        if self.fill_dips:
+            beside = points * (1 - _BESIDE[: len(self.f)])
+            values = np.maximum(values, point.mean_loss(beside, self.f, self.record))
+        return values - self.offset
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,22 +72,35 @@ class Landscape:
 
 
 def survey(f: Array, record: Record) -> Landscape:
-    loss = Cost(record, f)
+    loss, probes = Cost(record, f), np.random.default_rng(0).dirichlet(np.ones(len(f)), _PROBES)
+    wells = _wells(loss)
+    if _is_a_dip(loss, wells[0], probes):
+        loss = replace(loss, fill_dips=True)
+        wells = _wells(loss)
+    cost = replace(loss, offset=float(loss(wells).min()))
+    costs = cost(probes)
+    noise = max(_noise(cost, wells[0], probes[:_LINES]), np.finfo(float).eps * abs(cost.offset) / 2)
+    finite = costs[np.isfinite(costs)]
+    above = finite[finite > _SIGNAL * noise]
+    spread = float(np.median(above)) if len(above) else abs(cost.offset) or 1.0
+    noise = max(noise, _FINEST * spread) if finite.any() else 0.0  # a constant is not rounded
+    return Landscape(cost, wells, cost(wells), spread, noise, probes[np.isinf(costs)])
 
+
+def _wells(loss: Cost) -> Array:
     def inside(points: Array) -> Array:
         return np.clip(points, _INSIDE, 1 - _INSIDE)
 
-    found = f[None] if record.strictly_proper else point.search(lambda x: loss(inside(x)), f, record).wells
-    wells = point.distinct(inside(found), loss(inside(found)), _WELLS_APART, _MOST_WELLS)
-    cost = replace(loss, offset=float(loss(wells).min()))
-    probes = np.random.default_rng(0).dirichlet(np.ones(len(f)), _PROBES)
-    costs = cost(probes)
-    noise = max(_noise(cost, wells[0], probes[:_LINES]), np.finfo(float).eps * abs(cost.offset) / 2)
-    above = costs[np.isfinite(costs) & (costs > 0)]
-    if not len(above):  # nothing varies, so nothing is rounded
-        return Landscape(cost, wells, cost(wells), abs(cost.offset) or 1.0, 0.0, probes[np.isinf(costs)])
-    spread = float(np.median(above))
-    return Landscape(cost, wells, cost(wells), spread, max(noise, _FINEST * spread), probes[np.isinf(costs)])
+    found = loss.f[None]
+    if not loss.record.strictly_proper:
+        found = point.search(lambda points: loss(inside(points)), loss.f, loss.record).wells
+    return point.distinct(inside(found), loss(inside(found)), _WELLS_APART, _MOST_WELLS)
+
+
+def _is_a_dip(loss: Cost, best: Array, targets: Array) -> bool:
+    """Whether the loss jumps up in every direction from ``best``. A slope rises less over a shorter step."""
+    near, far = (loss(best + step * (targets - best)) - loss(best) for step in _DIP_STEPS)
+    return bool(((near > 0) & (near >= far / 2)).all())
 
 
 def _noise(cost: Cost, best: Array, targets: Array) -> float:
