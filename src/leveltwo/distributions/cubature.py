@@ -27,7 +27,7 @@ _CAUTION = 4.0  # a cusp rises higher than its flanks suggest
 _ROUGH_SHARE = 0.02  # a line far below the peak need only be known to this share of its depth
 _SHARP = 0.7  # a gap between nodes that holds this share of a panel's bending is cut out on its own
 _ROUNDING = 100 * np.finfo(float).eps  # of a log density, which must not pass for a slope
-LOWEST = -1e300  # stands for log 0, and can be subtracted from itself
+LOWEST = -1e25  # stands for log 0 and anything as low, whose rounding would pass for hidden peaks
 
 # Clenshaw–Curtis on (0, 1). Unlike Gauss's rule it has nodes at the ends, so no jump hides beside them.
 _DEGREE = 16

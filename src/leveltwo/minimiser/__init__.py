@@ -19,6 +19,8 @@ from leveltwo.simplex import Array
 # rounded by a noticeable part of its width, and an exact minimiser's parameters leave the range.
 _COLDEST_FIT, _COLDEST_EXACT = 1e-20, 1e-149
 _HOTTEST = 1e300
+# Above this temperature, λ magnifies the rounding of an entropy. That matters where the entropy is near 0.
+_WARM = 1e3
 
 
 @dataclass(frozen=True)
@@ -142,6 +144,8 @@ def _at_a_point(f: Array, record: Record, weight: float) -> Fit:
 def _conjugate(f: Array, record: Record, weight: float, lam: float, prior: Dirichlet | None) -> Fit:
     """For the log-loss, prior·exp(−D/λ) is itself a Dirichlet."""
     temperature = min(lam / weight, _HOTTEST)
+    if prior is None and len(f) == 2 and temperature > _WARM:
+        prior = Dirichlet([1, 1])  # from which the KL is −h
     exact = Dirichlet((prior.alpha if prior else 1) + f / max(temperature, _COLDEST_EXACT))
     charge = penalty.kl(exact.alpha, prior) if prior else -exact.differential_entropy()
     objective = weight * float(f[f > 0] @ expected_loss(exact, record)[f > 0]) + lam * float(charge)
@@ -159,6 +163,9 @@ def _gaussian(
         )
     least, temperature = weight * float(point.mean_loss(f, f, record)), min(lam / weight, _HOTTEST)
     exact = Gibbs(f, temperature=max(temperature, _COLDEST_EXACT)) if len(f) <= 3 else None
+    if exact and len(f) == 2 and temperature > _WARM:
+        fit = _numerical(f, record, weight, lam, family, None)
+        return replace(fit, distribution=exact) if family == "any" else fit
     log_normaliser = exact._nodes(72)[2] if exact else math.nan
     if exact and family == "any":
         return Fit(exact, least - lam * log_normaliser, temperature >= _COLDEST_EXACT, 0.0)

@@ -73,7 +73,7 @@ def _fit(exact: GeneralGibbs, least: float, landscape: Landscape, family: str) -
     title = landscape.cost.record.title
     if len(landscape.forbidden):
         raise ValueError(
-            f"loss, the {title}, is infinite around θ = {landscape.forbidden[0].round(3).tolist()}, so every "
+            f"loss, the {title}, is infinite around θ = {landscape.forbidden[0].round(6).tolist()}, so every "
             f"member of family={family!r} has an infinite objective; use family='any'."
         )
     if exact.temperature > _HOT * landscape.spread:

@@ -10,6 +10,8 @@ from leveltwo.minimiser import penalty
 from leveltwo.minimiser.coordinates import mean_and_total, to_coordinates
 from leveltwo.simplex import Array
 
+_HOT = 1e7  # above this temperature, the prior itself is nearer to the minimum than a search can get
+
 
 def free_energy(x: Array, f: Array, temperature: float, prior: Dirichlet | None = None) -> Array:
     """E‖θ − f‖² / T − h, or with KL for −h: the objective in units of λ, measured from the loss at f."""
@@ -46,6 +48,10 @@ def gradient(x: Array, f: Array, temperature: float, prior: Dirichlet | None = N
 
 def fit_dirichlet(f: Array, temperature: float, prior: Dirichlet | None = None) -> tuple[Dirichlet, float, bool]:
     """The best Dirichlet, its free energy, and whether the search converged."""
+    # With a prior the free energy falls like 1/T, so its slope must be smaller.
+    tolerance = 1e-5 / np.sqrt(np.clip(temperature, 1, 1e3) if prior else 1)
+    if prior and temperature > _HOT:
+        return prior, float(((prior.mean - f) ** 2 + prior.variance).sum() / temperature), True
     order = np.argsort(f, kind="stable")
     f, classes = f[order], len(f)
     prior = prior and Dirichlet(prior.alpha[order])
@@ -55,7 +61,7 @@ def fit_dirichlet(f: Array, temperature: float, prior: Dirichlet | None = None) 
         mean, _total = mean_and_total(x)
         # Units in which every curvature is near 1.
         unit = np.append(1 / np.sqrt(np.maximum(beta, 1) + 2 * mean**2 / temperature)[:-1], 1 / np.sqrt(classes))
-        converged = bool(np.linalg.norm(gradient(x, f, temperature, prior) * unit) < 1e-5 * np.sqrt(classes))
+        converged = bool(np.linalg.norm(gradient(x, f, temperature, prior) * unit) < tolerance * np.sqrt(classes))
         if converged:
             break
 

@@ -4,6 +4,7 @@
 unreadable in our copy, and is entered as 1e-5.
 """
 
+import warnings
 from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
@@ -15,8 +16,8 @@ from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from leveltwo import simplex
-from leveltwo.distributions import quantised_entropy
-from leveltwo.losses import Loss, brier
+from leveltwo.distributions import Dirichlet, quantised_entropy
+from leveltwo.losses import Loss, Record, as_loss, brier
 from leveltwo.minimiser import minimise
 
 SCENARIOS: Mapping[str, Sequence[float]] = {
@@ -37,9 +38,10 @@ def sweep(
     sizes: Sequence[int] = SIZES,
     lams: Sequence[float] = LAMS,
     scenarios: Mapping[str, Sequence[float]] = SCENARIOS,
-    loss: Loss = brier,
+    loss: Loss | str = brier,
     reduction: str = "sum",
     family: str = "mixture",
+    prior: Dirichlet | None = None,
     rule: str = "nodes",
     progress: bool = False,
 ) -> pd.DataFrame:
@@ -48,6 +50,9 @@ def sweep(
     Each data set has its own stream of random numbers, so it depends on neither the number of workers nor
     the other arguments. The columns are ``scenario``, ``lam``, ``n``, ``run``, ``counts``, ``entropy``
     (quantised, in bits), ``theta1``, ``gap``, ``converged`` and ``distribution``.
+
+    ``loss``, ``reduction``, ``family`` and ``prior`` go to `minimise`, so the loss may be your own. One
+    `RuntimeWarning` counts the fits that gave a warning, and quotes the first.
     """
     seed, runs = simplex.as_whole(seed, "seed", 0), simplex.as_whole(runs, "runs", 1)
     ns = simplex.as_sizes(sizes)
@@ -58,11 +63,19 @@ def sweep(
         {"scenario": name, "lam": lam, "n": n, "run": run, "counts": _counts(seed, j, n, run, theta)}
         for (j, (name, theta)), lam, n, run in product(enumerate(scenarios.items()), weights, ns, range(runs))
     ]
-    jobs = (delayed(_fit)(row, loss, reduction, family, rule) for row in rows)
+    record = as_loss(loss)
+    jobs = (delayed(_fit)(row, record, reduction, family, prior, rule) for row in rows)
     fits = Parallel(n_jobs=-1, return_as="generator")(jobs)
-    return pd.DataFrame(
-        list(tqdm(fits, total=len(rows), unit=" fits", disable=not progress, mininterval=0.5))
-    )
+    done = list(tqdm(fits, total=len(rows), unit=" fits", disable=not progress, mininterval=0.5))
+    if warned := [(row, message) for row, message in done if message]:
+        row, message = warned[0]
+        warnings.warn(
+            f"{len(warned)} of {len(done)} fits gave a warning, first for counts {row['counts']} and "
+            f"lam={row['lam']:g}: {message}",
+            RuntimeWarning,
+            stacklevel=2,
+        )
+    return pd.DataFrame([row for row, _ in done])
 
 
 def _counts(seed: int, scenario: int, n: int, run: int, theta: Sequence[float]) -> tuple[int, ...]:
@@ -70,11 +83,17 @@ def _counts(seed: int, scenario: int, n: int, run: int, theta: Sequence[float]) 
     return tuple(generator.multinomial(n, simplex.as_probabilities(theta, "a scenario")).tolist())
 
 
-def _fit(row: dict[str, Any], loss: Loss, reduction: str, family: str, rule: str) -> dict[str, Any]:
-    fit = minimise(row["counts"], loss, lam=row["lam"], reduction=reduction, family=family)
+def _fit(
+    row: dict[str, Any], loss: Record, reduction: str, family: str, prior: Dirichlet | None, rule: str
+) -> tuple[dict[str, Any], str]:
+    """The finished row, and its warnings, which a worker process could not show in a notebook."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", RuntimeWarning)
+        fit = minimise(row["counts"], loss, lam=row["lam"], reduction=reduction, family=family, prior=prior)
     q = fit.distribution
     measured = {"entropy": float(quantised_entropy(q, rule=rule, base=2)), "theta1": float(q.mean[0])}
-    return {**row, **measured, "gap": fit.gap, "converged": fit.converged, "distribution": q}
+    finished = {**row, **measured, "gap": fit.gap, "converged": fit.converged, "distribution": q}
+    return finished, " ".join(str(warning.message) for warning in caught)
 
 
 def published() -> pd.DataFrame:
