@@ -37,10 +37,10 @@ class Claim(Entry, Valued):
 
     def argument(self) -> Argument:
         if self.comparison:
-            return Argument({f"step-{self.id}-1": self.comparison}, (), self.settings(), ())
+            return Argument({f"step-{self.id}-1": self.comparison}, {}, self.settings(), ())
         steps = {anchor: step for step, anchor in presenting.anchors(self).items()}
         unproved = self.goal if self.counterexample and not self.proof else None
-        hypotheses = self.hypotheses if self.proof or self.counterexample else ()
+        hypotheses = presenting.hypothesis_anchors(self) if self.proof or self.counterexample else {}
         return Argument(steps, hypotheses, self.settings(), self.choices, unproved, self.trivial_case)
 
     def _repr_markdown_(self) -> str:

@@ -8,15 +8,22 @@ from typing import Any
 import sympy as sp
 
 from leveltwo.paper.cited import RULES
+from leveltwo.paper.sources import source
 from leveltwo.paper.verdicts import UNDECIDED, Entry, Figure, proved_lemmas
 from leveltwo.proofs.checker import check
 from leveltwo.proofs.printing import Page, badge, folded, glossary, maths, ranges, scope, shown
-from leveltwo.proofs.statements import Chain, Evidence, Line, Rule, Statement
+from leveltwo.proofs.statements import Chain, Evidence, Hypothesis, Line, Rule, Statement
 from leveltwo.proofs.typesetting import displayed
+
+_ABOUT_THE_SOURCE = "This runs by itself in a new notebook. Its helpers are internal, and may change."
 
 
 def anchors(claim: Entry) -> dict[Line | Evidence, str]:
     return {step: f"step-{claim.id}-{number}" for number, step in enumerate(claim.steps, 1)}
+
+
+def hypothesis_anchors(claim: Entry) -> dict[str, Hypothesis]:
+    return {f"hypothesis-{claim.id}-{number}": h for number, h in enumerate(claim.hypotheses, 1)}
 
 
 def rule_anchor(rule: Rule) -> str:
@@ -44,9 +51,11 @@ def _formal(claim: Entry) -> Iterator[str]:
     """The statement that the checker sees."""
     if variables := ranges(claim.theorem):
         yield f"For every {variables}:"
-    for hypothesis in claim.hypotheses:
-        yield f"**{'Added hypothesis' if hypothesis.added else 'Hypothesis'}:** {hypothesis.text}."
-        yield maths(displayed(hypothesis.conclusion))
+    for number, (anchor, hypothesis) in enumerate(hypothesis_anchors(claim).items(), 1):
+        name = f"Hypothesis {number}" if len(claim.hypotheses) > 1 else "Hypothesis"
+        yield f'<div class="hypothesis" id="{anchor}">'
+        yield f"**{name}{', which we added' if hypothesis.added else ''}:** {hypothesis.text}."
+        yield from (maths(displayed(hypothesis.conclusion)), "</div>")
     yield from ("**Goal:**", maths(displayed(claim.goal)))
 
 
@@ -88,7 +97,10 @@ def markdown(claim: Entry) -> str:
             parts += [f'<p class="part">{title}</p>', *items]
     formulas = [claim.theorem] if isinstance(claim.goal, sp.Basic) else []
     formulas += [step.theorem for step in claim.steps if isinstance(step, Line)]
-    return "\n\n".join([*parts, *glossary(formulas), "</div>"])
+    parts += glossary(formulas)
+    if code := source(claim):
+        parts.append(folded("Show the SymPy source", _ABOUT_THE_SOURCE, f"```python\n{code}\n```"))
+    return "\n\n".join([*parts, "</div>"])
 
 
 def as_json(claim: Entry) -> dict[str, Any]:

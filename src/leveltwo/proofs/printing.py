@@ -79,7 +79,8 @@ def _step(step: Line | Evidence, page: Page, before: Line | None) -> str:
         return "\n\n".join(
             [*parts, f"{number}{step.text}: {result.detail}. {badge(result.status)}", "</div>"]
         )
-    parts.append(f"{number}{step.text}:")
+    place = f' <span class="source">({step.source})</span>' if step.source else ""
+    parts.append(f"{number}{step.text}{place}:")
     printed = [h.conclusion for h in (*page.stated, *(before.hypotheses if before else ()))]
     local = [h.conclusion for h in step.hypotheses if h.conclusion not in printed and h.text != FINITE]
     texts = [latex(formula) for formula in local]

@@ -24,7 +24,7 @@ _MOST_CLASSES = 100
 class Statement:
     text: str
     written: int = field(default_factory=count().__next__, init=False, repr=False)  # pages keep this order
-    choices: list[Any] = field(default_factory=list, init=False, repr=False)  # for `at`; its claim adds them
+    choices: list[Any] = field(default_factory=list, kw_only=True, repr=False)  # for `at`, from its claim
 
     @property
     def conclusion(self) -> Expr:

@@ -25,7 +25,8 @@ class _Shown(Valued):
         if isinstance(self, Chain) and self.flaw:
             raise ValueError(f"{self.text!r} is no chain: {self.flaw}. Call `at` on its steps.")
         numbered = {f"step-{number}": step for number, step in enumerate(steps, 1)}
-        return Argument(numbered, self.hypotheses, self.settings(), self.choices)
+        supposed = {f"hypothesis-{number}": h for number, h in enumerate(self.hypotheses, 1)}
+        return Argument(numbered, supposed, self.settings(), self.choices)
 
     def _repr_markdown_(self) -> str:
         assert isinstance(self, Line | Chain)

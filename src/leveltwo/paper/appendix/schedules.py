@@ -299,7 +299,7 @@ threshold = claim(
         _enough,
         _needed,
     ),
-    choices=[Choice(c, r"$1/\lambda$", 1 / lam), _your_g],
+    choices=[Choice(c, r"$1/\lambda$, or else 1", 1 / lam, 1), _your_g],
     about="total variance as the measure of uncertainty",
     folded=True,
 )

@@ -75,18 +75,35 @@ _lower_bound = chain(
     ("Move the expectation inside the loss", Ge, data_loss(mean(P))),
     (r"No mean does better than $\tilde{\theta}$", Ge, data_loss(centre)),
     ("An expectation under a Dirac measure is a value", Eq, empirical_risk(dirac(centre))),
+    sources=[
+        "Appendix C, display 1",
+        "Appendix C, display 2",
+        "Appendix C, the sentence after display 2",
+        "Appendix C, display 3, read upward",
+    ],
     given=[convex, _lowest, admissible(P)],
 )
-_some_minimiser = minimises(dirac(centre), P)
+_some_minimiser = line(
+    "So that Dirac measure is a minimiser",
+    minimises(dirac(centre), P),
+    _lower_bound,
+    source="Appendix C, the sentence after display 3",
+    given=[convex, _lowest],
+)
+_certain = for_all([N, f], is_dirac(setting.fitted))
 exists_claim = claim(
     "theorem-1-exists",
-    "Appendix C, the printed inequalities",
-    "Without a regulariser, some Dirac measure minimises the empirical risk, at every $N$.",
+    "Appendix C, the printed proof",
+    "Without a regulariser, some Dirac measure minimises the empirical risk, at every $N$. A learner that "
+    "returns it fails A1.",
     line(
-        "So that Dirac measure is a minimiser",
+        "A learner that returns it at every $N$ is certain after one example, so A1 fails",
+        And(_some_minimiser.conclusion, implies(_certain, sp.Not(a1(setting.fitted)))),
         _some_minimiser,
-        _lower_bound,
-        given=[convex, _lowest],
+        Hypothesis("", _certain)({N: 1}),
+        setting.a1_fails.result,
+        source="Appendix C, the last sentence",
+        given=[convex, _lowest, setting.least_at_dirac],
         losses=GENERAL,
     ),
     evidence=[evidence.programme],
@@ -96,7 +113,8 @@ exists_claim = claim(
             "the Dirac measure at the point with the least loss on the data",
             dirac(Minimiser(f)),
             name="minimiser",
-        )
+        ),
+        *setting.variance_as_u,
     ],
 )
 

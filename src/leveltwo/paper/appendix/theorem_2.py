@@ -365,10 +365,18 @@ _first_bound = chain(
         Expect(OverLabels(_change, truth), rival) + _rest,
     ),
     ("Bound the change in the loss by the distance", Le, _tighter + _rest),
+    sources=["Appendix D, display 1, and line 1 of display 3", "the bound of Appendix F"],
     given=[*_setting, _supported],
 )
-_all_mass = line(r"$\mathcal{N}$ has all the mass", eq(_mass, 1), given=[_supported])
-_by_radius = line("Bound the distance by the radius", le(_tighter, L * r), given=[_supported])
+_all_mass = line(
+    r"$\mathcal{N}$ has all the mass", eq(_mass, 1), source="not in the appendix", given=[_supported]
+)
+_by_radius = line(
+    "Bound the distance by the radius",
+    le(_tighter, L * r),
+    source="Appendix D, display 3, line 2",
+    given=[_supported],
+)
 _beaten = lt(risk(rival), risk(at_truth))
 _printed = [*_setting, _supported, _large]
 _wins = line(
@@ -377,6 +385,7 @@ _wins = line(
     _first_bound,
     _all_mass,
     _by_radius,
+    source="Appendix D, display 3, line 3",
     given=_printed,
 )
 _fitted = Call(finite_learner, N, f)
@@ -414,11 +423,12 @@ printed_proof = claim(
     r"Above the threshold, $\tilde{Q}$ has less true risk than the Dirac measure at $\theta^*$, and so A2 "
     r"fails.",
     line(
-        "Under A2, the Dirac measure would minimise the true risk",
+        "Under A2, the Dirac measure would minimise the true risk. So A2 fails",
         _printed_goal,
         _wins,
         _at_the_truth,
         cited.consistency({finite_P: rival}),
+        source="Appendix D, the last paragraph",
         given=_printed,
         cases=[a2(_fitted)],
         losses=GENERAL,

@@ -253,6 +253,12 @@ _comparison = chain(
     ),
     ("Each term is a Jensen gap", Ge, gap - weight * ENT(finite_Q) + _base),
     ("The gap outweighs the reward for entropy", Ge, _base),
+    sources=[
+        "Appendix E, display 3, line 3",
+        "Appendix E, display 2, and lines 1 and 2 of display 3",
+        "Appendix E, display 3, line 4",
+        "Appendix E, display 3, line 5",
+    ],
     given=[*_at_minimiser, on_the_set(finite_P)],
 )
 printed_proof = claim(
@@ -264,6 +270,7 @@ printed_proof = claim(
         "This holds for every such $P$",
         for_all(finite_P, on_the_set(finite_P), ge(empirical_risk(finite_P, weight), _base)),
         _comparison,
+        source="Appendix E, the sentence before display 3",
         given=_at_minimiser,
         losses=GENERAL,
     ),

@@ -56,9 +56,10 @@ class Carrier(Term):
 
 
 class Corners(Term):
-    """``Corners(point, radius)``: a measure on the corners of that ℓ1 ball, where a convex loss rises fastest.
+    """``Corners(point, radius)``: a measure on the corners of that ℓ1 ball.
 
-    A corner stops at the simplex's boundary. With more than ten classes, some are left out.
+    A convex loss rises fastest there. A corner stops at the simplex's boundary, and with more than ten
+    classes some are left out.
     """
 
 

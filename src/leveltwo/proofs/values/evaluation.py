@@ -28,16 +28,17 @@ from leveltwo.proofs.numbers.evaluation import (
     grid,
 )
 from leveltwo.proofs.numbers.precision import ONE, TWO, ZERO, Number, Undefined, Unknown, approximate, total
-from leveltwo.proofs.settings import checkers_name
+from leveltwo.proofs.settings import checkers_name, loss_named
 from leveltwo.proofs.values import choices
 from leveltwo.proofs.values.inputs import Distinct, Smooth, position, shares, typed
-from leveltwo.proofs.variables import SIMPLEX, Expr
+from leveltwo.proofs.variables import SIMPLEX, Expr, Y, theta
 
 _ADDITIVE, _JOINT = "additive", "joint"  # how a term depends on a point, if on more than one coordinate
 _VECTORS = (choices.Minimiser, choices.Atom, choices.Parameters)
 _REFINEMENT = {2: 16, 3: 3}  # by classes; a reader's small λ or large α makes a narrow peak
 _MOST_CORNERS = 90
-_FAINTEST = 600  # a weight under exp(−_FAINTEST) is left out, since its sign would be lost to underflow
+_SEARCH_COST = 15_000  # of finding a loss's minimiser, in operations
+FAINTEST = 150  # a weight under exp(−FAINTEST) is left out, since its effect would be lost in rounding
 
 
 @cache
@@ -72,8 +73,11 @@ class ReadersEvaluator(Evaluator):
 
     def __init__(self, classes: int, record: Record | None) -> None:
         """Without a record, the statements must not be about a loss."""
-        super().__init__(classes, (checkers_name(record) or record) if record else "any")
+        name = checkers_name(record) if record else "any"
+        super().__init__(classes, name or record or "any")
         self.record = record
+        formula = loss_named(name or "any").formula
+        self._formula = formula(theta, Y) if formula else None
         self._squares: dict[Coordinates, Number] = {}
         self._margins: dict[Dirichlet, Coordinates] = {}
         self._expected_losses: dict[Coordinates, Callable[[], Coordinates]] = {}
@@ -91,6 +95,8 @@ class ReadersEvaluator(Evaluator):
     def loss(self, point: Coordinates, index: int) -> Number:
         if point in self._expected_losses:
             return self._expected_losses[point]()[index]
+        if isinstance(self._loss, Record) and self._formula is not None:  # exactly, and not in floats
+            return self.number(self._formula, {theta: point, Y: self.labels[index]})
         if self._loss != "brier":
             return super().loss(point, index)
         if point not in self._squares:  # once for all the labels, which matters with many classes
@@ -200,6 +206,8 @@ class ReadersEvaluator(Evaluator):
             return tuple(map(typed, source.alpha))
         frequencies = self.vector(term.args[0], values)
         assert self.record
+        if not self.record.strictly_proper:
+            self.charge(_SEARCH_COST)
         best, _ = best_point(as_array(frequencies), self.record)
         return frequencies if np.array_equal(best, as_array(frequencies)) else shares(best)
 
@@ -221,7 +229,7 @@ class ReadersEvaluator(Evaluator):
         if weight.sign == 0 or costs[best].infinite:
             return Distinct(((ONE, best),))
         exponents = {point: (costs[best] - cost) / weight for point, cost in costs.items()}
-        factors = {point: precision.exp(x) for point, x in exponents.items() if x.rough > -_FAINTEST}
+        factors = {point: precision.exp(x) for point, x in exponents.items() if x.rough > -FAINTEST}
         normaliser = total(factors.values())
         return Distinct(tuple((factor / normaliser, point) for point, factor in factors.items()))
 

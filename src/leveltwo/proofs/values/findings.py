@@ -22,10 +22,8 @@ from leveltwo.proofs.values.inputs import Smooth
 from leveltwo.proofs.values.situation import Situation
 from leveltwo.proofs.variables import SIMPLEX, Expr, Label, Measure, Point, Variable, theta
 
-ABOUT_A_FUNCTION, ABOUT_A_LIMIT = (
-    "function",
-    "limit",
-)  # the reasons why a finding may be neither true nor false
+# The reasons why a finding may be neither true nor false
+ABOUT_A_FUNCTION, ABOUT_A_LIMIT = "function", "limit"
 UNDEFINED, OUT_OF_REACH, TOO_CLOSE, UNSURE = "undefined", "out of reach", "too close", "unsure"
 OF_A_PART = (ABOUT_A_FUNCTION, ABOUT_A_LIMIT, OUT_OF_REACH)  # then another part may still have sides
 _TIE = 1e-80  # sides that are known to agree this closely, relative to their size, are taken to be equal

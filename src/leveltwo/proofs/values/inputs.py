@@ -93,9 +93,8 @@ def as_measure(value: Any, name: str) -> Distribution:
         raise ValueError(
             f"{name} has weights of shape {weights.shape}; give one for each of {len(points)} points."
         )
-    weights = simplex.as_probabilities([*weights, 0], f"the weights of {name}")[
-        :-1
-    ]  # one weight alone is fine
+    padded = [*weights, 0]  # since one weight alone is fine
+    weights = simplex.as_probabilities(padded, f"the weights of {name}")[:-1]
     atoms: dict[tuple[Any, ...], tuple[Number, Coordinates]] = {}
     for weight, point in zip(shares(weights), points, strict=True):
         if weight.sign:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from leveltwo.proofs.logic import SIGNS
+from leveltwo.proofs.logic import SIGNS, Compare
 from leveltwo.proofs.numbers.evaluation import free
 from leveltwo.proofs.printing import badge, scope
 from leveltwo.proofs.statements import Hypothesis, Line
@@ -18,16 +18,16 @@ from leveltwo.proofs.values.findings import Finding
 from leveltwo.proofs.values.inputs import plain
 from leveltwo.proofs.values.situation import ANY, Situation
 
-AN_EXPERIMENT = "No numerical meaning: it is an experiment, with numbers of its own."
+AN_EXPERIMENT = "It has no numerical meaning: it is an experiment, with numbers of its own."
 OWN_NUMBERS = "At the example's own numbers."
 FAILS_ELSEWHERE = "It holds at the values tried, but by the proof a hypothesis fails at some other."
 NOTES = {
-    findings.ABOUT_A_FUNCTION: "No numerical meaning: it is about a learner at every sample size.",
-    findings.ABOUT_A_LIMIT: "No numerical meaning: it is about a limit.",
+    findings.ABOUT_A_FUNCTION: "It has no numerical meaning: it is about a learner at every sample size.",
+    findings.ABOUT_A_LIMIT: "It has no numerical meaning: it is about a limit.",
     findings.UNDEFINED: "It has no value here, as when a loss is infinite.",
     findings.OUT_OF_REACH: (
-        "Out of reach here. An integral over the simplex needs at most three classes and no sharp peak, and a "
-        "sum over data sets a small N."
+        "It is out of reach here. An integral over the simplex needs at most three classes and no sharp "
+        "peak, and a sum over data sets a small N."
     ),
     findings.TOO_CLOSE: "The two sides are too close to tell apart.",
     findings.UNSURE: "It depends on values that numbers cannot all try.",
@@ -172,12 +172,10 @@ def _where(found: Finding, situation: Situation) -> str:
 def line(id: str, text: str, found: Finding, situation: Situation) -> Row:
     if found.unmet is not None:
         return _row(id, text, found, None, [f"It supposes ${latex(found.unmet)}$, which is not so here."])
-    in_part = (
-        "The sides are those of one part." if found.comparison and found.reason in findings.OF_A_PART else ""
-    )
-    return _row(
-        id, text, found, found.holds, [NOTES.get(found.reason, ""), in_part, _where(found, situation)]
-    )
+    note = NOTES.get(found.reason, "")
+    if found.comparison and found.reason in findings.OF_A_PART:
+        note = f"These are the sides of one part. The rest{note.removeprefix('It')}"
+    return _row(id, text, found, found.holds, [note, _where(found, situation)])
 
 
 def hypothesis(id: str, stated: Hypothesis, found: Finding, situation: Situation) -> Row:
@@ -188,6 +186,8 @@ def hypothesis(id: str, stated: Hypothesis, found: Finding, situation: Situation
         notes = [f"It needs {sides(row)}.", _where(found, situation)]
     elif found.holds and not found.everywhere:
         notes = ["Tried at these numbers only."]
+    elif found.holds and isinstance(stated.conclusion, Compare):
+        notes = [f"Here {sides(row)}."]
     return _row(id, row.text, found, holds, notes)
 
 

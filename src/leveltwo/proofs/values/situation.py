@@ -1,7 +1,7 @@
 """A value for each variable of some statements: the reader's where there is one, and otherwise a choice."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
@@ -147,7 +147,7 @@ class Situation:
         sources = {input_of(v) for v in reached if v not in self.choices} | (
             {"q"} if theta in reached else set()
         )
-        readers = {
+        readers: dict[str, Callable[[Any], Any]] = {
             "q": partial(inputs.as_measure, name="q"),
             "counts": inputs.as_counts,
             "theta_star": partial(inputs.as_point, name="theta_star"),

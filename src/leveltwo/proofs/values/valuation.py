@@ -22,18 +22,18 @@ from leveltwo.proofs.values.results import Row, Valuation
 from leveltwo.proofs.values.situation import Situation, input_of, ranges_over_all
 from leveltwo.proofs.variables import Expr
 
-# Allowances, in arithmetic operations, so that the answer comes in time and is the same on every machine. Lines
-# share the first two, and no one line takes more than half of what is left.
+# Allowances, in arithmetic operations, so that the answer comes in time and is the same on every machine.
+# Lines share the first two, and no one line takes more than half of what is left.
 _IN_ALL, _FOR_EACH_ENTRY_OF_Q, _AT_LEAST = 150_000, 3000, 4000
 _COMPARED_POINTS, _SAME_LOSS = 16, 1e-12
 
 
 @dataclass(frozen=True)
 class Argument:
-    """What is valued: steps by their ids, under hypotheses, for some losses and numbers of classes."""
+    """What is valued: steps and hypotheses by their ids, for some losses and numbers of classes."""
 
     steps: Mapping[str, Any]  # each a line, or else an experiment
-    hypotheses: Sequence[Hypothesis]
+    hypotheses: Mapping[str, Hypothesis]
     settings: Sequence[Setting]
     choices: Sequence[Choice]
     goal: Expr = None  # of a claim that has no proof to end in it
@@ -44,12 +44,12 @@ class Argument:
         return [step for step in self.steps.values() if isinstance(step, Line) and not _is_an_example(step)]
 
     def formulas(self, lines: Sequence[Line]) -> list[Expr]:
-        stated = [*(h.conclusion for h in self.hypotheses), self.goal, self.forced]
+        stated = [*(h.conclusion for h in self.hypotheses.values()), self.goal, self.forced]
         return [formula for formula in stated if formula is not None] + [line.theorem for line in lines]
 
     def supposing(self, line: Line) -> list[Expr]:
         """What the line assumes beyond the hypotheses, and then its conclusion."""
-        stated = [hypothesis.conclusion for hypothesis in self.hypotheses]
+        stated = [hypothesis.conclusion for hypothesis in self.hypotheses.values()]
         return [*(h.conclusion for h in line.hypotheses if h.conclusion not in stated), line.conclusion]
 
 
@@ -192,10 +192,10 @@ def _scope(argument: Argument, situation: Situation, loss_in_scope: bool | None)
 
 
 def _hypotheses(argument: Argument, situation: Situation) -> list[Row]:
-    findings = [_find(situation, [hypothesis.conclusion]) for hypothesis in argument.hypotheses]
+    findings = [_find(situation, [hypothesis.conclusion]) for hypothesis in argument.hypotheses.values()]
     rows = [
-        results.hypothesis(f"hypothesis-{number}", hypothesis, found, situation)
-        for number, (hypothesis, found) in enumerate(zip(argument.hypotheses, findings, strict=True), 1)
+        results.hypothesis(anchor, hypothesis, found, situation)
+        for (anchor, hypothesis), found in zip(argument.hypotheses.items(), findings, strict=True)
     ]
     if argument.forced is None:
         return rows

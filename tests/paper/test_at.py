@@ -1,0 +1,213 @@
+"""Claims at a reader's numbers. The expected values are worked out here, in plain NumPy."""
+
+import math
+import zlib
+from dataclasses import FrozenInstanceError, replace
+
+import numpy as np
+import pytest
+import sympy as sp
+from scipy.special import digamma, entr, softmax
+
+import leveltwo as lt
+from leveltwo.paper import claim
+from leveltwo.paper.entries import CLAIMS
+from leveltwo.paper.presenting import anchors
+from leveltwo.proofs import L1, Derivation, Expect, Q, Step, label, theta
+
+WEIGHTS, POINTS = np.array([0.2, 0.5, 0.3]), np.array([[0.6, 0.3, 0.1], [0.2, 0.5, 0.3], [0.4, 0.4, 0.2]])
+TRUTH, COUNTS = np.array([0.5, 0.3, 0.2]), np.array([6, 3, 1])
+F = COUNTS / COUNTS.sum()
+COIN = [0.5, 0.5], [[0.6, 0.4], [0.8, 0.2]]
+
+
+def brier(points):
+    return (points**2).sum(axis=-1, keepdims=True) - 2 * points + 1
+
+
+def spherical(points):
+    return 1 - points / np.linalg.norm(points, axis=-1, keepdims=True)
+
+
+def cubic(points):
+    return (1 - points) ** 3
+
+
+def log_loss(points):
+    return -np.log(points)
+
+
+LOSSES = [(lt.brier, brier), (lt.log_loss, log_loss), (lt.spherical, spherical), (spherical, spherical)]
+
+
+def sides(table, count):
+    return np.array([(row.lhs, row.rhs) for row in table.lines[:count]])
+
+
+def chained(*terms):
+    return np.column_stack([terms[:-1], terms[1:]])
+
+
+@pytest.mark.parametrize(("loss", "formula"), LOSSES)
+def test_theorem_1(loss, formula):
+    table = claim("theorem-1-exists").at(q=(WEIGHTS, POINTS), counts=COUNTS, loss=loss)
+    risk, at_mean, least = WEIGHTS @ formula(POINTS) @ F, formula(WEIGHTS @ POINTS) @ F, formula(F) @ F
+    assert sides(table, 4) == pytest.approx(chained(risk, risk, at_mean, least, least))
+    assert [row.slack for row in table.lines[:4]] == pytest.approx([0, risk - at_mean, at_mean - least, 0])
+
+
+@pytest.mark.parametrize(("loss", "formula"), LOSSES)
+def test_theorem_2(loss, formula):
+    given = {"q": (WEIGHTS, POINTS), "theta_star": TRUTH, "lam": 9, "loss": loss}
+    table = claim("theorem-2-proof").at(**given, lipschitz=11, radius=0.7)
+    reward, distance = 9 * entr(WEIGHTS).sum(), WEIGHTS @ abs(POINTS - TRUTH).sum(axis=-1)
+    risk, dirac = WEIGHTS @ formula(POINTS) @ TRUTH - reward, formula(TRUTH) @ TRUTH
+    expected = [
+        (risk, risk),
+        (risk, 11 * distance + dirac - reward),
+        (1, 1),
+        (11 * distance, 7.7),
+        (risk, dirac),
+    ]
+    assert sides(table, 5) == pytest.approx(np.array(expected))
+    assert claim("theorem-2-proof").at(**given).chosen["radius"].value == pytest.approx(0.6)
+
+
+@pytest.mark.parametrize(("loss", "formula"), LOSSES)
+def test_theorem_3(loss, formula):
+    table = claim("theorem-3-proof").at(q=(WEIGHTS, POINTS), counts=COUNTS, lam=0.1, loss=loss)
+    cost = formula(POINTS) @ F
+    best = softmax(-cost / 0.1)
+    reward, base = 0.1 * entr(best).sum(), formula(best @ POINTS) @ F
+    gap = max((best @ formula(POINTS) - formula(best @ POINTS)).min(), 0)
+    first, least = WEIGHTS @ cost - 0.1 * entr(WEIGHTS).sum(), best @ cost - reward
+    assert sides(table, 4) == pytest.approx(chained(first, least, least, gap - reward + base, base))
+    assert table.chosen["minimiser"].value[0] == pytest.approx(best)
+    assert table.hypotheses[-1].holds == (reward <= gap)
+
+
+def test_an_improper_loss_gets_its_own_minimiser():
+    """0.7·(1 − p)³ + 0.3·p³ is least where p / (1 − p) = √(7/3)."""
+    _, [point] = claim("theorem-1-exists").at(q=COIN, counts=[7, 3], loss=cubic).chosen["minimiser"].value
+    assert point[0] == pytest.approx(1 / (1 + math.sqrt(3 / 7)), abs=1e-6)
+
+
+def test_a_broken_hypothesis_shows_with_the_line_that_it_breaks():
+    table = claim("theorem-1-exists").at(q=COIN, counts=[7, 3], loss=lambda points: np.sqrt(1 - points))
+    assert [row.holds for row in table.hypotheses] == [False, True, True]
+    assert [row.holds for row in table.lines[:4]] == [True, False, True, True]
+    table = claim("theorem-1-exists").at(q=COIN, counts=[7, 3], loss=lt.brier, minimiser=[0.1, 0.9])
+    assert [row.holds for row in table.hypotheses] == [True, False, True]
+    assert [row.holds for row in table.lines[:4]] == [True, True, False, True]
+
+
+@pytest.mark.parametrize("classes", [2, 3, 10])
+def test_a_dirichlet_and_a_mixture(classes):
+    alpha, counts = np.arange(1.0, classes + 1), np.arange(classes, 0, -1)
+    risks = [(digamma(a.sum()) - digamma(a)) @ counts / counts.sum() for a in (alpha, 5 * alpha[::-1])]
+    mixture = lt.Mixture([0.25, 0.75], [lt.Dirichlet(alpha), lt.Dirichlet(5 * alpha[::-1])])
+    for q, risk in ((lt.Dirichlet(alpha), risks[0]), (mixture, 0.25 * risks[0] + 0.75 * risks[1])):
+        table = claim("theorem-1-exists").at(q=q, counts=counts, loss=lt.log_loss)
+        assert table.lines[0].lhs == pytest.approx(risk, rel=1e-9)
+        assert all(row.holds for row in table.lines[:5])
+
+
+def test_lines_have_their_anchors_and_say_when_they_have_no_meaning():
+    entry = claim("theorem-1-exists")
+    table = entry.at(q=lt.Dirac([0.7, 0.3]), counts=[7, 3], loss=lt.brier, lam=5, theta_star=[0.1, 0.2, 0.7])
+    assert [row.id for row in table.lines] == list(anchors(entry).values())
+    assert all(row.holds is None and "no numerical meaning" in row.note for row in table.lines[5:])
+    assert "| line | its two sides | slack |" in table._repr_markdown_()
+    with pytest.raises(FrozenInstanceError):
+        table.lines[0].holds = False
+
+
+def test_a_step_a_derivation_and_an_altered_step():
+    gap = Expect(L1(theta, label), Q) - L1(Expect(theta, Q), label)
+    (row,) = Step("Jensen", gap, sp.Ge, 0).at(q=COIN, loss=lt.brier).lines
+    assert (row.lhs, row.rhs, row.slack, row.holds) == (pytest.approx(0.02), 0, pytest.approx(0.02), True)
+    a = sp.Symbol("a", real=True)
+    steps = [
+        Step("Expand", (a + 1) ** 2, sp.Eq, a**2 + 2 * a + 1),
+        Step("Drop", a**2 + 2 * a + 1, sp.Ge, a**2),
+    ]
+    assert [(row.slack, row.holds) for row in Derivation("Two", steps).at(a=-3).lines] == [
+        (0, True),
+        (-5, False),
+    ]
+    turned = replace(claim("theorem-1-exists").steps[2], relation=sp.Le)
+    assert turned.at(q=COIN, counts=[1, 1], loss=lt.brier).lines[0].slack == pytest.approx(-0.08)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"q": None}, "q is missing"),
+        ({"counts": None}, "counts is missing"),
+        ({"lam": None}, "lam is missing"),
+        ({"loss": None}, "loss is missing"),
+        ({"counts": [1, 2, 3]}, "numbers of classes differ"),
+        ({"counts": [0, 0]}, "all zero"),
+        ({"lam": -1}, "lam"),
+        ({"q": ([0.5, 0.6], COIN[1])}, "weights of q"),
+        ({"q": ([1], COIN[1])}, "one for each of 2 points"),
+        ({"q": ([1], [[0.5, 0.6]])}, "points of q"),
+        ({"q": lt.Dirichlet([2, 3])}, "finitely many points"),
+        ({"gap": -1}, "gap is -1"),
+        ({"lipschitz": 2}, "you can set: .*gap.*minimiser"),
+        ({"loss": lambda points: np.where(points > 0.7, np.nan, points)}, r"nan .* θ = \[0.8, 0.2\]"),
+        ({"loss": lambda points: points.sum(axis=-1)}, r"shape .* θ = "),
+    ],
+)
+def test_bad_input(change, message):
+    with pytest.raises(ValueError, match=message):
+        claim("theorem-3-proof").at(**{"q": COIN, "counts": [7, 3], "lam": 0.1, "loss": lt.brier, **change})
+
+
+def draw(rng):
+    """Now and then with a point on the boundary, a Dirac measure, a density, or λ = 0."""
+    classes, atoms = rng.choice([2, 2, 3, 5, 10]), rng.integers(1, 5)
+    truth = rng.dirichlet(np.full(classes, 3))
+    points = rng.dirichlet(truth * rng.choice([3, 300]) + 0.5, atoms)
+    if rng.random() < 0.2:
+        points[0] = np.eye(classes)[0]
+    q = (
+        lt.Dirichlet(rng.uniform(1, 9, classes))
+        if rng.random() < 0.2
+        else (rng.dirichlet([1] * atoms), points)
+    )
+    return {
+        "q": q,
+        "counts": rng.multinomial(rng.integers(1, 7), truth),
+        "theta_star": truth,
+        "lam": rng.choice([0, 0.01, 0.3, 5, 50], p=[0.15, 0.15, 0.3, 0.2, 0.2]),
+        "loss": [lt.brier, lt.brier, lt.log_loss, lt.log_loss, lt.spherical, cubic][rng.integers(6)],
+    }
+
+
+DRAWS, MOST_DRAWS = 6, 200
+
+
+@pytest.mark.parametrize("id", [id for id, entry in CLAIMS.items() if not entry.comparison])
+def test_wherever_the_hypotheses_hold_every_line_does(id):
+    entry, rng, met = CLAIMS[id], np.random.default_rng(zlib.crc32(id.encode())), 0
+    for _ in range(MOST_DRAWS):
+        given = draw(rng)
+        try:
+            table = entry.at(**given)
+        except ValueError as error:
+            assert "finitely many points" in str(error) and isinstance(given["q"], lt.Dirichlet)
+            continue
+        if all(row.holds is not False for row in table.hypotheses):
+            assert not [row.text for row in table.lines if row.holds is False], given
+            assert all(row.note for row in table.lines if row.holds is None)
+            met += 1
+        if met == DRAWS:
+            return
+    pytest.fail("too few draws met the hypotheses")
+
+
+def test_a_published_figure_has_no_values():
+    for entry in CLAIMS.values():
+        if entry.comparison:
+            assert [row.holds for row in entry.at().lines] == [None]
