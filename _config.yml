@@ -19,6 +19,7 @@ sphinx:
   extra_extensions: [sphinx_proof, sphinx_exercise, sphinx.ext.autodoc, sphinx.ext.napoleon]
   local_extensions:
     finish: book/_ext
+    controls: book/_ext
   config:
     html_static_path:
       - book/_static

@@ -1,0 +1,37 @@
+"""A Sphinx extension that gives the three printed proofs their controls.
+
+It writes one script: the proofs' formulas, taken from the checked objects, and the files beside this one.
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from leveltwo.display.formulas import for_the_page
+from leveltwo.paper import claim
+
+_PROOFS = ("theorem-1-exists", "theorem-2-proof", "theorem-3-proof")
+_PARTS = ("digits.js", "terms.js", "findings.js", "panel.js")  # each needs those before it
+_SCRIPT = "proof-controls.js"
+
+
+def write_script(app: Any) -> None:
+    if app.builder.format != "html":
+        return
+    formulas = json.dumps(for_the_page([claim(id) for id in _PROOFS]))
+    parts = [Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _PARTS]
+    script = "\n".join(['"use strict";', "{", f"const formulas = {formulas};", *parts, "}"])
+    target = Path(app.outdir, "_static", _SCRIPT)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.write_text(script, encoding="utf-8")
+
+
+def add_script(app: Any, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
+    if any(claim(id).chapter == page for id in _PROOFS):
+        app.add_js_file(_SCRIPT, loading_method="defer")
+
+
+def setup(app: Any) -> dict[str, bool]:
+    app.connect("builder-inited", write_script)
+    app.connect("html-page-context", add_script)
+    return {"parallel_read_safe": True}

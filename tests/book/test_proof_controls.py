@@ -1,0 +1,152 @@
+import random
+
+import numpy as np
+import pytest
+
+from leveltwo.paper.entries import CLAIMS
+
+PROOFS = ["theorem-1-exists", "theorem-2-proof", "theorem-3-proof"]
+VERDICTS = {"holds here": True, "fails here": False, "no verdict here": None}
+READ = """() => ({
+    controls: Object.fromEntries([...document.querySelectorAll('.proof-panel :is(input, select)')].map(
+        e => [e.name, e.name.startsWith('weight') ? e.value : e.getAttribute('aria-valuetext') ?? e.value])),
+    rows: Object.fromEntries([...document.querySelectorAll('.values')].map(e => [e.parentElement.id,
+        Object.fromEntries(['here', 'lhs', 'rhs', 'slack', 'note'].map(
+            name => [name, e.querySelector('.' + name)?.textContent]))
+    ])),
+    chosen: [...document.querySelectorAll('.proof-choices .chosen')].map(e => e.textContent),
+})"""
+# Each control goes anywhere, or to an end, or to where the one before it is.
+SHAKE = """draws => {
+    const controls = [...document.querySelectorAll('.proof-panel input')];
+    controls.forEach((control, i) => {
+        const [kind, share] = draws[i], max = Number(control.max);
+        control.value = kind < 0.1 ? 0 : kind < 0.15 ? max : kind < 0.25 && i ? controls[i - 1].value
+            : Math.floor(share * (max + 1));
+        if (control.name === 'radius' && kind > 0.5) control.value = 0;
+    });
+    const menu = document.querySelector('.proof-panel select');
+    menu.selectedIndex = Math.floor(draws.at(-1)[1] * menu.length);
+    menu.dispatchEvent(new Event('input', {bubbles: true}));
+}"""
+
+
+def open_proof(visit, id, **options):
+    page = visit(f"{CLAIMS[id].chapter}.html", **options)
+    page.evaluate("async () => { await window.MathJax.startup.promise; }")
+    return page
+
+
+def number(text):
+    return float(text.replace("−", "-").replace("∞", "inf"))
+
+
+def arguments(controls):
+    weights = np.array([float(controls[f"weight{n}"]) for n in (1, 2, 3)])
+    heads = [float(controls[f"atom{n}"]) for n in (1, 2, 3)]
+    given = {"q": (weights / weights.sum(), [[p, 1 - p] for p in heads]), "loss": controls["loss"]}
+    if "heads" in controls:
+        given["counts"] = [int(controls["heads"]), int(controls["tails"])]
+    if "truth" in controls:
+        given["theta_star"] = [float(controls["truth"]), 1 - float(controls["truth"])]
+    numbers = {name: controls.get(name, "auto") for name in ("lam", "radius")}
+    return given | {name: float(text) for name, text in numbers.items() if text != "auto"}
+
+
+def agrees_with_at(page, id):
+    """Returns what `at` says, having held each verdict and number on the page to it."""
+    shown = page.evaluate(READ)
+    table = CLAIMS[id].at(**arguments(shown["controls"]))
+    rows = {row.id: row for row in (*table.hypotheses, *table.lines)}
+    assert len(shown["rows"]) >= len(table.hypotheses) + 5
+    for anchor, cells in shown["rows"].items():
+        row, context = rows[anchor], (anchor, shown["controls"])
+        assert VERDICTS[cells["here"]] is row.holds, context
+        assert anchor.startswith("hypothesis") or bool(cells["lhs"]) == bool(row.relation), context
+        for phrase in ("no value", "no numerical meaning", "supposes", "these numbers only"):
+            assert (phrase in cells["note"]) == (phrase in row.note), context
+        for name in ("lhs", "rhs", "slack"):
+            if cells[name]:
+                assert number(cells[name]) == pytest.approx(getattr(row, name), rel=1e-4, abs=1e-80), context
+    for name in {"radius", "lipschitz", "gap"} & table.chosen.keys():
+        written = [number(text.split()[-1]) for text in shown["chosen"] if "," not in text]
+        assert pytest.approx(table.chosen[name].value, rel=1e-4, abs=1e-80) in written
+    return table
+
+
+@pytest.mark.parametrize("id", PROOFS)
+def test_the_page_agrees_with_at_anywhere(visit, id):
+    page, source, verdicts = open_proof(visit, id), random.Random(0), set()
+    for _ in range(80):
+        page.evaluate(SHAKE, [[source.random(), source.random()] for _ in range(12)])
+        if "at least" not in page.inner_text(".proof-panel [role=status]"):
+            verdicts |= {row.holds for row in agrees_with_at(page, id).lines}
+    assert verdicts == {True, False, None}
+
+
+@pytest.mark.parametrize("id", PROOFS)
+def test_presets_show_what_they_say(visit, id):
+    page, status = open_proof(visit, id), ".proof-panel [role=status]"
+    tight = {}
+    for name in ("Typical", "Equality"):
+        page.get_by_role("button", name=name).click()
+        table = agrees_with_at(page, id)
+        assert all(row.holds for row in table.hypotheses)
+        assert page.inner_text(status) == "No hypothesis fails. No step fails."
+        tight[name] = {row.id for row in table.lines if row.relation in ("<=", ">=") and row.slack == 0}
+    assert tight["Typical"] < tight["Equality"]
+    page.get_by_role("button", name="Broken hypothesis").click()
+    table = agrees_with_at(page, id)
+    (broken,) = [row.id for row in table.hypotheses if row.holds is False]
+    assert any(row.holds is False for row in table.lines)
+    page.locator(f"{status} a[href='#{broken}']").click()
+    page.wait_for_function(
+        """id => { const top = document.getElementById(id).getBoundingClientRect().top;
+            const panel = document.querySelector('.proof-panel').getBoundingClientRect();
+            return top >= panel.bottom && top < 500; }""",
+        arg=broken,
+    )
+
+
+def test_by_keyboard_touch_and_dragging(visit):
+    page = open_proof(visit, "theorem-1-exists", has_touch=True)
+    slider, value = page.locator(".proof-panel [name=atom1]"), "#step-theorem-1-exists-1 .lhs"
+    seen = [page.inner_text(value)]
+    slider.press("ArrowRight")
+    assert slider.get_attribute("aria-valuetext") == "0.46"
+    seen.append(page.inner_text(value))
+    slider.tap(position={"x": 15, "y": 10})
+    seen.append(page.inner_text(value))
+    page.locator(".proof-panel circle").last.hover(force=True)
+    page.mouse.down()
+    strip = page.locator(".proof-panel svg").bounding_box()
+    page.mouse.move(strip["x"] + strip["width"], strip["y"])
+    page.mouse.up()
+    assert page.get_attribute(".proof-panel [name=atom3]", "aria-valuetext") == "1"
+    assert len({*seen, page.inner_text(value)}) == 4
+    agrees_with_at(page, "theorem-1-exists")
+
+
+def test_controls_stay_beside_the_last_step(visit):
+    page = open_proof(visit, "theorem-2-proof")
+    page.evaluate("document.getElementById('step-theorem-2-proof-5').scrollIntoView({behavior: 'instant'})")
+    panel, step = (page.locator(x).bounding_box() for x in (".proof-panel", "#step-theorem-2-proof-5"))
+    assert 0 < panel["y"] < panel["y"] + panel["height"] <= step["y"] < 450
+
+
+@pytest.mark.parametrize("names", [("weight1", "weight2", "weight3"), ("heads", "tails")])
+def test_no_mass_or_no_data_gets_a_message_and_no_values(visit, names):
+    page = open_proof(visit, "theorem-3-proof")
+    for name in names:
+        page.locator(f".proof-panel [name={name}]").press("Home")
+    assert "at least" in page.inner_text(".proof-panel [role=status]")
+    assert page.locator(".values .here").count() == 0
+
+
+@pytest.mark.parametrize("id", PROOFS)
+def test_without_scripts_there_is_a_still_table(visit, id):
+    page = visit(f"{CLAIMS[id].chapter}.html", java_script_enabled=False)
+    assert page.locator(".proof-panel").count() == 0
+    table = page.locator(".tag_still-table .valuation table").last
+    assert table.is_visible() and table.locator("tbody tr").count() == len(CLAIMS[id].steps)
+    assert page.locator(".tag_still-table .verdict-fails").count() == 0
