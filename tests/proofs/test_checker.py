@@ -39,6 +39,8 @@ cubic, tiny = a**3 + a - 7, Rational(1, 3 * 10**90)
 two_atoms = Atoms(1 - p, theta, p, Point("b"))
 
 TRUE = [
+    Step("A fine exponent", exp(-0.693 * x) + exp(-x), Le, 2),
+    Step("Bits", log(x, 2, evaluate=False) * log(2), Eq, log(x)),
     Step("Squares", a**2 + b**2, Ge, 2 * a * b),
     Step("Three squares", a**2 + b**2 + c**2, Ge, a * b + b * c + c * a),
     Step("A parabola", a * (1 - a), Le, Rational(1, 4)),
@@ -105,6 +107,19 @@ TRUE = [
 ]
 
 FALSE = [
+    Step("A pole under a power", Limit(sp.polygamma(1, x) ** (1 / x), x, 0), Eq, 0),
+    Step("A base", log(10**7 - x, sp.E, evaluate=False), Lt, 10**7 - x),
+    Step("A base of 1", log(x, p, evaluate=False) * log(p), Eq, log(x)),
+    Step(
+        "A base in a certificate", a**2, Gt, 0, by=a**2 * log(-2 - a**2, sp.E, evaluate=False) / log(2 + a**2)
+    ),
+    Step("A summand of 0/0", Sum(sp.sin(sp.pi * a) / a, (a, 0, 3)), Eq, 0),
+    Step("Another", Sum(sp.floor(a) / a, (a, 0, 3)), Eq, 4),
+    Step("Zero times no number", Sum(sp.sin(sp.pi * a) * log(-1 - a**2), (a, 0, 3)), Eq, 0),
+    Step("A pole beside a float", sp.Mul(1.0, a, 1 / a, evaluate=False), Eq, 1),
+    Step("A pole in a derivative", Derivative(sp.Mul(a, 1 / a, evaluate=False), a), Eq, 0),
+    Step("A root in an integral", Integral(sp.Pow(sqrt(a), 2, evaluate=False), (a, -1, 0)), Eq, -half),
+    Step("A pole in a maximum", Sum(sp.Max(sp.floor(a) / a, 5), (a, 0, 1)), Eq, 10),
     Step("A root", sqrt(a**2), Eq, a),
     Step("False only far out", a, Le, 10**9),
     Step("False on a thin set", (a - sp.pi) ** 2, Gt, 0, by=(a - sp.pi) ** 2),
@@ -244,6 +259,9 @@ def test_numbers_overrule_the_algebra(monkeypatch):
         (Step("Long", (a + b + c + x + p) ** 20 + 1, Gt, 0), "split the step"),
         (Step("Complex", z**2, Ge, 0), "real=True"),
         (Step("Rounded", (0.1 + 0.2) * x, Le, x), "fraction"),
+        (Step("Cancelled", (1 - 0.99999) * x, Eq, 0.00001 * x), "fraction"),
+        (Step("Left over", 0.1 * a + 0.2 * a - 0.3 * a, Eq, 0), "fraction"),
+        (Step("A set", a**2, Le, 1, given=[sp.Contains(a, sp.Interval(0, 1))]), "Contains"),
         (Step("A pole", 1 / (a - sp.E) ** 2, Gt, 0), "defined only if"),
         (Step("Unknown", sp.besselj(0, a), Le, 1), "besselj"),
     ],
@@ -298,6 +316,7 @@ def test_true_steps_that_make_no_chain_are_not_refuted(steps, flaw):
         (lambda: tangent.slack(x), "dictionary"),
         (lambda: Expect([1, 2], Q), "SymPy expression"),
         (lambda: Derivation("", [a]), "Step objects"),
+        (lambda: Step("", sp.Lambda(a, a), Ge, 0), "SymPy expression"),
         (lambda: check(a), "Step or a Derivation"),
     ],
 )

@@ -2,7 +2,7 @@
 
 An antiderivative or a partial sum from SymPy is only a guess, which is confirmed by differentiating or by
 induction. A limit comes from L'Hôpital's rule, with each coefficient's sign shown. SymPy itself is believed
-only on a limit that has no parameters, in powers, exp, log, Γ, ψ, erf and arctan.
+only on a limit that has no parameters, in powers, exp, log, Γ, ψ, erf and arctan, and away from poles.
 """
 
 from collections.abc import Callable
@@ -22,19 +22,8 @@ from leveltwo.proofs.substitution import opened, parts, put
 from leveltwo.proofs.variables import Expr, Undecided, Variable, unused
 
 INFINITE = (sp.oo, -sp.oo)
-_BELIEVED = (
-    sp.Add,
-    sp.Mul,
-    sp.Pow,
-    sp.exp,
-    sp.log,
-    sp.gamma,
-    sp.loggamma,
-    sp.polygamma,
-    sp.erf,
-    sp.atan,
-    sp.Atom,
-)
+_WITH_POLES = (sp.gamma, sp.loggamma, sp.polygamma)
+_BELIEVED = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.erf, sp.atan, sp.Atom, *_WITH_POLES)
 _NEAR = sp.Rational(1, 100)  # a side condition of a limit is first tried within this distance
 _HIGHEST_ORDER = 6
 _LONGEST_GUESSED = 60  # operations in a term that is handed to SymPy
@@ -235,6 +224,8 @@ def _believed_limit(term: Expr, t: Expr) -> Expr:
         raise Undecided("it needs a limit of more than powers, exp, log, Γ, ψ, erf and arctan")
     if any(part.is_Pow and part.base.is_negative for part in pieces):
         raise Undecided("a limit has a power of a negative number")
+    if any(isinstance(part, _WITH_POLES) and not _believed_limit(part.args[-1], t) > 0 for part in pieces):
+        raise Undecided("a limit runs into a pole of Γ or ψ; move off it, as in Γ(x) = Γ(x + 1)/x")
     x = sp.Dummy(positive=True)
     limit = sp.limit(term.xreplace({t: 1 / x}), x, sp.oo)
     if limit not in INFINITE and not (

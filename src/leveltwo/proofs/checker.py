@@ -125,7 +125,8 @@ def _in_setting(line: Line, setting: Setting) -> Result:
 def _disagreement(line: Line, setting: Setting, sampled: Trial) -> Result:
     loss = "an arbitrary loss" if setting.loss == "any" else f"the {loss_named(setting.loss).title}"
     witness = (f"for {loss}, " if line.about_a_loss else "") + str(sampled.failure)
-    if sampled.refutes or _opposite(line, setting):
+    is_rounded = line.theorem.has(sp.Float)  # then what fails may not be what the reader meant
+    if (sampled.refutes and not is_rounded) or _opposite(line, setting):
         return Result(REFUTED, witness)
     try:
         by_algebra(line, setting)

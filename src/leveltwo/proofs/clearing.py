@@ -13,6 +13,7 @@ from leveltwo.proofs.polynomials import Bounds, Polynomial, factored
 from leveltwo.proofs.variables import Expr, Undecided
 
 Fact: TypeAlias = tuple[Expr, str]  # a normal form, and how it compares with 0: "==", "!=", ">=" or ">"
+_HIGHEST_POWER = 100
 
 
 @cache
@@ -38,6 +39,7 @@ class Cleared:
         atoms = frozenset().union(*(atoms_of(term) for term, _ in statements))
         exponentials = [atom.as_base_exp()[1].as_coeff_Mul() for atom in atoms if _is_exp(atom)]
         self.fineness = lcm(*(number.q for number, _ in exponentials))
+        self.too_fine = any(abs(number) * self.fineness > _HIGHEST_POWER for number, _ in exponentials)
         bases = sorted({self._as_power(atom)[0] for atom in atoms}, key=sp.default_sort_key)
         self.ring, *variables = sp.ring([f"x{j}" for j in range(len(bases) + 1)], sp.QQ)
         self.variables = dict(zip(bases, variables, strict=False))
@@ -53,6 +55,8 @@ class Cleared:
         if not _is_exp(atom):
             return atom, 1
         number, rest = atom.as_base_exp()[1].as_coeff_Mul()
+        if self.too_fine:  # then each has a variable of its own
+            return sp.Tuple(abs(number) * rest), int(sp.sign(number))
         return sp.Tuple(rest), int(number * self.fineness)
 
     def _product(self, term: Expr) -> tuple[Polynomial, dict[Polynomial, int]]:

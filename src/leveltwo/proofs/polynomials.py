@@ -16,6 +16,7 @@ Bound: TypeAlias = tuple[Polynomial, bool]  # it is not negative, and whether it
 _MOST_FACTS = 60  # in pairs, this many give about 2,000 products
 _MOST_SQUARES = 4  # squares completed within one another
 _LONGEST_FACTORED = 400  # terms
+_HIGHEST_FACTORED = 200  # in degree; factoring more can take minutes
 _NEGLIGIBLE = 1e-11
 _SAMPLES, _SAMPLE_VALUES = 400, (0, 0, 0.01, 0.1, 0.3, 0.5, 0.7, 1, 2, 7, 100, -0.3, -1, -7)
 
@@ -157,9 +158,11 @@ class Bounds:
 
 
 def factored(p: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]]:
-    """A constant and the irreducible factors, found in a ring with no idle variables, which is far faster."""
+    """A constant and the factors, found in a ring with no idle variables, which is far faster."""
     if p.is_ground:
         return p.LC, []
+    if max(p.degrees()) > _HIGHEST_FACTORED:
+        return p.ring.domain.one, [(p, 1)]
     small = sp.ring([p.ring.symbols[index] for index in sorted(_variables(p))], sp.QQ)[0]
     constant, factors = p.set_ring(small).factor_list()
     return constant, [(factor.set_ring(p.ring), power) for factor, power in factors]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -30,6 +31,7 @@ def as_term(value: Any, name: str) -> Expr:
         isinstance(value, bool)
         or not isinstance(value, sp.Expr | int | float | Fraction)
         or getattr(value, "is_Matrix", False)
+        or (isinstance(value, sp.Expr) and value.has(sp.Lambda))
     ):
         raise ValueError(f"{name} is {value!r}; give a SymPy expression.")
     return sp.sympify(value)
@@ -69,8 +71,8 @@ def adopted(expr: Expr) -> Expr:
             return nt.WholePower(adopted(base), adopted(power))
         case nt.Listed():
             return nt.Listed(*map(_coordinate, expr.args))
-        case sp.KroneckerDelta():
-            return nt.Same(*map(adopted, expr.args[:2]))
+        case sp.KroneckerDelta(args=(first, second)):
+            return nt.Same(adopted(first), adopted(second))
         case sp.core.relational.Relational():
             return compare(adopted(expr.lhs), expr.rel_op, adopted(expr.rhs))
         case sp.And():
@@ -79,17 +81,30 @@ def adopted(expr: Expr) -> Expr:
             return Implies(*map(adopted, expr.args))
         case sp.logic.boolalg.BooleanAtom():
             return Compare(0, "==" if expr else "!=", 0)
-        case sp.Piecewise() | sp.Indexed():
+        case sp.log(args=(x, base)):
+            return sp.log(nt.Held(adopted(x))) / nt.Held(sp.log(nt.Held(adopted(base))))
+        case sp.Piecewise() | sp.Indexed() | sp.Set():
             return expr
-    arguments = tuple(map(adopted, expr.args))
-    if arguments == expr.args:
-        return expr
-    if isinstance(expr, sp.Add | sp.Mul | sp.Pow | sp.Function):  # or x/(1.0·x) would cancel unseen
-        arguments = tuple(
-            new if new == old or new.is_Number else nt.Held(new)
-            for old, new in zip(expr.args, arguments, strict=True)
-        )
-    return expr.func(*arguments)
+    return _rebuilt(expr, [adopted(arg) for arg in expr.args])
+
+
+def _rebuilt(expr: Expr, arguments: Sequence[Expr]) -> Expr:
+    """With these arguments, and simplified unless that cancels a part that may have no value, as in x/x."""
+    if not isinstance(expr, sp.Add | sp.Mul | sp.Pow | sp.Function | sp.Max | sp.Min):
+        return expr if tuple(arguments) == expr.args else expr.func(*arguments)
+    simplified = expr.func(*arguments)
+    if simplified == expr or _doubtful(simplified) >= _doubtful(expr.func(*arguments, evaluate=False)):
+        return simplified
+    if expr.is_Pow and arguments[1].is_Rational and arguments[1] != 0:
+        return nt.Held(arguments[0]) ** arguments[1]
+    return expr.func(*map(nt.Held, arguments))
+
+
+def _doubtful(term: Expr) -> set[Expr]:
+    """Its outermost parts that are more than polynomial."""
+    if term.is_Add or term.is_Mul or (term.is_Pow and term.exp.is_Integer and term.exp >= 0):
+        return set().union(*map(_doubtful, term.args))
+    return set() if term.is_Symbol or term.is_Rational else {term}
 
 
 def _differentiable(derivative: Expr) -> bool:
@@ -133,7 +148,7 @@ def _bound(kind: type, body: Expr, variable: Expr, *outside: Expr) -> Expr:
     fresh = Variable(sp.latex(variable), **({"integer": True} if kind is nt.Summed else {}))
     while fresh != variable and fresh in body.free_symbols:
         fresh = Variable(fresh.name + "'", **fresh.assumptions0)
-    return kind(put(body, {variable: fresh}), *outside, fresh)
+    return kind(put(body, {variable: fresh}, _rebuilt), *outside, fresh)
 
 
 def require_real(formula: Expr) -> None:

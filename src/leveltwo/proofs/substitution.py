@@ -1,11 +1,14 @@
 """Putting terms in place of free variables, without letting a binder capture anything."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TypeAlias
 
 import sympy as sp
 
 from leveltwo.proofs.notation import Abbreviation, Binder, Call, Held, bare
 from leveltwo.proofs.variables import Expr, Function, unused
+
+Rebuild: TypeAlias = Callable[[Expr, Sequence[Expr]], Expr]  # an expression, with other arguments
 
 
 def free_in(variable: Expr, value: Expr) -> set[Expr]:
@@ -14,8 +17,15 @@ def free_in(variable: Expr, value: Expr) -> set[Expr]:
     return set(value.free_symbols) - set(parameters)
 
 
-def put(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
-    """Replace all the variables at once. The caller must show that each value is of its variable's kind."""
+def _simplified(expr: Expr, arguments: Sequence[Expr]) -> Expr:
+    return expr.func(*arguments)
+
+
+def put(expr: Expr, values: Mapping[Expr, Expr], rebuild: Rebuild = _simplified) -> Expr:
+    """Replace all the variables at once. The caller must show that each value is of its variable's kind.
+
+    By default SymPy simplifies the result, and may cancel a part that has no value.
+    """
     free = expr.free_symbols
     values = {old: sp.sympify(new) for old, new in values.items() if old in free and old != new}
     if not values:
@@ -24,18 +34,18 @@ def put(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
         case sp.Symbol():
             return values[expr]
         case Call(args=(function, *arguments)) if function in values:
-            arguments = [put(argument, values) for argument in arguments]
+            arguments = [put(argument, values, rebuild) for argument in arguments]
             return Held(put(values[function], dict(zip(function.parameters, arguments, strict=True))))
         case Abbreviation():
-            return _put_in_abbreviation(expr, values)
+            return _put_in_abbreviation(expr, values, rebuild)
         case Binder():
-            return _put_in_binder(expr, values)
-    return expr.func(*(put(arg, values) for arg in expr.args))
+            return _put_in_binder(expr, values, rebuild)
+    return rebuild(expr, [put(arg, values, rebuild) for arg in expr.args])
 
 
-def _put_in_abbreviation(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
+def _put_in_abbreviation(expr: Expr, values: Mapping[Expr, Expr], rebuild: Rebuild) -> Expr:
     template, definition, *shown = expr.args
-    definition = put(definition, values)
+    definition = put(definition, values, rebuild)
     visible = sp.Tuple(*shown).free_symbols
     if isinstance(definition, sp.Atom) or any(
         isinstance(old, Function) or old not in visible for old in values
@@ -44,7 +54,7 @@ def _put_in_abbreviation(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
     return expr.func(template, definition, *(put(arg, values) for arg in shown))
 
 
-def _put_in_binder(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
+def _put_in_binder(expr: Expr, values: Mapping[Expr, Expr], rebuild: Rebuild) -> Expr:
     body, *outside, variable = expr.args
     free = body.free_symbols - {variable}
     inside = {old: new for old, new in values.items() if old in free}
@@ -53,7 +63,7 @@ def _put_in_binder(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
         fresh = unused(variable, incoming | free)
         inside[variable] = Call(fresh, *fresh.parameters) if isinstance(fresh, Function) else fresh
         variable = fresh
-    return expr.func(put(body, inside), *(put(arg, values) for arg in outside), variable)
+    return expr.func(put(body, inside, rebuild), *(put(arg, values, rebuild) for arg in outside), variable)
 
 
 def opened(binder: Expr, value: Expr) -> Expr:
