@@ -1,4 +1,4 @@
-"""Runs the benchmarks and rewrites record.json: python benchmarks/run.py [fits] [measures] [audits]"""
+"""Runs the benchmarks and rewrites record.json: python benchmarks/run.py [fits] [losses] [measures] [audits]"""
 
 import json
 import os
@@ -8,13 +8,14 @@ from pathlib import Path
 
 import audits
 import fits
+import losses
 import measures
 import numpy as np
 import scipy
 
 from leveltwo.files.output import replacing
 
-PARTS = {"fits": fits.run, "measures": measures.run, "audits": audits.run}
+PARTS = {"fits": fits.run, "losses": losses.run, "measures": measures.run, "audits": audits.run}
 
 
 def machine() -> str:

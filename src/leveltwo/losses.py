@@ -144,7 +144,8 @@ class Record:
         rows = np.random.default_rng(0).dirichlet(np.full(classes, 2.0), size=5)
         for row, together in zip(rows, self._call(rows), strict=True):
             alone = self._call(row[None])[0]
-            if not np.allclose(alone, together, rtol=_SAME, atol=_SAME * abs(alone).min(), equal_nan=True):
+            size = abs(alone[np.isfinite(alone)]).max(initial=0)
+            if not np.allclose(alone, together, rtol=0, atol=_SAME * size):
                 what = f"gave {alone.tolist()} for one point but {together.tolist()} in a batch"
                 raise self._fault(what, row, f"{_BATCHES}. It must not be random")
         self._tried_classes.add(classes)

@@ -70,6 +70,41 @@ def test_thresholds_by_hand():
     )
 
 
+def test_thresholds_of_an_own_loss_are_true():
+    nodes, truth = lattice(2, 10), [0.7, 0.3]
+
+    def steep(theta):
+        return 100 * (1 - theta) ** 2
+
+    # The steepest slope is from θ_y = 0.2 to 0.3: a fall of 64 − 49 over an ℓ1 distance of 0.2.
+    found = thresholds(nodes, truth, steep, radius=0.2)
+    assert [found["Lipschitz"], found["break-even"] * np.log(3)] == approx([75, 2 / 3])
+    assert thresholds(nodes, truth, steep, radius=0.2, lipschitz=100)["Theorem 2"] == approx(20 / np.log(3))
+    with pytest.raises(ValueError, match=r"lipschitz is 2.*slope of 75"):
+        thresholds(nodes, truth, steep, radius=0.2, lipschitz=2)
+    assert thresholds(nodes, truth, lambda t: -np.log(t), radius=0.6)["Theorem 2"] == np.inf
+
+
+@pytest.mark.parametrize("scale", [1e-12, 1, 1e25])
+def test_lattice_minimiser_at_any_scale(scale):
+    weights = lattice_minimiser(lattice(2, 10), [7, 3], lambda t: scale * (1 - t) ** 2, lam=0)
+    assert weights == approx(np.eye(11)[7])
+
+
+def test_sweep_takes_an_own_loss_and_a_prior():
+    options = {"runs": 1, "sizes": [10], "scenarios": {"coin": [0.7, 0.3]}, "family": "any"}
+    row = sweep(loss=lambda t: -np.log(t), lams=[1], prior=lt.Dirichlet([2, 5]), **options).iloc[0]
+    assert row["theta1"] == approx((2 + row["counts"][0]) / 17)
+    with pytest.warns(RuntimeWarning, match=r"1 of 2 fits.*not unique"):
+        sweep(loss=np.ones_like, lams=[0, 1], **options)
+
+
+def test_schedule_of_an_own_loss():
+    # A constant loss leaves the flat density, whose mutual information is log 2 − 1/2.
+    row = along_schedule(lambda n: 1 / n, np.ones_like, sizes=[3]).loc[3]
+    assert row.tolist() == approx([np.log(2) - 0.5, 2 * (0.2**2 + 1 / 12)])
+
+
 def test_bayes_schedule_has_the_known_rates():
     row = along_schedule(lambda n: 1 / n, lt.log_loss, sizes=[10_000]).loc[10_000]
     assert row.tolist() == approx([1 / 20_000, 4 * 0.21 / 10_000], rel=0.03)

@@ -31,24 +31,27 @@ _LEAST_POWER = 0.03  # powers of log θ, up to the fourth, pass for powers of 1/
 def under_dirichlet(alpha: Array, function: OfPoints, tolerance: float = TOLERANCE) -> tuple[Array, Array]:
     """E function(θ) under Dir(α), and its error, for α of shape (K,)."""
     if len(alpha) > 3:
-        return _unless_divergent(alpha, function, *_by_sobol(alpha, function))
+        return _unless(_divergence(alpha, function), *_by_sobol(alpha, function))
     return dirichlet_rule(alpha, function, tolerance)[1:]
 
 
 def dirichlet_rule(alpha: Array, function: OfPoints, tolerance: float) -> tuple[cubature.Rule, Array, Array]:
     """The rule behind `under_dirichlet`, in offsets from each stick's mode, then the average and its error."""
-    log_mean = np.log(alpha / alpha.sum())
+    log_mean, unbounded = np.log(alpha / alpha.sum()), _divergence(alpha, function)
 
     def locate(offsets: Array) -> tuple[Array, Array]:
         relative, log_density = sticks.around_mean(alpha, offsets)
         return log_mean + relative, log_density
 
-    rule, mean, error = under_density(locate, first_panels(alpha), function, tolerance)
-    return rule, *_unless_divergent(alpha, function, mean, error)
+    def convergent(points: Array) -> Array:
+        return np.where(unbounded == 0, function(points), 0)
+
+    integrand = convergent if unbounded.any() else function  # a divergent value would use up the budget
+    rule, mean, error = under_density(locate, first_panels(alpha), integrand, tolerance)
+    return rule, *_unless(unbounded, mean, error)
 
 
-def _unless_divergent(alpha: Array, function: OfPoints, mean: Array, error: Array) -> tuple[Array, Array]:
-    unbounded = _divergence(alpha, function)
+def _unless(unbounded: Array, mean: Array, error: Array) -> tuple[Array, Array]:
     return np.where(unbounded == 0, mean, unbounded), np.where(unbounded == 0, error, 0)
 
 

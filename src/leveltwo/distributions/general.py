@@ -68,7 +68,9 @@ class GeneralGibbs:
         reach = _REACH / min(self.prior.alpha.min(), 1)
         wells = np.empty((0, len(self.prior.alpha))) if self.wells is None else self.wells
         logits = np.log(np.divide(*sticks.betas(wells))).T
-        return [np.unique([-reach, *_EDGES, *(z + gap), reach]) for z, gap in zip(logits, _BESIDE, strict=False)]
+        return [
+            np.unique([-reach, *_EDGES, *(z + gap), reach]) for z, gap in zip(logits, _BESIDE, strict=False)
+        ]
 
     @property
     def _rounding(self) -> float:

@@ -187,7 +187,9 @@ def _numerical(
             f"counts has {len(f)}; merge classes, give lam=0, or use the log-loss or the Brier loss."
         )
     temperature = float(np.clip(lam / weight, _COLDEST_EXACT, _HOTTEST))
-    q, value, gap, trouble = general.solve(f, record, temperature, prior or Dirichlet(np.ones(len(f))), family)
+    q, value, gap, trouble = general.solve(
+        f, record, temperature, prior or Dirichlet(np.ones(len(f))), family
+    )
     if trouble:
         _warn(f"The fit for the {record.title} has not converged: {trouble}.")
     # −h(Q) = KL(Q ‖ flat) + log (K − 1)!, since the flat density is (K − 1)!.

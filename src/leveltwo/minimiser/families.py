@@ -67,7 +67,9 @@ class _Problem:
         """Each Dirichlet at the best of a few concentrations, and its free energy there."""
         trials = x + _NARROWINGS[:, None, None] * np.eye(x.shape[-1])[-1]
         alpha = coordinates.to_alpha(trials)
-        values = self.on_lattice(_COARSE, _COARSE_TOLERANCE).place(alpha).value + penalty.kl(alpha, self.prior)
+        values = self.on_lattice(_COARSE, _COARSE_TOLERANCE).place(alpha).value + penalty.kl(
+            alpha, self.prior
+        )
         values = np.where(np.isfinite(values), values, np.inf)
         return trials[values.argmin(axis=0), np.arange(len(x))], values.min(axis=0)
 
@@ -88,7 +90,9 @@ class _Problem:
         tolerance = max(_NODE_TOLERANCE, self.noise / self.unit)
         place = partial(reweighting.adapted, energy=self.energy, unit=self.unit, tolerance=tolerance)
         for size in _EXACT_OVERLAPS:
-            found = Descent(self.prior, place, size, _EXACT_TOLERANCE, self.unit).run(parameters, _EXACT_STAGES)
+            found = Descent(self.prior, place, size, _EXACT_TOLERANCE, self.unit).run(
+                parameters, _EXACT_STAGES
+            )
             parameters, value, error = found.parameters, float(found.value[0]), float(found.error[0])
             alphas = coordinates.to_alpha(components(parameters, len(self.prior.alpha)))[0]
             kl = penalty.kl(alphas, self.prior)
@@ -136,7 +140,9 @@ def _fit(problem: _Problem, points: Array, mass: Array, least: float, family: st
         coordinates.matched(points[part.argmax()], points - points[part.argmax()], part, sparsest)
         for part in _halves(points, mass, _HALVINGS)
     ]
-    starts, values = problem.narrowed(_sound(np.array([coordinates.to_coordinates(problem.prior.alpha), *pieces])))
+    starts, values = problem.narrowed(
+        _sound(np.array([coordinates.to_coordinates(problem.prior.alpha), *pieces]))
+    )
     wells, single = problem.search(starts[np.argsort(values)[:_SINGLE_STARTS]])
     if family == "dirichlet" or single.value[0] - least < _EXACT + problem.noise:
         best = problem.polish(single.parameters)
@@ -164,7 +170,10 @@ def _pairs(best: Array, wells: Outcome) -> Array:
     for x, height in zip(wells.parameters, wells.value - wells.value.min(), strict=True):
         known = [best, *(start[len(best) : -1] for start in starts)]
         alpha = coordinates.to_alpha(x)
-        if height < _MINOR_WELL and penalty.kl(coordinates.to_alpha(np.array(known)), Dirichlet(alpha)).min() > _HOPELESS:
+        if (
+            height < _MINOR_WELL
+            and penalty.kl(coordinates.to_alpha(np.array(known)), Dirichlet(alpha)).min() > _HOPELESS
+        ):
             starts.append(np.concatenate([best, x, [height]]))
     return np.array(starts)
 

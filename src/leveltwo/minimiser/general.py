@@ -65,7 +65,9 @@ def _free_energy(exact: GeneralGibbs, spread: float) -> tuple[float, float]:
     def change(points: Array) -> Array:
         return np.asarray(np.expm1(-exact.cost(points) / exact.temperature)[:, None] / unit)
 
-    mean, error = averages.under_dirichlet(exact.prior.alpha, change, max(averages.TOLERANCE, exact.noise / unit))
+    mean, error = averages.under_dirichlet(
+        exact.prior.alpha, change, max(averages.TOLERANCE, exact.noise / unit)
+    )
     return float(-np.log1p(unit * mean[0])), float(unit * error[0])
 
 
@@ -77,7 +79,9 @@ def _fit(exact: GeneralGibbs, least: float, landscape: Landscape, family: str) -
             f"member of family={family!r} has an infinite objective; use family='any'."
         )
     if exact.temperature > _HOT * landscape.spread:
-        mean, error = averages.under_dirichlet(exact.prior.alpha, lambda x: exact.cost(x)[:, None] / landscape.spread)
+        mean, error = averages.under_dirichlet(
+            exact.prior.alpha, lambda x: exact.cost(x)[:, None] / landscape.spread
+        )
         if np.isfinite(mean[0]):
             unit = landscape.spread / exact.temperature
             return Fitted(exact.prior, float(mean[0] * unit), 0.0, float(error[0] * unit), True)

@@ -79,11 +79,13 @@ def survey(f: Array, record: Record) -> Landscape:
         wells = _wells(loss)
     cost = replace(loss, offset=float(loss(wells).min()))
     costs = cost(probes)
-    noise = max(_noise(cost, wells[0], probes[:_LINES]), np.finfo(float).eps * abs(cost.offset) / 2)
+    noise = _noise(cost, wells[0], probes[:_LINES])
+    if noise or costs.all():  # a loss that is level at its least value is not rounded there
+        noise = max(noise, np.finfo(float).eps * abs(cost.offset) / 2)
     finite = costs[np.isfinite(costs)]
     above = finite[finite > _SIGNAL * noise]
     spread = float(np.median(above)) if len(above) else abs(cost.offset) or 1.0
-    noise = max(noise, _FINEST * spread) if finite.any() else 0.0  # a constant is not rounded
+    noise = max(noise, _FINEST * spread) if finite.any() else 0.0  # a constant suits any temperature
     return Landscape(cost, wells, cost(wells), spread, noise, probes[np.isinf(costs)])
 
 

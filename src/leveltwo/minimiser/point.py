@@ -25,7 +25,10 @@ _DIRECTIONS = 24  # drawn afresh in each round, so that a kink in any direction 
 _MOST_PAIRS = 90  # transfers between two classes that are tried in a round: all of them up to ten classes
 _MEMORY = 8  # rounds; repeating their net move runs along a valley
 _SHORTEST_STEP = 1e-13
-_LAST_ROUNDS, _STILL = 50, 1e-10  # a search that ran out of rounds has settled if the last ones gained so little
+_LAST_ROUNDS, _STILL = (
+    50,
+    1e-10,
+)  # a search that ran out of rounds has settled if the last ones gained so little
 _ROUNDING = 64 * np.finfo(float).eps  # of D, relative to the loss's size
 # Two points are both minimisers if D differs by less than the first figure, relative to the loss's size,
 # while they differ by more than the second. A single smooth minimum is never that flat.

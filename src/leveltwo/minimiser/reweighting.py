@@ -91,7 +91,9 @@ def on_lattice(anchor: Array, energy: Energy, size: int) -> Nodes:
 
     used, values = log_density > -_TAIL, np.zeros(mass.shape)
     log_mean = np.log(anchor / anchor.sum(axis=-1, keepdims=True))
-    at_nodes, _ = sticks.evaluate(lambda points: energy(points)[:, None], (logs + log_mean[..., None, :])[used])
+    at_nodes, _ = sticks.evaluate(
+        lambda points: energy(points)[:, None], (logs + log_mean[..., None, :])[used]
+    )
     values[used] = at_nodes[:, 0]
     by_class = np.ascontiguousarray(np.where(used[..., None], logs, 0).mT)
     return Nodes(anchor, by_class, mass * used, values, np.full(anchor.shape[:-1], np.inf))

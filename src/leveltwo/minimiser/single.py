@@ -46,7 +46,9 @@ def gradient(x: Array, f: Array, temperature: float, prior: Dirichlet | None = N
     return result
 
 
-def fit_dirichlet(f: Array, temperature: float, prior: Dirichlet | None = None) -> tuple[Dirichlet, float, bool]:
+def fit_dirichlet(
+    f: Array, temperature: float, prior: Dirichlet | None = None
+) -> tuple[Dirichlet, float, bool]:
     """The best Dirichlet, its free energy, and whether the search converged."""
     # With a prior the free energy falls like 1/T, so its slope must be smaller.
     tolerance = 1e-5 / np.sqrt(np.clip(temperature, 1, 1e3) if prior else 1)
@@ -60,8 +62,12 @@ def fit_dirichlet(f: Array, temperature: float, prior: Dirichlet | None = None) 
     for _ in range(20):
         mean, _total = mean_and_total(x)
         # Units in which every curvature is near 1.
-        unit = np.append(1 / np.sqrt(np.maximum(beta, 1) + 2 * mean**2 / temperature)[:-1], 1 / np.sqrt(classes))
-        converged = bool(np.linalg.norm(gradient(x, f, temperature, prior) * unit) < tolerance * np.sqrt(classes))
+        unit = np.append(
+            1 / np.sqrt(np.maximum(beta, 1) + 2 * mean**2 / temperature)[:-1], 1 / np.sqrt(classes)
+        )
+        converged = bool(
+            np.linalg.norm(gradient(x, f, temperature, prior) * unit) < tolerance * np.sqrt(classes)
+        )
         if converged:
             break
 

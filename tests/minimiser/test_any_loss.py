@@ -1,0 +1,234 @@
+import pickle
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy import integrate, optimize, stats
+from scipy.special import betainc, betaln, digamma, gammaln, logsumexp
+
+import leveltwo as lt
+from leveltwo.display import coin_density, panels, simplex_density
+from leveltwo.minimiser import families
+
+FAMILIES = ["any", "dirichlet", "mixture"]
+
+
+def fit(counts, loss, lam, family="any", reduction="sum", prior=None):
+    prior = prior and lt.Dirichlet(prior)
+    return lt.minimise(counts, loss, lam=lam, reduction=reduction, family=family, prior=prior)
+
+
+def linear(theta):
+    return 1 - theta
+
+
+def zero_one(theta):
+    """A tie counts as right for both labels, so the loss dips on a set of no volume."""
+    return theta < theta.max(axis=-1, keepdims=True)
+
+
+def stepped(theta):
+    return (theta < 0.4) + np.maximum(0.6 - theta, 0)
+
+
+def log_beta(alpha):
+    return gammaln(alpha).sum() - gammaln(np.sum(alpha))
+
+
+def kl(alpha, beta):
+    return log_beta(beta) - log_beta(alpha) + (alpha - beta) @ (digamma(alpha) - digamma(alpha.sum()))
+
+
+def coin_integral(function):
+    return integrate.quad(function, 0, 1, points=[0.4, 0.5, 0.6], epsabs=1e-12, epsrel=1e-12, limit=200)[0]
+
+
+@pytest.mark.parametrize(
+    ("counts", "lam", "reduction", "expected"),  # objective, and θ_1's mean and variance, by mpmath
+    [
+        ([7, 3], 0.1, "mean", [0.310556378335, 0.686488336954, 0.032930155661]),
+        ([70, 30], 1, "sum", [25.612968118956, 0.709755951293, 0.004870479439]),
+    ],
+)
+def test_spherical_score(counts, lam, reduction, expected):
+    result = fit(counts, lt.spherical, lam, reduction=reduction)
+    q = result.distribution
+    assert [result.objective, q.mean[0], q.variance[0]] == approx(expected, abs=1e-9)
+    assert (result.converged, result.unique, result.gap) == (True, True, 0)
+
+
+@pytest.mark.parametrize(
+    "loss", [linear, stepped, zero_one, lambda t: 1 / t, lambda t: np.cos(20 * t), np.ones_like]
+)
+def test_two_classes_match_quadrature(loss):
+    def cost(t):
+        return loss(np.array([t, 1 - t])) @ [7.0, 3.0]
+
+    def objective(q):
+        def term(t):
+            log_q = q.logpdf([t, 1 - t])
+            return np.exp(log_q) * (cost(t) + 2 * (log_q - stats.beta.logpdf(t, 2, 5)))
+
+        return coin_integral(term)
+
+    least = -2 * np.log(coin_integral(lambda t: stats.beta.pdf(t, 2, 5) * np.exp(-cost(t) / 2)))
+    exact, one, two = (fit([7, 3], loss, 2, family, prior=[2, 5]) for family in FAMILIES)
+    for result in (exact, one, two):
+        assert result.objective == approx(objective(result.distribution), abs=1e-7)
+        assert result.objective - result.gap == approx(least, abs=1e-7)
+    assert two.gap <= one.gap + 1e-9
+
+
+@pytest.mark.parametrize("lam", [1e-6, 1, 1e4])
+def test_zero_one_loss_is_constant_on_three_equal_parts(lam):
+    counts = np.array([6e5, 4e5, 0])
+    assert fit(counts, zero_one, lam).objective == approx(
+        -lam * logsumexp((counts - counts.sum()) / lam, b=1 / 6), abs=1e-6 * max(lam, 1e-2)
+    )
+
+
+@pytest.mark.parametrize(("counts", "beta"), [([50, 30, 20], [1, 1, 1]), ([9, 0, 4], [0.3, 4, 2])])
+def test_best_dirichlet_for_a_jump_and_a_kink(counts, beta):
+    def objective(logs):
+        a = np.exp(logs)
+        b = a.sum() - a
+        each = betainc(a, b, 0.4) + 0.6 * betainc(a, b, 0.6) - a / a.sum() * betainc(a + 1, b, 0.6)
+        return each @ counts + kl(a, np.array(beta))
+
+    options = {"xatol": 1e-9, "fatol": 1e-13, "maxfev": 2000}
+    starts = np.log([beta, np.add(beta, counts), 10 * np.array(counts) + beta])  # there are several minima
+    runs = [optimize.minimize(objective, x, method="Nelder-Mead", options=options) for x in starts]
+    plain = min(runs, key=lambda run: run.fun)
+    ours = fit(counts, stepped, 1, "dirichlet", prior=beta)
+    assert ours.objective == approx(plain.fun, abs=1e-7)
+    assert ours.distribution.alpha == approx(np.exp(plain.x), rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("counts", "minimum", "reached"),  # the Brier loss's references in test_minimise.py
+    [((9, 1, 0), 14.408693, 0.00064), ((8760, 615, 625), 2312.485190, 0.05698)],
+)
+def test_a_copy_of_the_brier_loss_reaches_its_references(counts, minimum, reached):
+    result = fit(counts, lambda t: (t**2).sum(axis=-1, keepdims=True) - 2 * t + 1, 10, "mixture")
+    assert result.objective - result.gap == approx(minimum, abs=1e-6)
+    assert result.gap / 10 == approx(reached, abs=1e-5)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("loss", [lt.log_loss, lambda t: -np.log(t)])
+@pytest.mark.parametrize(("counts", "beta"), [([7, 3], [2, 5]), ([6e5, 0, 4e5], [0.5, 0.1, 30])])
+def test_log_loss_updates_a_prior(family, loss, counts, beta):
+    result, alpha = fit(counts, loss, 2, family, prior=beta), beta + np.array(counts) / 2
+    assert result.objective == approx(2 * (log_beta(beta) - log_beta(alpha)), abs=1e-6)
+    assert result.distribution.mean == approx(stats.dirichlet.mean(alpha), abs=1e-7)
+    assert result.distribution.variance == approx(stats.dirichlet.var(alpha), rel=1e-5)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("loss", [lt.brier, lt.log_loss])
+def test_a_flat_prior_is_the_entropy_and_a_constant(family, loss):
+    plain, flat = (fit([7, 2, 1], loss, 0.1, family, "mean", prior) for prior in (None, [1, 1, 1]))
+    assert flat.objective == approx(plain.objective - 0.1 * np.log(2), abs=1e-7)
+
+
+def test_brier_loss_with_a_prior_and_many_classes():
+    counts, beta = np.array([20, 5, 0, 1, 9]), np.array([1, 8, 0.2, 3, 2])
+
+    def objective(logs):
+        q = stats.dirichlet(np.exp(logs))
+        return (((q.mean() - np.eye(5)) ** 2).sum(axis=1) + q.var().sum()) @ counts + 2 * kl(q.alpha, beta)
+
+    ours = fit(counts, lt.brier, 2, "dirichlet", prior=list(beta))
+    assert ours.converged
+    assert ours.objective == approx(optimize.minimize(objective, np.ones(5)).fun, abs=1e-7)
+
+
+def test_a_mixture_takes_both_wells_and_a_dirichlet_one():
+    one, two = (fit([5, 5], lambda t: ((t - 0.2) * (t - 0.8)) ** 2, 1e-6, family) for family in FAMILIES[1:])
+    assert [one.gap / 1e-6, two.gap / 1e-6] == approx([np.log(2), 0], abs=1e-4)
+    assert sorted(part.mean[0] for part in two.distribution.components) == approx([0.2, 0.8], abs=1e-5)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_scaling_the_loss_scales_lambda(family):
+    plain = fit([7, 3], stepped, 1, family)
+    for scale in (1e-30, 1e12):
+        scaled = fit([7, 3], lambda t, scale=scale: scale * stepped(t), scale, family)
+        assert scaled.objective / scale == approx(plain.objective, abs=1e-8)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("lam", [1e9, 1e300])
+@pytest.mark.parametrize(("loss", "flat"), [(linear, 1 / 2), (lt.brier, 2 / 3), (lt.log_loss, 1)])
+def test_huge_lambda_gives_the_loss_under_the_flat_density(family, lam, loss, flat):
+    assert fit([7, 3], loss, lam, family, "mean").objective == approx(flat, abs=1e-8)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_tiny_lambda_says_that_it_stopped(family):
+    with pytest.warns(RuntimeWarning, match="rounding in the loss"):
+        result = fit([7, 3], lt.spherical, 1e-30, family, "mean")
+    assert (result.converged, result.gap) == (False, None)
+    assert [result.objective, *result.distribution.mean] == approx([1 - np.hypot(0.7, 0.3), 0.7, 0.3])
+
+
+def test_a_rough_loss_says_so():
+    with pytest.warns(RuntimeWarning, match="integrals may be off"):
+        assert not fit([7, 3], lambda t: lt.spherical(t).astype(np.float16), 1).converged
+
+
+def test_a_search_cut_short_says_so(monkeypatch):
+    monkeypatch.setattr("leveltwo.minimiser.descent._STEPS", 0)
+    monkeypatch.setattr(families, "_FINE_STAGES", 1)
+    with pytest.warns(RuntimeWarning, match="stopped short"):
+        assert not fit([7, 3], linear, 1, "dirichlet").converged
+
+
+@pytest.mark.parametrize(
+    ("counts", "loss", "best"),
+    [
+        ([6, 3, 1], linear, [1, 0, 0]),
+        ([6, 3, 1], lambda t: 1 - np.sqrt(t), np.array([36, 9, 1]) / 46),
+        ([9, 4, 1, 0], lambda t: 1 / t, np.array([3, 2, 1, 0]) / 6),
+        ([6, 3, 1], lambda t: abs(t - 0.45), [0.45, 0.45, 0.1]),
+    ],
+)
+def test_improper_losses_at_lambda_zero(counts, loss, best):
+    result = fit(counts, loss, 0)
+    assert result.converged and result.unique
+    assert result.distribution.theta == approx(best, abs=1e-6)
+
+
+@pytest.mark.parametrize("loss", [linear, np.ones_like, lambda t: -(t**2), lambda t: t < 0.3])
+def test_a_tie_at_lambda_zero_says_so(loss):
+    with pytest.warns(RuntimeWarning, match="not unique"):
+        assert not fit([5, 5], loss, 0).unique
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: fit([1, 2, 3, 4], linear, 1, "dirichlet"), "two or three classes"),
+        (lambda: fit([7, 3], np.log, 5), "no minimum"),
+        (lambda: fit([7, 3], lambda t: np.where(t < 0.1, np.inf, t), 1, "mixture"), "use family='any'"),
+        (lambda: fit([7, 3], lambda t: t + np.inf, 1), "infinite at every θ"),
+        (lambda: fit([7, 3], lt.brier, 1, prior=[1, 1, 1]), "prior is .* with 2 classes"),
+        (lambda: lt.minimise([7, 3], lt.brier, lam=1, reduction="sum", prior=[1, 1]), "give one Dirichlet"),
+    ],
+)
+def test_what_cannot_be_done_is_refused(call, cause):
+    with pytest.raises(ValueError, match=cause):
+        call()
+
+
+def test_the_exact_minimiser_is_a_distribution_like_any_other():
+    q = pickle.loads(pickle.dumps(fit([4, 2, 0], lambda t: -np.log(t), 1).distribution))
+    twin, heads = stats.dirichlet([5, 3, 1]), stats.beta(5, 4)
+    assert q.logpdf([0.5, 0.3, 0.2]) == approx(twin.logpdf([0.5, 0.3, 0.2]))
+    assert q.differential_entropy() == approx(twin.entropy())
+    assert stats.kstest(q.sample(2000, rng=0)[:, 0], heads.cdf).pvalue > 0.01
+    assert lt.expected_loss(q, np.sqrt)[0] == approx(np.exp(betaln(5.5, 4) - betaln(5, 4)))
+    assert lt.decompose(q).total == approx(stats.entropy(twin.mean()))
+    assert lt.quantised_entropy(q) == approx(lt.quantised_entropy(lt.Dirichlet([5, 3, 1])))
+    simplex_density(q)
+    coin_density(panels()[1], {"linear": fit([7, 3], linear, 1).distribution})

@@ -1,0 +1,102 @@
+import pickle
+
+import mpmath as mp
+import numpy as np
+import pytest
+from pytest import approx
+from scipy import integrate, stats
+from scipy.special import betainc, digamma
+
+import leveltwo as lt
+from leveltwo.losses import BUILT_IN, as_loss
+
+ALPHAS = [(3, 2), (0.05, 0.3), (7e5, 3e5), (5, 3, 2), (0.2, 40, 1), (4e5, 3e5, 3e5)]
+
+
+@pytest.mark.parametrize("alpha", ALPHAS)
+def test_own_losses_match_closed_forms(alpha):
+    a = np.array(alpha, dtype=float)
+    q, b, m = lt.Dirichlet(a), a.sum() - a, a / a.sum()
+    assert lt.expected_loss(q, lambda t: -np.log(t)) == approx(digamma(a.sum()) - digamma(a), rel=1e-8)
+    assert lt.expected_loss(q, lambda t: t < 0.4) == approx(betainc(a, b, 0.4), abs=1e-8)
+    hinge = 0.3 * betainc(a, b, 0.3) - m * betainc(a + 1, b, 0.3)
+    assert lt.expected_loss(q, lambda t: np.maximum(0.3 - t, 0)) == approx(hinge, abs=1e-8)
+
+
+def test_spherical_score_under_each_kind_of_distribution():
+    def score(t):
+        return 1 - t / np.hypot(t, 1 - t)
+
+    def average(density):
+        return integrate.quad(lambda t: score(t) * density(t), 0, 1)[0] / integrate.quad(density, 0, 1)[0]
+
+    mixture = lt.Mixture([0.2, 0.8], [lt.Dirichlet([9, 1]), lt.Dirichlet([2, 5])])
+    cases = [
+        (lt.Dirac([0.6, 0.4]), score(0.6)),
+        (mixture, average(lambda t: 0.2 * stats.beta.pdf(t, 9, 1) + 0.8 * stats.beta.pdf(t, 2, 5))),
+        (lt.Gibbs([0.9, 0.1], temperature=0.2), average(lambda t: np.exp(-10 * (t - 0.9) ** 2))),
+    ]
+    for q, expected in cases:
+        assert lt.expected_loss(q, lt.spherical)[0] == approx(expected, abs=1e-9)
+
+
+def test_many_classes_and_batches():
+    alpha = np.array([[5, 3, 2, 1, 4.0], [1, 1, 1, 1, 1]])
+    roots = [[float(mp.beta(a + 0.5, sum(row) - a) / mp.beta(a, sum(row) - a)) for a in row] for row in alpha]
+    assert lt.expected_loss(lt.Dirichlet(alpha), np.sqrt) == approx(np.array(roots), abs=1e-4)
+
+
+def test_a_divergent_expectation_is_infinite():
+    assert lt.expected_loss(lt.Dirichlet([3, 1, 0.5]), lambda t: 1 / t) == approx([1.75, np.inf, np.inf])
+
+
+def raises_beyond_half(theta):
+    if (theta[..., 0] > 0.5).any():
+        raise ZeroDivisionError
+    return theta
+
+
+@pytest.mark.parametrize(
+    ("loss", "cause"),
+    [
+        (lambda t: np.where(t[..., :1] > 0.5, np.nan, t), r"returned nan for label 0 at θ = \[(0\.[5-9]|1)"),
+        (lambda t: t.sum(axis=-1), r"returned shape \(1,\) for shape \(1, 2\) at θ = \["),
+        (raises_beyond_half, r"raised ZeroDivisionError .* at θ = \[(0\.[5-9]|1)"),
+        (lambda t: 1 - t / np.linalg.norm(t), r"in a batch at θ = .*axis=-1"),
+        (lambda t: None, "returned None"),
+    ],
+)
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda loss: lt.expected_loss(lt.Dirichlet([2, 2]), loss),
+        lambda loss: lt.minimise([7, 3], loss, lam=0, reduction="sum"),
+        lambda loss: lt.minimise([7, 3], loss, lam=1, reduction="sum", family="mixture"),
+    ],
+)
+def test_a_faulty_loss_is_named_with_its_theta(loss, cause, use):
+    with pytest.raises(ValueError, match=cause):
+        use(loss)
+
+
+def test_a_name_does_not_make_a_function_built_in():
+    def brier(theta):
+        return 1 - theta
+
+    assert lt.expected_loss(lt.Dirichlet([3, 1]), brier) == approx([0.25, 0.75])
+    assert pickle.loads(pickle.dumps(as_loss(brier)))([0.6, 0.4]) == approx([0.4, 0.6])
+
+
+@pytest.mark.parametrize("record", BUILT_IN.values(), ids=list(BUILT_IN))
+@pytest.mark.parametrize("classes", [2, 3, 6])
+def test_each_record_tells_the_truth(record, classes):
+    generator = np.random.default_rng(0)
+    first, second = generator.dirichlet(np.ones(classes), (2, 2000))
+    if record.strictly_proper:
+        assert ((first * record(second)).sum(axis=1) > (first * record(first)).sum(axis=1)).all()
+    if record.lipschitz:
+        near = first + 1e-4 * (second - first)
+        slopes = abs(record(near) - record(first)).max(axis=1) / abs(near - first).sum(axis=1)
+        assert slopes.max() <= record.lipschitz(np.vstack([first, near]))
+    q = lt.Dirichlet(np.arange(2.0, 2 + classes))
+    assert lt.expected_loss(q, record) == approx(record(q.sample(100_000, rng=0)).mean(axis=0), abs=0.01)
