@@ -1,4 +1,4 @@
-"""Runs the benchmarks and rewrites record.json: python benchmarks/run.py [fits] [losses] [measures] [audits]"""
+"""Rewrites record.json: python benchmarks/run.py [fits] [losses] [measures] [audits]"""
 
 import json
 import os

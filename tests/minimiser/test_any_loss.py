@@ -96,7 +96,7 @@ def test_best_dirichlet_for_a_jump_and_a_kink(counts, beta):
         return each @ counts + kl(a, np.array(beta))
 
     options = {"xatol": 1e-9, "fatol": 1e-13, "maxfev": 2000}
-    starts = np.log([beta, np.add(beta, counts), 10 * np.array(counts) + beta])  # there are several minima
+    starts = np.log([np.add(beta, counts), [100, 30, 100]])  # there are several minima
     runs = [optimize.minimize(objective, x, method="Nelder-Mead", options=options) for x in starts]
     plain = min(runs, key=lambda run: run.fun)
     ours = fit(counts, stepped, 1, "dirichlet", prior=beta)

@@ -36,7 +36,7 @@ def under_dirichlet(alpha: Array, function: OfPoints, tolerance: float = TOLERAN
 
 
 def dirichlet_rule(alpha: Array, function: OfPoints, tolerance: float) -> tuple[cubature.Rule, Array, Array]:
-    """The rule behind `under_dirichlet`, in offsets from each stick's mode, then the average and its error."""
+    """The rule behind `under_dirichlet`, in offsets from each stick's mode, the average and its error."""
     log_mean, unbounded = np.log(alpha / alpha.sum()), _divergence(alpha, function)
 
     def locate(offsets: Array) -> tuple[Array, Array]:

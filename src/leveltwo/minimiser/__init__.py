@@ -62,9 +62,9 @@ def minimise(
     """Minimise J(Q) = E_Q[D(θ)] − λ·h(Q), where D is the loss on the data and h is differential entropy.
 
     The log-loss, and the Brier loss without a prior, have closed forms. Anything else is integrated
-    numerically, to 1e-6 or better in the mean and in the objective (relative to the loss's size). The loss may
-    be improper, and may have kinks, jumps and several wells, but a well narrower than 0.01 can be missed.
-    A numerical fit that has not converged gives a `RuntimeWarning` with the reason, and so does a tie at λ = 0.
+    numerically, to 1e-6 or better in the objective, relative to the loss's size. The loss may be improper,
+    and may have kinks, jumps and several wells, but a well narrower than 0.01 can be missed. A numerical fit
+    that has not converged gives a `RuntimeWarning` with the reason, and so does a tie at λ = 0.
 
     Parameters
     ----------
@@ -132,8 +132,8 @@ def _at_a_point(f: Array, record: Record, weight: float) -> Fit:
     found = point.locate(f, record)
     if found.rival is not None:
         _warn(
-            f"The minimiser of the {record.title} at λ = 0 is not unique: θ = {found.best.round(6).tolist()}, "
-            f"which is returned, ties with θ = {found.rival.round(6).tolist()}."
+            f"The minimiser of the {record.title} at λ = 0 is not unique: the one returned, "
+            f"θ = {found.best.round(6).tolist()}, ties with θ = {found.rival.round(6).tolist()}."
         )
     if not found.settled:
         _warn(f"The fit for the {record.title} has not converged: the search for θ was still moving.")

@@ -45,7 +45,7 @@ def matched(origin: Array, offsets: Array, parts: Array, sparsest: float = 1.0) 
 
 
 def split_in_two(origin: Array, offsets: Array, mass: Array, sparsest: float = 1.0) -> Array:
-    """Mixtures that cut a distribution on origin + offsets softly in two, several ways, and match each part."""
+    """Cut a distribution on origin + offsets softly in two, several ways, and match a mixture to each."""
     centred = offsets - mass @ offsets
     sides = centred[:, :1]
     if len(origin) == 3:  # slightly askew, since a start that shares the data's symmetry can end on a saddle

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from leveltwo.distributions import Dirichlet
 from leveltwo.distributions.cubature import Indices
@@ -45,7 +46,7 @@ class Outcome(NamedTuple):
     parameters: Array
     value: Array
     error: Array
-    settled: np.ndarray
+    settled: NDArray[np.bool_]
 
 
 def components(parameters: Array, classes: int) -> Array:
@@ -56,7 +57,7 @@ def components(parameters: Array, classes: int) -> Array:
 
 @dataclass(frozen=True)
 class Descent:
-    """A search on the nodes that ``place`` gives for α, and ``overlap_size`` nodes for a mixture's entropy."""
+    """A search on the nodes that ``place`` gives for α, with ``overlap_size`` for a mixture's entropy."""
 
     prior: Dirichlet
     place: Callable[[Array], Nodes]
@@ -85,7 +86,7 @@ class Descent:
                 break
         return Outcome(x, value, error, settled)
 
-    def _newton(self, x: Array, nodes: Nodes) -> tuple[Array, _Local, np.ndarray]:
+    def _newton(self, x: Array, nodes: Nodes) -> tuple[Array, _Local, NDArray[np.bool_]]:
         local = self._local(x, nodes, np.arange(len(x)))
         boldness, promise = np.ones(len(x)), np.full(len(x), np.inf)
         # Rounding the mean of a narrow Dirichlet moves it by a share of its width.

@@ -44,14 +44,14 @@ def solve(f: Array, record: Record, temperature: float, prior: Dirichlet, family
     value = landscape.cost.offset + held * free_energy - (held - temperature) * kl
     if held > temperature:
         trouble = (
-            f"rounding in the loss hides the minimiser once λ (averaged) or λ/N (summed) is under {held:.1g}, "
-            "so the fit stops at that width. Raise lam, or give lam=0"
+            f"rounding in the loss hides the minimiser once λ (averaged) or λ/N (summed) is under "
+            f"{held:.1g}, so the fit stops at that width. Raise lam, or give lam=0"
         )
         return Solution(q, value, None, trouble)
     gap = held * max(free_energy - least, 0)
     size = max(landscape.spread, abs(value))
     if not error < min(_ACCURACY / np.sqrt(q.variance.max()), _ACCURACY * size / held, _ROUGHEST):
-        trouble = f"its integrals may be off by {error:.1g} nats. The loss may be too rough, or too coarsely rounded"
+        trouble = f"its integrals may be off by {error:.1g} nats. The loss may be too rough or too rounded"
         return Solution(q, value, gap, trouble)
     return Solution(q, value, gap, None if settled else "the search stopped short of a local minimum")
 

@@ -28,8 +28,8 @@ class Cost:
     """D(θ) − offset, for the averaged loss D on the class frequencies ``f``.
 
     A loss may dip on a set of no volume, as the 0–1 loss does if a tie counts as right for both labels. No
-    density sees that, but a node on it would outweigh all others. ``fill_dips`` takes the greater of D at θ and
-    right beside it.
+    density sees that, but a node on it would outweigh all others. ``fill_dips`` takes the greater of D at θ
+    and right beside it.
     """
 
     record: Record

@@ -100,7 +100,7 @@ def on_lattice(anchor: Array, energy: Energy, size: int) -> Nodes:
 
 
 def adapted(anchor: Array, energy: Energy, unit: float, tolerance: float) -> Nodes:
-    """Rules that are cut around the energy's kinks and jumps, until they hold ``tolerance`` times ``unit``."""
+    """Rules that are cut around the energy's kinks and jumps, to an error of ``tolerance`` · ``unit``."""
     alphas, rules, errors = anchor.reshape(-1, anchor.shape[-1]), [], []
     for alpha in alphas:
         rule, mean, error = averages.dirichlet_rule(alpha, lambda x: energy(x)[:, None] / unit, tolerance)
