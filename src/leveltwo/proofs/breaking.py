@@ -12,10 +12,10 @@ from leveltwo.proofs.measuring import PRODUCT, Atom, Kind, atoms, brackets, is_t
 
 INDENT = r"\quad "
 
-# The least total cost decides. A break costs more the more tightly its place binds. An operator left
-# alone at the end of a line is worse than a break within its bracket.
-_BREAK_COSTS = {Kind.COMMA: 3, Kind.RELATION: 4, Kind.SIGN: 6, Kind.PRODUCT: 10, Kind.OPERATOR: 30}
+# The least total cost decides. A break costs more the more tightly its place binds.
+_BREAK_COSTS = {Kind.COMMA: 3, Kind.RELATION: 4, Kind.SIGN: 6, Kind.PRODUCT: 10, Kind.OPERATOR: 13}
 _BRACKET_COST = 11  # for each bracket around a break: any break outside it is better
+_STRANDING_COST = 17  # for a ∑ or ∫ left at the end of a line, which is worse than a break in its bracket
 _BURYING_COST = 9  # for a line that runs on past a looser place than the one where it began
 _SLACK_COST = 2  # for an empty line, and less for a fuller one, so that lines come out even
 _OVERFLOW_COST = 1000  # for each em
@@ -130,7 +130,10 @@ def _breaks(row: list[Atom]) -> list[_Break]:
             index -= 1
         indent = 1 + depth + (kind not in (Kind.COMMA, Kind.RELATION))
         lead = INDENT * min(indent, _DEEPEST_INDENT) + sign
-        places.append(_Break(index, _BREAK_COSTS[kind] + depth * _BRACKET_COST, lead))
+        cost = _BREAK_COSTS[kind] + depth * _BRACKET_COST
+        if kind is Kind.OPERATOR and previous.head != r"\mathbb":
+            cost += _STRANDING_COST
+        places.append(_Break(index, cost, lead))
     return places
 
 
