@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import sympy as sp
 from scipy.special import digamma, entr, softmax
+from scipy.stats import dirichlet
 
 import leveltwo as lt
 from leveltwo.paper import claim
@@ -110,6 +111,15 @@ def test_a_dirichlet_and_a_mixture(classes):
         table = claim("theorem-1-exists").at(q=q, counts=counts, loss=lt.log_loss)
         assert table.lines[0].lhs == pytest.approx(risk, rel=1e-9)
         assert all(row.holds for row in table.lines[:5])
+
+
+def test_integrals_against_a_dirichlet_density_with_ten_classes():
+    alpha = np.linspace(0.7, 9, 10)
+    last = claim("dirichlet-entropy").at(q=lt.Dirichlet(alpha)).lines[-1]
+    assert last.holds and last.lhs == pytest.approx(dirichlet(alpha).entropy(), rel=1e-8)
+    counts = np.arange(10)
+    last = claim("gibbs-log-loss").at(counts=counts, lam=0.01).lines[-1]
+    assert last.holds and last.lhs == pytest.approx(dirichlet(1 + counts / 45 / 0.01).var().sum(), rel=1e-8)
 
 
 def test_lines_have_their_anchors_and_say_when_they_have_no_meaning():

@@ -6,7 +6,6 @@ from itertools import islice, product
 from typing import Any
 
 import numpy as np
-import sympy as sp
 from scipy.special import betaincinv
 
 from leveltwo.distributions import Dirichlet, Mixture
@@ -15,7 +14,6 @@ from leveltwo.minimiser.point import best_point
 from leveltwo.proofs import notation as nt
 from leveltwo.proofs.numbers import estimates, precision
 from leveltwo.proofs.numbers.evaluation import (
-    CLASS,
     FLOAT_ALLOWANCE,
     Coordinates,
     Distribution,
@@ -29,43 +27,16 @@ from leveltwo.proofs.numbers.evaluation import (
 )
 from leveltwo.proofs.numbers.precision import ONE, TWO, ZERO, Number, Undefined, Unknown, approximate, total
 from leveltwo.proofs.settings import checkers_name, loss_named
-from leveltwo.proofs.values import choices
+from leveltwo.proofs.values import choices, separable
 from leveltwo.proofs.values.inputs import Distinct, Smooth, position, shares, typed
 from leveltwo.proofs.variables import SIMPLEX, Expr, Y, theta
 
-_ADDITIVE, _JOINT = "additive", "joint"  # how a term depends on a point, if on more than one coordinate
 _VECTORS = (choices.Minimiser, choices.Atom, choices.Parameters)
 _REFINEMENT = {2: 16, 3: 3}  # by classes; a reader's small λ or large α makes a narrow peak
 _MOST_CORNERS = 90
-_SEARCH_COST = 15_000  # of finding a loss's minimiser, in operations
+# In operations: finding a loss's minimiser, and for each class its quantiles and its power
+_SEARCH_COST, _QUANTILES_COST, _POWER_COST = 15_000, 800, 100
 FAINTEST = 150  # a weight under exp(−FAINTEST) is left out, since its effect would be lost in rounding
-
-
-@cache
-def _dependence(term: Expr, point: Expr) -> Any:
-    """None, or the label of the one coordinate that the term depends on, or `_ADDITIVE`, or `_JOINT`.
-
-    A term is additive if it is a linear combination of losses, and of functions of one coordinate each.
-    """
-    if point not in free(term := nt.bare(term)):
-        return None
-    if term == point:
-        return CLASS
-    if isinstance(term, nt.L1):
-        return _ADDITIVE if nt.bare(term.args[0]) == point else _JOINT
-    found = [kind for arg in term.args if (kind := _dependence(arg, point)) is not None]
-    if _JOINT in found or isinstance(term, nt.Call):
-        return _JOINT
-    if isinstance(term, nt.Coordinate):
-        return term.args[1] if found == [CLASS] else found[0]
-    if isinstance(term, nt.OverClasses | nt.OverLabels) and point not in free(sp.Tuple(*term.args[1:])):
-        return _ADDITIVE
-    if isinstance(term, nt.Binder):
-        return _JOINT
-    if len(set(found)) == 1 and _ADDITIVE not in found:
-        return found[0]
-    is_linear = term.is_Add or (isinstance(term, sp.Mul | nt.Weighted) and len(found) == 1)
-    return _ADDITIVE if is_linear else _JOINT
 
 
 class ReadersEvaluator(Evaluator):
@@ -79,7 +50,7 @@ class ReadersEvaluator(Evaluator):
         formula = loss_named(name or "any").formula
         self._formula = formula(theta, Y) if formula else None
         self._squares: dict[Coordinates, Number] = {}
-        self._margins: dict[Dirichlet, Coordinates] = {}
+        self._margins: dict[tuple[float, ...], Coordinates] = {}
         self._expected_losses: dict[Coordinates, Callable[[], Coordinates]] = {}
 
     def value(self, term: Expr, values: Values) -> Any:
@@ -114,13 +85,10 @@ class ReadersEvaluator(Evaluator):
 
     def _density(self, term: Expr, values: Values) -> Distribution:
         """A product of powers is a Dirichlet density, so it needs no rule for the whole simplex."""
-        varying = [x for x in sp.Mul.make_args(nt.bare(term.body)) if term.variable in free(x)]
-        match varying:
-            case [nt.ProductOverClasses(args=(sp.Pow(base=nt.Coordinate() as base, exp=power), y))]:
-                is_dirichlet = base.args == (term.variable, y) and term.variable not in free(power)
-                if is_dirichlet and term.args[1] == SIMPLEX:
-                    powers = tuple(self.number(power, {**values, y: label}) + ONE for label in self.labels)
-                    return Smooth(source=Dirichlet(as_array(powers)))
+        if term.args[1] == SIMPLEX and (found := self._powers(term, values)):
+            _, alpha, rest = found
+            if term.variable not in free(rest):
+                return Smooth(source=Dirichlet(as_array(alpha)))
         return super()._density(term, values)
 
     def _entropy(self, measure: Distribution) -> Number:
@@ -129,11 +97,32 @@ class ReadersEvaluator(Evaluator):
         return super()._entropy(measure)
 
     def _operator(self, term: Expr, values: Values) -> Number:
-        if isinstance(term, nt.Expect) and _dependence(term.body, term.variable) != _JOINT:
+        if isinstance(term, nt.Expect) and separable.is_additive(term.body, term.variable):
             source = getattr(self.measure(term.args[1], values), "source", None)
             if isinstance(source, Dirichlet | Mixture) and not depth_of(term, values):
                 return self._by_margins(term, source, values)
+        if isinstance(term, nt.Volume) and term.args[1] == SIMPLEX and self.classes not in _REFINEMENT:
+            return self._with_many_classes(term, values)
         return super()._operator(term, values)
+
+    def _with_many_classes(self, term: Expr, values: Values) -> Number:
+        """The integral of a product of powers times an additive term is a multiple of a Dirichlet mean."""
+        if not (found := self._powers(term, values)):
+            raise Unknown
+        constant, alpha, rest = found
+        mean = self._by_margins(nt.Expect(rest, SIMPLEX, term.variable), Dirichlet(as_array(alpha)), values)
+        return precision.exp(constant) * separable.volume(alpha) * mean
+
+    def _powers(self, term: Expr, values: Values) -> tuple[Number, Coordinates, Expr] | None:
+        """log C, α and g, if the body is C·Π θ_k^(α_k − 1)·g(θ) with an additive g."""
+        logarithm, rest = separable.split(term.body, term.variable)
+        if depth_of(term, values) or not separable.is_additive(rest, term.variable):
+            return None
+        self.charge(_POWER_COST * self.classes)
+        found = separable.powers_in(
+            lambda x: self.number(logarithm, {**values, term.variable: x}), self.classes
+        )
+        return (*found, rest) if found else None
 
     def _by_margins(self, term: Expr, source: Dirichlet | Mixture, values: Values) -> Number:
         """The mean of an additive term needs only each coordinate's beta distribution, for any K."""
@@ -147,17 +136,18 @@ class ReadersEvaluator(Evaluator):
 
     def _quantiles(self, source: Dirichlet) -> Coordinates:
         """Each coordinate's quantiles. They stand in for a point, whose loss is the expected loss."""
-        if source not in self._margins:
+        if (key := tuple(source.alpha)) not in self._margins:
+            self.charge(_QUANTILES_COST * self.classes)
             below, above = (share.rough for share in estimates.rule(2, 0).point)
             margins = []
             for index, own in enumerate(source.alpha):
                 rest = np.delete(source.alpha, index).sum()
                 x = np.where(below < above, betaincinv(own, rest, below), 1 - betaincinv(rest, own, above))
                 margins.append(approximate(x, FLOAT_ALLOWANCE * x))
-            self._margins[source] = point = tuple(margins)
+            self._margins[key] = point = tuple(margins)
             self._points.add(point)
             self._expected_losses[point] = cache(partial(self._expected_loss, source))
-        return self._margins[source]
+        return self._margins[key]
 
     def _expected_loss(self, source: Dirichlet) -> Coordinates:
         assert self.record

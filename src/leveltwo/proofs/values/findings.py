@@ -120,7 +120,8 @@ class Finder:
                 formula = Compare(nt.L1(*formula.args), "<", sp.oo)
             case logic.Integrable(args=(body, measure, variable)):
                 under = evaluator.measure(measure, values)
-                size = body if isinstance(under, Smooth) else sp.Abs(body, evaluate=False)
+                by_margins = isinstance(under, Smooth) or (not under.atoms and evaluator.classes > 3)
+                size = body if by_margins else sp.Abs(body, evaluate=False)  # |body| is not additive
                 formula = Compare(
                     (nt.Volume if under.size else nt.Expect)(size, measure, variable), "<", sp.oo
                 )
