@@ -8,9 +8,8 @@ from leveltwo.paper.cited import RULES
 from leveltwo.paper.entries import CLAIMS
 from leveltwo.paper.ledger import Claim
 from leveltwo.paper.presenting import rule_anchor
-from leveltwo.proofs.printing import badge, glossary, maths, ranges
+from leveltwo.proofs.printing import badge, display, glossary, ranges
 from leveltwo.proofs.statements import Rule
-from leveltwo.proofs.typesetting import displayed
 
 
 def ledger_table(entries: Iterable[Claim], *, rules: bool = False) -> str:
@@ -51,7 +50,7 @@ def _rule(rule: Rule, claims: list[Claim]) -> str:
     parts = [
         f'<div class="entry" id="{rule_anchor(rule)}">',
         f"**{rule.name[0].upper()}{rule.name[1:]}.** {rule.text}. For every {ranges(rule.formula)}:",
-        maths(displayed(rule.formula)),
+        display(rule.formula),
         *glossary([rule.formula]),
         f'<p class="how">Cited by {_links(_citing(rule, claims))}.</p>',
         "</div>",

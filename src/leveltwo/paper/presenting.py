@@ -11,7 +11,7 @@ from leveltwo.paper.cited import RULES
 from leveltwo.paper.sources import source
 from leveltwo.paper.verdicts import UNDECIDED, Entry, Figure, proved_lemmas
 from leveltwo.proofs.checker import check
-from leveltwo.proofs.printing import Page, badge, folded, glossary, maths, ranges, scope, shown
+from leveltwo.proofs.printing import Page, badge, display, folded, glossary, ranges, scope, shown
 from leveltwo.proofs.statements import Chain, Evidence, Hypothesis, Line, Rule, Statement
 from leveltwo.proofs.typesetting import displayed
 
@@ -49,14 +49,14 @@ def _reference(claim: Entry, lemma: Statement) -> str:
 
 def _formal(claim: Entry) -> Iterator[str]:
     """The statement that the checker sees."""
-    if variables := ranges(claim.theorem):
-        yield f"For every {variables}:"
+    if variables := ranges(claim.theorem, r"\colon"):
+        yield f"For every {variables}"
     for number, (anchor, hypothesis) in enumerate(hypothesis_anchors(claim).items(), 1):
         name = f"Hypothesis {number}" if len(claim.hypotheses) > 1 else "Hypothesis"
         yield f'<div class="hypothesis" id="{anchor}">'
         yield f"**{name}{', which we added' if hypothesis.added else ''}:** {hypothesis.text}."
-        yield from (maths(displayed(hypothesis.conclusion)), "</div>")
-    yield from ("**Goal:**", maths(displayed(claim.goal)))
+        yield from (display(hypothesis.conclusion), "</div>")
+    yield from ("**Goal:**", display(claim.goal))
 
 
 def _rests_on(claim: Entry) -> Iterator[str]:

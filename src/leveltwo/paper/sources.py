@@ -55,7 +55,8 @@ def _cut(module: ModuleType, last: ast.stmt) -> str:
     """Walks back from the claim, and keeps what binds a needed name. Other claims are imported."""
     lines, statements = inspect.getsource(module).splitlines(), _statements(module)
     needed = _binds(last)
-    imports, claims, definitions = [], [], []
+    imports, definitions = [], []
+    claims: list[str] = []
     for statement in reversed(statements[: statements.index(last) + 1]):
         if not (names := _binds(statement) & needed):
             continue

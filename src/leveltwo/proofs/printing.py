@@ -2,12 +2,24 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from leveltwo.proofs.checker import BY_CERTIFICATE, CITED, PROVED, REFUTED, check
 from leveltwo.proofs.logic import all_of
 from leveltwo.proofs.settings import Setting, loss_named
 from leveltwo.proofs.statements import FINITE, Chain, Evidence, Hypothesis, Line, Statement
-from leveltwo.proofs.typesetting import abbreviations, chosen, declarations, displayed, fits, latex, unfolded
+from leveltwo.proofs.typesetting import (
+    NARROW,
+    WIDE,
+    abbreviations,
+    choices,
+    chosen,
+    declarations,
+    displayed,
+    fits,
+    latex,
+    unfolded,
+)
 from leveltwo.proofs.variables import Expr
 
 _INLINE_ROOM = 26  # letters; maths within a sentence is set larger, and cannot scroll
@@ -30,6 +42,19 @@ def maths(text: str) -> str:
     return f"$$\n{text}\n$$"
 
 
+def fitted(written: Callable[[float], str]) -> str:
+    """A display, from its LaTeX for a given room. The book shows the layout that suits its column."""
+    wide, narrow = maths(written(WIDE)), maths(written(NARROW))
+    if wide == narrow:
+        return wide
+    layouts = ['<div class="wide">', wide, "</div>", '<div class="narrow" hidden>', narrow, "</div>"]
+    return "\n\n".join(['<div class="fitted">', *layouts, "</div>"])
+
+
+def display(formula: Expr, *, continued: bool = False) -> str:
+    return fitted(partial(displayed, formula, continued=continued))
+
+
 def folded(summary: str, *parts: str) -> str:
     return "\n\n".join([f"<details><summary>{summary}</summary>", *parts, "</details>"])
 
@@ -41,13 +66,15 @@ def scope(settings: Sequence[Setting], about_a_loss: bool) -> str:
     return "; ".join(filter(None, [", ".join(losses), classes]))
 
 
-def ranges(formula: Expr) -> str:
-    return ", ".join(f"${declaration}$" for declaration in declarations(formula))
+def ranges(formula: Expr, end: str = "") -> str:
+    """The punctuation goes inside the maths, or a line could begin with it."""
+    listed = ",$ $".join(declarations(formula))
+    return listed and f"${listed}{end}$"
 
 
 def glossary(formulas: Iterable[Expr]) -> list[str]:
-    definitions = dict.fromkeys(map(unfolded, abbreviations(formulas)))
-    return [folded("Unfold the abbreviations", *map(maths, definitions))] if definitions else []
+    definitions = dict.fromkeys(fitted(partial(unfolded, name)) for name in abbreviations(formulas))
+    return [folded("Unfold the abbreviations", *definitions)] if definitions else []
 
 
 def markdown(item: Line | Chain) -> str:
@@ -87,15 +114,28 @@ def _step(step: Line | Evidence, page: Page, before: Line | None) -> str:
     if local and all(fits(text, _INLINE_ROOM) for text in texts):
         parts.append(f"*Suppose that* {' *and* '.join(f'${text}$' for text in texts)}. *Then*")
     elif local:
-        parts += ["*Suppose that*", maths(displayed(all_of(*local))), "*Then*"]
+        parts += ["*Suppose that*", display(all_of(*local)), "*Then*"]
     continued = before is not None and getattr(before, "rhs", None) == getattr(step, "lhs", None)
-    parts.append(maths(displayed(step.conclusion, continued=continued)))
+    parts.append(display(step.conclusion, continued=continued))
     if anchor and step.choose:
-        parts.append(f"with {', '.join(f'${chosen(old, new)}$' for old, new in step.choose.items())}.")
+        parts.append(_witnesses(step))
     details = _details(step, page)
     if anchor and result.status in (PROVED, CITED):
         return "\n\n".join([*parts, folded(badge(result.status), details), "</div>"])
     return "\n\n".join([*parts, '<div class="how">', f"{badge(result.status)} {details}", "</div>", "</div>"])
+
+
+def _witnesses(step: Line) -> str:
+    texts = [chosen(variable, value) for variable, value in step.choose.items()]
+    if all(fits(text, _INLINE_ROOM) for text in texts):
+        return f"with {', '.join(f'${text}$' for text in texts)}."
+    return f"with\n\n{fitted(partial(choices, step.choose))}"
+
+
+def _certificate(step: Line) -> str:
+    text = latex(step.certificate)
+    gap = f" ${text}$." if fits(text, _INLINE_ROOM) else f"\n\n{display(step.certificate)}\n\n"
+    return f"The gap between the sides is{gap}"
 
 
 def _details(step: Line, page: Page) -> str:
@@ -107,7 +147,7 @@ def _details(step: Line, page: Page) -> str:
     if lemmas:
         sentences.append(f"Uses {', '.join(map(page.reference, lemmas))}.")
     if result.detail.startswith(BY_CERTIFICATE):
-        sentences.append(f"The gap between the sides is ${latex(step.certificate)}$.")
+        sentences.append(_certificate(step))
     where = [scope(step.settings(), step.about_a_loss), ranges(step.theorem)]
     if result.status != REFUTED and any(hypothesis.text == FINITE for hypothesis in step.hypotheses):
         where.append("wherever the loss, and each expectation that involves it, is finite")
