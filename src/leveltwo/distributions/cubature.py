@@ -19,7 +19,7 @@ Indices: TypeAlias = NDArray[np.intp]
 # From nodes (n, d) to the log density (n,) and the finite values (n, m) to be averaged.
 Integrand: TypeAlias = Callable[[Array], tuple[Array, Array]]
 
-BUDGET = 3_000_000  # evaluations, which take about a second; after them the error is reported as it stands
+BUDGET = 5_000_000  # evaluations, or about two seconds and 700 MB; then the error is reported as it stands
 _ROUNDS = 60  # of cutting; a panel that is halved so often is narrower than the spacing of doubles
 _NEGLIGIBLE = 40.0  # a density this many nats below the peak is lost in rounding
 _INNER_SHARE = 0.1  # of the tolerance, so that the lines' errors do not look like features across them

@@ -25,6 +25,7 @@ _COARSE_STAGES, _FINE_STAGES, _EXACT_STAGES = 20, 40, 4
 _COARSE_TOLERANCE, _FINE_TOLERANCE, _EXACT_TOLERANCE = 1e-6, 1e-9, 1e-12  # in nats
 _EXACT = 1e-10  # a Dirichlet within this many nats of the exact minimiser leaves a mixture nothing to gain
 _NODE_TOLERANCE = 5e-9
+_RESIGNED = 1e-4  # in nats; where the exact minimiser's rule is worse, no other rule tries to be better
 _OVERLAP_ERROR = 1e-8  # in nats; beyond it the entropy gets more nodes
 _SINGLE_STARTS, _FINALISTS = 6, 3
 _SAME_MINIMUM, _HOPELESS = 1e-5, 0.1  # in nats, between two coarse results
@@ -122,7 +123,7 @@ def fit_family(exact: GeneralGibbs, least: float, spread: float, family: str) ->
         lambda theta: (exact.cost(theta[:, back]) - level) / exact.temperature,
         Dirichlet(exact.prior.alpha[order]),
         min(spread / exact.temperature, 1),
-        exact.noise,
+        max(exact.noise, _RESIGNED if exact.error > _RESIGNED else 0),
     )
     with np.errstate(all="ignore"):  # a wild start or step gives NaN, and is turned down
         found = _fit(problem, points[:, order], mass, least - level / exact.temperature, family)
