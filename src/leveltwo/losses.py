@@ -145,7 +145,7 @@ class Record:
         for row, together in zip(rows, self._call(rows), strict=True):
             alone = self._call(row[None])[0]
             size = abs(alone[np.isfinite(alone)]).max(initial=0)
-            if not np.allclose(alone, together, rtol=0, atol=_SAME * size):
+            if not np.allclose(alone, together, rtol=0, atol=_SAME * size, equal_nan=True):
                 what = f"gave {alone.tolist()} for one point but {together.tolist()} in a batch"
                 raise self._fault(what, row, f"{_BATCHES}. It must not be random")
         self._tried_classes.add(classes)

@@ -72,6 +72,11 @@ class Valued:
         An input that is not used is ignored, and one that is needed and missing is a `ValueError`. Numbers
         can refute a line, and never prove one.
 
+        Weighted points are computed exactly, or to 100 digits. To answer within a second, it leaves out a sum
+        over more than 300 data sets and, with more than three classes, an integral over the simplex that is
+        not against a Dirichlet density. Such a line says that it is out of reach. No line of the three
+        printed proofs is of these kinds.
+
         Parameters
         ----------
         q
