@@ -6,13 +6,14 @@ import io
 import json
 import os
 import re
-import runpy
 import signal
 import sys
 from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import Any, NoReturn
+
+from leveltwo.scripts import functions_in
 
 
 class _Parser(argparse.ArgumentParser):
@@ -210,7 +211,7 @@ def _audit(args: argparse.Namespace) -> int:
         if args.plot.suffix.lower() not in (".png", ".pdf", ".svg"):
             raise ValueError(f"--plot is {args.plot}; end it in .png, .pdf or .svg.")
     with contextlib.redirect_stdout(sys.stderr):  # what the file prints is not part of the report
-        loss, penalty = _functions(Path(name), function, args.penalty)
+        loss, penalty = functions_in(Path(name), function, args.penalty)
         report = audit(loss, penalty=penalty, classes=args.classes, rng=args.seed)
     print(report)
     if args.plot:
@@ -218,20 +219,3 @@ def _audit(args: argparse.Namespace) -> int:
             audit_figure(report).savefig(draft, format=args.plot.suffix[1:].lower(), dpi=200)
     found = {finding.verdict for _, finding in report._rows()}
     return 1 if verdicts.VIOLATED in found else 3 if verdicts.INCONCLUSIVE in found else 0
-
-
-def _functions(path: Path, *names: str | None) -> list[Any]:
-    if not path.is_file():
-        raise ValueError(f"{path} is not a file.")
-    sys.path.insert(0, str(path.resolve().parent))  # it may import its neighbours, as a script would
-    try:
-        defined = runpy.run_path(str(path))
-    except (Exception, SystemExit) as error:
-        raise ValueError(f"Running {path} raised {type(error).__name__}: {error}") from None
-    for name in names:
-        if name is not None and not callable(defined.get(name)):
-            own = [
-                key for key, value in defined.items() if getattr(value, "__module__", None) == "<run_path>"
-            ]
-            raise ValueError(f"{path} has no function {name!r}; it defines {', '.join(own) or 'none'}.")
-    return [defined.get(name or "") for name in names]

@@ -4,6 +4,7 @@ from leveltwo.paper.digits import digits_experiment
 from leveltwo.paper.entries import claim, claims
 from leveltwo.paper.experiment import compare, published, sweep
 from leveltwo.paper.lattices import lattice_minimiser, thresholds
+from leveltwo.paper.parameters import checked
 from leveltwo.paper.provenance import benchmark_record, versions
 from leveltwo.paper.schedules import along_schedule
 from leveltwo.simplex import lattice
@@ -11,6 +12,7 @@ from leveltwo.simplex import lattice
 __all__ = [
     "along_schedule",
     "benchmark_record",
+    "checked",
     "claim",
     "claims",
     "compare",

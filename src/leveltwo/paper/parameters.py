@@ -1,0 +1,136 @@
+"""The chapters' parameters, however they arrive: typed in a cell, read as YAML, or as papermill's text."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from leveltwo import simplex
+from leveltwo.losses import BUILT_IN, Loss
+from leveltwo.scripts import functions_in
+
+MOST_CLASSES = 10  # the lattices of the theorems' chapters outgrow memory soon after
+LARGEST_SIZE = 10**12
+MOST_RUNS = 10_000
+LAST_DIGIT = 9
+_SWITCHES = {
+    "true": True,
+    "yes": True,
+    "on": True,
+    "1": True,
+    "false": False,
+    "no": False,
+    "off": False,
+    "0": False,
+}
+_NOTHING = ("none", "null", "")
+
+
+def checked(**parameters: Any) -> list[Any]:
+    """A chapter's parameters, in the order given, or a `ValueError` for one that is not allowed.
+
+    Text is read as the value that it spells, such as ``"false"``, ``"1e-5"`` or ``"[10, 100]"``, and one
+    number may stand for a list.
+
+    Examples
+    --------
+    >>> from leveltwo.paper import checked
+    >>> checked(sizes="1e3", logits="false")
+    [[1000], False]
+    """
+    for name in parameters.keys() - _READERS.keys():
+        raise ValueError(f"{name} is no parameter of the book; those are {', '.join(_READERS)}.")
+    return [_READERS[name](value, name) for name, value in parameters.items()]
+
+
+def _number(value: Any) -> Any:
+    """Text that spells no number stays as it is, for the check to name."""
+    for kind in (int, float) if isinstance(value, str) else ():
+        with suppress(ValueError):
+            return kind(value)
+    return value
+
+
+def _numbers(value: Any, name: str) -> list[Any]:
+    if isinstance(value, str):
+        value = value.strip("[]() ").replace(",", " ").split()
+    entries = np.atleast_1d(np.array(value, dtype=object))
+    if entries.ndim != 1 or not len(entries):
+        raise ValueError(f"{name} is {value!r}; give one number, or a list of them.")
+    return [_number(entry) for entry in entries]
+
+
+def _whole(least: int, most: float) -> Callable[[Any, str], int]:
+    def read(value: Any, name: str) -> int:
+        if (number := simplex.as_whole(_number(value), name, least)) > most:
+            raise ValueError(f"{name} is {value!r}; give at most {most:,}.")
+        return number
+
+    return read
+
+
+def _lam(value: Any, name: str) -> float:
+    return simplex.as_real(_number(value), name, zero=True)
+
+
+def _lams(value: Any, name: str) -> list[float]:
+    return sorted({_lam(entry, f"an entry of {name}") for entry in _numbers(value, name)})
+
+
+def _sizes(value: Any, name: str) -> list[int]:
+    return sorted({_whole(1, LARGEST_SIZE)(entry, f"an entry of {name}") for entry in _numbers(value, name)})
+
+
+def _point(value: Any, name: str) -> list[float]:
+    entries = [simplex.as_real(entry, f"an entry of {name}", zero=True) for entry in _numbers(value, name)]
+    if not 2 <= len(entries) <= MOST_CLASSES:
+        raise ValueError(f"{name} is {value!r}; give a probability for each of 2 to {MOST_CLASSES} classes.")
+    return list(simplex.as_probabilities(entries, name).tolist())
+
+
+def _loss(value: Any, name: str) -> Loss:
+    if callable(value):
+        return value  # type: ignore[no-any-return]
+    if isinstance(value, str) and value in BUILT_IN:
+        return BUILT_IN[value].function
+    if isinstance(value, str) and ".py:" in value:
+        path, _, function = value.rpartition(":")
+        return functions_in(Path(path).expanduser(), function)[0]  # type: ignore[no-any-return]
+    raise ValueError(f"{name} is {value!r}; give {', '.join(BUILT_IN)}, a function, or FILE.py:FUNCTION.")
+
+
+def _switch(value: Any, name: str) -> bool:
+    if (word := str(value).lower()) not in _SWITCHES:
+        raise ValueError(f"{name} is {value!r}; give true or false.")
+    return _SWITCHES[word]
+
+
+def _text(value: Any, name: str) -> str | None:
+    """A file or a key may be called 7, which arrives as a number."""
+    if isinstance(value, bool) or not isinstance(value, str | os.PathLike | int | None):
+        raise ValueError(f"{name} is {value!r}; give text, or None.")
+    return None if str(value).lower() in _NOTHING else str(value)
+
+
+def _axes(value: Any, name: str) -> str | None:
+    return _text(",".join(map(str, value)) if isinstance(value, list | tuple) else value, name)
+
+
+_READERS: dict[str, Callable[[Any, str], Any]] = {
+    "seed": _whole(0, np.inf),
+    "runs": _whole(1, MOST_RUNS),
+    "lams": _lams,
+    "sizes": _sizes,
+    "theta_star": _point,
+    "lam": _lam,
+    "loss": _loss,
+    "predictions": _text,
+    "axes": _axes,
+    "key": _text,
+    "logits": _switch,
+    "alphas": _switch,
+    "held_out": _whole(0, LAST_DIGIT),
+}
