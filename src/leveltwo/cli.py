@@ -140,13 +140,13 @@ def _yaml(name: str, value: str) -> Any:
 
 def _table(args: argparse.Namespace) -> int:
     """Reproduce Appendix G beside the published figures."""
-    from leveltwo.display import tables
+    from leveltwo.display.appendix_g import as_csv, as_latex, as_text
     from leveltwo.paper import compare, sweep
 
     fits = sweep(seed=args.seed, runs=args.runs, progress=True)
     if failed := int((~fits["converged"]).sum()):
         _notify(f"{failed} of {len(fits)} fits did not converge.")
-    write = {"text": tables.as_text, "csv": tables.as_csv, "latex": tables.as_latex}[args.format]
+    write = {"text": as_text, "csv": as_csv, "latex": as_latex}[args.format]
     sys.stdout.write(write(compare(fits)))
     return 0
 

@@ -1,8 +1,9 @@
 """Figures and tables for the book."""
 
+from leveltwo.display.appendix_g import paper_layout
 from leveltwo.display.figures import audit_figure, coin_density, panels, simplex_density
 from leveltwo.display.ledger import ledger_table
-from leveltwo.display.tables import paper_layout, quote, table
+from leveltwo.display.tables import quote, table
 
 __all__ = [
     "audit_figure",
