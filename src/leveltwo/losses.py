@@ -27,7 +27,8 @@ def brier(theta: ArrayLike) -> Array:
 
     Examples
     --------
-    >>> brier([0.7, 0.3])
+    >>> import leveltwo as lt
+    >>> lt.brier([0.7, 0.3])
     array([0.18, 0.98])
     """
     points = as_probabilities(theta)
@@ -39,7 +40,8 @@ def log_loss(theta: ArrayLike) -> Array:
 
     Examples
     --------
-    >>> log_loss([1, 0])
+    >>> import leveltwo as lt
+    >>> lt.log_loss([1, 0])
     array([ 0., inf])
     """
     return Dirac(theta)._log_loss()
@@ -50,7 +52,8 @@ def spherical(theta: ArrayLike) -> Array:
 
     Examples
     --------
-    >>> spherical([3 / 7, 4 / 7])
+    >>> import leveltwo as lt
+    >>> lt.spherical([3 / 7, 4 / 7])
     array([0.4, 0.2])
     """
     points = as_probabilities(theta)
@@ -234,10 +237,10 @@ def expected_loss(q: Distribution, loss: Loss | str) -> Array:
 
     Examples
     --------
-    >>> from leveltwo import Dirichlet
-    >>> expected_loss(Dirichlet([1, 1]), log_loss)
+    >>> import leveltwo as lt
+    >>> lt.expected_loss(lt.Dirichlet([1, 1]), lt.log_loss)
     array([1., 1.])
-    >>> expected_loss(Dirichlet([3, 1]), lambda theta: 1 / theta)
+    >>> lt.expected_loss(lt.Dirichlet([3, 1]), lambda theta: 1 / theta)
     array([1.5, inf])
     """
     record = as_loss(loss)

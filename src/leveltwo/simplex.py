@@ -118,6 +118,7 @@ def nats_per_unit(base: float | None) -> float:
 def lattice(classes: int, steps: int) -> Array:
     """Every point of the simplex whose coordinates are multiples of ``1 / steps``, one a row.
 
+    >>> from leveltwo.paper import lattice
     >>> lattice(3, 50).shape
     (1326, 3)
     """

@@ -90,7 +90,9 @@ def audit(
     Examples
     --------
     >>> from scipy.special import digamma
-    >>> audit(lambda alpha, y: digamma(alpha.sum()) - digamma(alpha[y]), thetas=[[0.7, 0.3]]).shrinks.verdict
+    >>> import leveltwo as lt
+    >>> loss = lambda alpha, y: digamma(alpha.sum()) - digamma(alpha[y])
+    >>> lt.audit(loss, thetas=[[0.7, 0.3]]).shrinks.verdict
     'violated'
     """
     if not callable(loss):

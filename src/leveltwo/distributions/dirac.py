@@ -21,7 +21,8 @@ class Dirac:
 
     Examples
     --------
-    >>> Dirac([0.7, 0.3]).variance
+    >>> import leveltwo as lt
+    >>> lt.Dirac([0.7, 0.3]).variance
     array([0., 0.])
     """
 

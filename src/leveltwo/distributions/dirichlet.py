@@ -30,7 +30,8 @@ class Dirichlet:
 
     Examples
     --------
-    >>> Dirichlet([1, 1]).update([7, 1]).mean
+    >>> import leveltwo as lt
+    >>> lt.Dirichlet([1, 1]).update([7, 1]).mean
     array([0.8, 0.2])
     """
 

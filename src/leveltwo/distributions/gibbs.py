@@ -33,7 +33,8 @@ class Gibbs:
 
     Examples
     --------
-    >>> Gibbs([0.5, 0.5], temperature=0.004).variance
+    >>> import leveltwo as lt
+    >>> lt.Gibbs([0.5, 0.5], temperature=0.004).variance
     array([0.001, 0.001])
     """
 

@@ -25,7 +25,8 @@ class Mixture:
 
     Examples
     --------
-    >>> Mixture([0.5, 0.5], [Dirichlet([9, 1]), Dirichlet([5, 5])]).mean
+    >>> import leveltwo as lt
+    >>> lt.Mixture([0.5, 0.5], [lt.Dirichlet([9, 1]), lt.Dirichlet([5, 5])]).mean
     array([0.7, 0.3])
     """
 

@@ -45,7 +45,9 @@ def quantised_entropy(
 
     Examples
     --------
-    >>> print(quantised_entropy(Dirichlet([1, 1, 1]), base=2).round(4))  # log2 of 1176 interior nodes
+    >>> import leveltwo as lt
+    >>> uniform = lt.Dirichlet([1, 1, 1])
+    >>> print(lt.quantised_entropy(uniform, base=2).round(4))  # log2 of 1176 interior nodes
     10.1997
     """
     simplex.one_of(rule, "rule", ("nodes", "cells"))

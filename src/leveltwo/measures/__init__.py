@@ -62,7 +62,8 @@ def decompose(
 
     Examples
     --------
-    >>> u = decompose([[1, 0], [0, 1]], axes="members,classes", base=2)
+    >>> import leveltwo as lt
+    >>> u = lt.decompose([[1, 0], [0, 1]], axes="members,classes", base=2)
     >>> print(u.total, u.aleatoric, u.epistemic)
     1.0 0.0 1.0
     """

@@ -90,12 +90,12 @@ def minimise(
 
     Examples
     --------
-    >>> from leveltwo import log_loss
-    >>> minimise([7, 3], log_loss, lam=1, reduction="sum").distribution  # Bayes' posterior
+    >>> import leveltwo as lt
+    >>> lt.minimise([7, 3], lt.log_loss, lam=1, reduction="sum").distribution  # Bayes' posterior
     Dirichlet(alpha=array([8., 4.]))
-    >>> minimise([7, 3], log_loss, lam=1, reduction="sum", prior=Dirichlet([2, 5])).distribution
+    >>> lt.minimise([7, 3], lt.log_loss, lam=1, reduction="sum", prior=lt.Dirichlet([2, 5])).distribution
     Dirichlet(alpha=array([9., 8.]))
-    >>> minimise([7, 3], lambda theta: 1 - theta, lam=0.1, reduction="mean").distribution.mean.round(4)
+    >>> lt.minimise([7, 3], lambda theta: 1 - theta, lam=0.1, reduction="mean").distribution.mean.round(4)
     array([0.7687, 0.2313])
     """
     seen, record = simplex.as_counts(counts), as_loss(loss)

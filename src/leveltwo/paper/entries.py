@@ -23,6 +23,7 @@ def claim(name: str) -> Claim:
 
     Examples
     --------
+    >>> from leveltwo.paper import claim
     >>> claim("theorem-3").verdict
     'holds only in a trivial case'
     """

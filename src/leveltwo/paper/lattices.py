@@ -32,7 +32,8 @@ def lattice_minimiser(nodes: Array, counts: ArrayLike, loss: Loss | str, *, lam:
 
     Examples
     --------
-    >>> lattice_minimiser(simplex.lattice(2, 4), [3, 1], "brier", lam=0)
+    >>> from leveltwo.paper import lattice, lattice_minimiser
+    >>> lattice_minimiser(lattice(2, 4), [3, 1], "brier", lam=0)
     array([0., 0., 0., 1., 0.])
     """
     cost = mean_loss(_as_nodes(nodes), counts, loss)
@@ -67,8 +68,9 @@ def thresholds(
 
     Examples
     --------
+    >>> from leveltwo.paper import lattice, thresholds
     >>> linear = lambda theta: 100 * (1 - theta)
-    >>> round(thresholds(simplex.lattice(2, 10), [0.7, 0.3], linear, radius=0.2)["Lipschitz"], 6)
+    >>> round(thresholds(lattice(2, 10), [0.7, 0.3], linear, radius=0.2)["Lipschitz"], 6)
     50.0
     """
     nodes, record = _as_nodes(nodes), as_loss(loss)
