@@ -38,6 +38,8 @@ sphinx:
     mathjax3_config:
       options:
         enableMenu: false  # its options load files that the book does not carry
+    copybutton_prompt_text: '>>> ?|\.\.\.(?: |$)'  # an example is copied without its prompts and its output
+    copybutton_prompt_is_regexp: true
     myst_heading_anchors: 2
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show the code
