@@ -1,0 +1,96 @@
+"""The theorems' chapters, rerun with other parameters: their tables and their sentences must stay true."""
+
+import ast
+import re
+from pathlib import Path
+
+import jupytext
+import numpy as np
+import pytest
+
+BOOK = Path(__file__).parents[2] / "book"
+NEAR_A_CORNER = [0.991, *[0.001] * 9]
+
+
+def linear(theta):
+    return 1 - theta
+
+
+def cubic(theta):
+    return (1 - theta) ** 3
+
+
+# Every number of classes, and each loss with few and with many of them
+CASES = [
+    ([0.7, 0.3], 0.001, "brier"),
+    ([1 - 1e-9, 1e-9], 100, "log_loss"),
+    ([1, 0], 0, "log_loss"),
+    ([0.5, 0.5], 0, linear),
+    ([0.5, 0.3, 0.2], 1e-5, "spherical"),
+    ([0.98, 0.01, 0.01], 0.1, cubic),
+    ([0, 0.5, 0.25, 0.25], 1, "log_loss"),
+    ([0.2] * 5, 0.1, "brier"),
+    ([0.5, *[0.1] * 5], 1e-30, "brier"),
+    ([0.4, *[0.1] * 6], 100, "spherical"),
+    ([1 / 8] * 8, 0, "brier"),
+    ([0.2, *[0.1] * 8], 0.01, cubic),
+    (NEAR_A_CORNER, 0.1, "log_loss"),
+]
+over_the_range = pytest.mark.parametrize(
+    ("theta_star", "lam", "loss"),
+    CASES,
+    ids=[f"{len(theta)}-{lam}-{getattr(loss, '__name__', loss)}" for theta, lam, loss in CASES],
+)
+
+
+def rerun(chapter, **parameters):
+    """The chapter's names, and its sentences. A cell that only shows a claim takes no parameter."""
+    names, sentences = {}, []
+    for cell in jupytext.read(BOOK / f"{chapter}.md").cells:
+        if cell.cell_type != "code" or re.fullmatch(r'claim\("[\w-]+"\)', cell.source):
+            continue
+        *body, last = ast.parse(cell.source).body
+        if ast.unparse(last).startswith("Markdown("):
+            exec(ast.unparse(body), names)
+            sentences.append(eval(ast.unparse(last), names).data)
+        else:
+            exec(cell.source, names)
+        if "parameters" in cell.metadata.get("tags", []):
+            names.update(sizes=[1, 1000], **parameters)
+    text = " ".join(sentences)
+    assert not re.search(r"\b(inf|nan)\b", text)
+    return names, text
+
+
+@over_the_range
+def test_theorem_1(theta_star, lam, loss):
+    names, text = rerun("theorem-1", theta_star=theta_star, lam=lam, loss=loss)
+    results = names["results"]
+    assert "at least 1.000" in text and ("adds a regulariser" in text) == (lam > 0)
+    if isinstance(loss, str):  # strictly proper
+        for n, counts, node in results[["N", "counts", "heaviest node"]].itertuples(index=False):
+            assert node == pytest.approx(np.array(counts) / n, abs=6e-4)
+
+
+@over_the_range
+def test_theorem_2(theta_star, lam, loss):
+    names, text = rerun("theorem-2", theta_star=theta_star, lam=lam, loss=loss)
+    bounds = names["bounds"]
+    assert (bounds["break-even"] <= bounds["Appendix F"]).all()
+    assert (bounds["Appendix F"] <= bounds["Theorem 2"]).all()
+    assert ("no threshold" in text) == (loss == "log_loss" and min(theta_star) == 0)
+    if loss is not cubic:  # which is improper, though these rivals need not show it
+        assert ("not strictly proper" in text) == (loss is linear)
+    if found := re.search(r"printed threshold is ([\d.e+-]+),", text):
+        assert f"λ = {lam:g}, which is {'above' if lam > float(found[1]) else 'not above'} " in text
+    assert ("so A2 fails" in text) == (lam > 1e-20)
+
+
+@over_the_range
+def test_theorem_3(theta_star, lam, loss):
+    names, text = rerun("theorem-3", theta_star=theta_star, lam=lam, loss=loss)
+    spread, classes = names["results"].get(names["spread"]), len(theta_star)
+    assert f"λ = {lam:g}." in text and (spread is None) == ("left out" in text)
+    assert spread is not None or classes > 3
+    if loss == "brier" and spread is not None:
+        assert (spread <= (classes - 1) * lam / 2 * (1 + 1e-6)).all()
