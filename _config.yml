@@ -41,6 +41,7 @@ sphinx:
     copybutton_prompt_text: '>>> ?|\.\.\.(?: |$)'  # an example is copied without its prompts and its output
     copybutton_prompt_is_regexp: true
     myst_heading_anchors: 2
+    smartquotes: false  # MyST curls the quotes of the prose; Sphinx would also alter a reader's text in a table
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code

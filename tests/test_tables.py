@@ -1,0 +1,31 @@
+import pandas as pd
+import pytest
+
+from leveltwo.display import table
+from leveltwo.display.tables import Markdown
+
+
+def cell(value):
+    return table(pd.DataFrame({"a": [value]}, dtype=object)).splitlines()[-1].strip("| ")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [r"$\mathbb{E}_G \Vert\theta - f\Vert^2$", "mean of $x_1$", "total_variance", Markdown("**a**<br>b")],
+)
+def test_formulas_words_and_markdown_pass_unchanged(text):
+    assert cell(text) == text
+
+
+@pytest.mark.parametrize("text", ["$5_000 or $6_000", "$HOME_DIR/$USER", r"C:\$a\b$", "$|x_1|$", "$x_1\n$"])
+def test_dollars_that_are_no_formula_are_escaped(text):
+    assert "$" not in cell(text)
+
+
+def test_a_control_character_is_spelt_out():
+    assert cell("a\x00") == "a<span>&#92;</span>x00"
+
+
+def test_a_missing_value_and_an_index_named_as_a_column():
+    frame = pd.DataFrame({"a": [pd.NA]}, pd.Index(["x"], name="a"))
+    assert table(frame).splitlines()[::2] == ["| a | a |", "| x | &#60;NA&#62; |"]
