@@ -3,9 +3,9 @@
 from typing import TypeAlias
 
 import numpy as np
-from scipy.special import entr, softmax
+from scipy.special import entr, ndtr, softmax
 
-from leveltwo import simplex
+from leveltwo import simplex, special
 from leveltwo.distributions.dirac import Dirac
 from leveltwo.distributions.dirichlet import Dirichlet
 from leveltwo.distributions.general import GeneralGibbs
@@ -17,6 +17,13 @@ Distribution: TypeAlias = Dirac | Dirichlet | Mixture | Gibbs | GeneralGibbs
 _Density: TypeAlias = Dirichlet | Mixture | Gibbs | GeneralGibbs
 
 _CELL_STEPS = {2: 50_000, 3: 250}  # the most steps whose integration nodes fit comfortably in memory
+# Beyond this α0, or 1 / temperature, a distribution is a needle: under a millionth wide, and Gaussian across
+# any border that it reaches. Integrating over θ would soon lose it between neighbouring floats.
+_NEEDLE = 1e12
+_ROUNDING = 4 * np.finfo(float).eps  # a needle this near a border is on it
+_FAR = 40  # standard deviations, beyond which a normal tail underflows
+# Within a step, θ_1 meets the hexagons' corners at thirds, and their borders meet the boundary half-way.
+_KINKS = np.array([0, 1 / 3, 1 / 2, 2 / 3])
 
 
 def as_distribution(q: object) -> Distribution:
@@ -39,7 +46,8 @@ def quantised_entropy(
     rule
         ``"nodes"`` makes p proportional to the density at each interior node, and 0 on the boundary.
         ``"cells"`` gives each node the mass that is nearest to it. It takes two classes (up to 50,000
-        steps) or three (up to 250), and no `GeneralGibbs`.
+        steps) or three (up to 250), and no `GeneralGibbs`. However narrow ``q`` is, a peak within
+        rounding of the border between cells is shared by them.
     base
         2 for bits. The default is nats.
 
@@ -96,13 +104,20 @@ def _cell_masses(q: _Density, steps: int) -> Array:
         )
     if isinstance(q, Mixture):
         return np.asarray(sum(w * _cell_masses(part, steps) for w, part in q._present()))
+    if isinstance(q, Dirichlet) and q.alpha.sum() > _NEEDLE:
+        return _needle_masses(q.mean, q.mean, 1 / np.sqrt(q.alpha.sum() + 1), steps)
+    if isinstance(q, Gibbs) and q.temperature < 1 / _NEEDLE:
+        # A border meets the boundary at a right angle, so the cut there takes the same share from each side.
+        classes = len(q.centre)
+        width = np.sqrt(q.temperature) * np.sqrt(classes / 2)
+        return _needle_masses(q.centre, np.full(classes, 1 / classes), width, steps)
     if len(q.mean) == 2:
         strip, _, mass, _ = q._slices(np.clip((np.arange(steps + 2) - 0.5) / steps, 0, 1))
         return np.bincount(strip, mass, steps + 1).astype(float)
-    # The hexagons have their corners at thirds of a step, so the integrand is smooth in these strips.
-    strip, first, mass, second_below = q._slices(np.linspace(0, 1, 3 * steps + 1))
+    edges = np.append(np.arange(steps)[:, None] + _KINKS, steps) / steps
+    strip, first, mass, second_below = q._slices(edges)
     cells, column = np.zeros((steps + 1, steps + 1)), np.arange(steps + 1)
-    for row in (strip // 3, strip // 3 + 1):
+    for row in (strip // len(_KINKS), strip // len(_KINKS) + 1):
         away = (first * steps - row)[:, None]
         half = np.clip(2 - 3 * abs(away), 0, 1) / 2
         lower, upper = ((column - away / 2 + sign * half) / steps for sign in (-1, 1))
@@ -113,3 +128,34 @@ def _cell_masses(q: _Density, steps: int) -> Array:
         share = np.where(column <= (steps - row)[:, None], second_below(upper) - second_below(lower), 0)
         np.add.at(cells, row, mass[:, None] * np.maximum(share, 0))
     return cells.ravel()
+
+
+def _needle_masses(peak: Array, shape: Array, width: float, steps: int) -> Array:
+    """`_cell_masses` of a narrow Gaussian with covariance width²·(diag(shape) − shape·shapeᵀ).
+
+    It reaches only the K nearest nodes, and each gets the mass on its side of its borders with the others.
+    """
+    classes = len(peak)
+    nodes = np.rint(steps * simplex.lattice(classes, steps))
+    nearest = nodes[np.argsort(((nodes - steps * peak) ** 2).sum(axis=-1))[:classes]]
+    cells = np.zeros((steps + 1,) * (classes - 1))
+    for j, node in enumerate(nearest):
+        rivals = np.delete(nearest, j, axis=0)
+        normals = rivals - node
+        room = (normals * ((rivals + node) / (2 * steps) - peak)).sum(axis=-1)
+        room[abs(room) < _ROUNDING] = 0
+        factors = np.sqrt(shape) * (normals - (normals @ shape)[:, None])
+        lengths = np.linalg.norm(factors, axis=-1)
+        scores = np.clip(room / lengths / width, -_FAR, _FAR)
+        cells[tuple(node[:-1].astype(int))] = _all_below(scores, factors / lengths[:, None])
+    return cells.ravel()
+
+
+def _all_below(scores: Array, directions: Array) -> float:
+    """P(directions·Z ≤ scores) for a standard normal Z and one or two unit vectors, by Sheppard's formula."""
+    if len(scores) == 1:
+        return float(ndtr(scores[0]))
+    (h, k), (t, weights) = scores, special.unit_rule(64)
+    angle = np.arcsin(np.clip(directions[0] @ directions[1], -1, 1))
+    exponent = k**2 + ((h - k * np.sin(angle * t)) / np.cos(angle * t)) ** 2
+    return max(float(ndtr(h) * ndtr(k) + angle / (2 * np.pi) * weights @ np.exp(-exponent / 2)), 0.0)
