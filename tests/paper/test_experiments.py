@@ -9,7 +9,8 @@ from scipy import optimize, stats
 from scipy.special import digamma
 
 import leveltwo as lt
-from leveltwo.paper import along_schedule, compare, lattice, lattice_minimiser, sweep, thresholds
+from leveltwo.display import paper_layout
+from leveltwo.paper import along_schedule, claim, compare, lattice, lattice_minimiser, sweep, thresholds
 from leveltwo.paper.digits import evidential_loss
 
 
@@ -39,6 +40,67 @@ def test_verdict_rule(n, miss, verdict):
     assert compare(fits)["verdict"][0] == verdict
 
 
+def runs_with(mean, sd, *, lam=10.0, n=100, runs=10):
+    """Fits of the uniform scenario whose entropies have exactly this mean and sample deviation."""
+    values = mean + sd * stats.zscore(np.arange(runs), ddof=1) if runs > 1 else mean
+    return pd.DataFrame(
+        {"scenario": "uniform", "lam": lam, "n": n, "run": range(runs), "entropy": values, "theta1": 0.328}
+    )
+
+
+@pytest.mark.parametrize("runs", [2, 10, 200])
+def test_deviation_is_judged_by_an_f_test_on_any_figure_that_rounds_to_the_published(runs):
+    # The published cell is 9.687 (0.013).
+    ratio, level = stats.f(runs - 1, 9), stats.norm.sf(3)
+    least, most = 0.0125 * np.sqrt(ratio.ppf(level)), 0.0135 * np.sqrt(ratio.isf(level))
+    deviations = [0.999 * least, 1.001 * least, 0.999 * most, 1.001 * most]
+    found = [compare(runs_with(9.687, sd, runs=runs))["sd_verdict"][0] for sd in deviations]
+    assert found == ["not reproduced", "reproduced", "reproduced", "not reproduced"]
+
+
+@pytest.mark.parametrize(
+    ("fits", "mean", "deviation"),
+    [
+        (runs_with(0, 0, lam=0.0), "reproduced", "reproduced"),
+        (runs_with(0.0001, 0.0004, lam=0.0), "reproduced", "reproduced"),
+        (runs_with(0.101, 0.302, lam=1e-5), "reproduced", "not reproduced"),
+        (runs_with(1.434, 0.119, n=100_000), "reproduced", "not reproduced"),
+        (runs_with(9.687, 0), "reproduced", "not reproduced"),
+        (runs_with(5, 0.013), "not reproduced", "reproduced"),
+        (runs_with(9.687, 0, runs=1), "reproduced", "inconclusive"),
+        (runs_with(9.687, 0, runs=1, n=7), "not published", "not published"),
+    ],
+)
+def test_mean_and_deviation_are_judged_apart(fits, mean, deviation):
+    assert compare(fits).loc[0, ["verdict", "sd_verdict"]].tolist() == [mean, deviation]
+
+
+def test_layout_counts_zeros_apart_and_marks_a_deviation():
+    parts = [runs_with(9.687, 0.013), runs_with(0.101, 0.302, lam=1e-5), runs_with(1, 1, lam=3.0)]
+    cells = compare(pd.concat(parts))  # θ̂1 has the published mean, and no scatter
+    assert paper_layout(cells).splitlines()[:3] == [
+        "- Cells whose published figure is not zero: 2. Means: 2 reproduced. "
+        "Deviations: 1 reproduced, 1 not reproduced. Both reproduced: 1.",
+        "- Cells whose published figure is zero: 1. Means: 1 reproduced. "
+        "Deviations: 1 not reproduced. Both reproduced: 0.",
+        "- Cells with no published figure: 1.",
+    ]
+    assert paper_layout(cells).count('<small>sd</small> <b class="verdict verdict-not-reproduced">') == 2
+    assert paper_layout(cells, by_cell=True).count('<b class="verdict') == 8
+    assert "9.687 (0.013)" in paper_layout(cells.drop(columns="sd_verdict"))
+    assert "One run has no deviation" in paper_layout(compare(runs_with(9.687, 0, runs=1)))
+
+
+def test_layout_keeps_nearly_equal_lams_apart():
+    fits = pd.concat([runs_with(1, 1, lam=lam) for lam in (1.0, 1.0000001)])
+    assert "λ = 1.0000001" in paper_layout(compare(fits))
+
+
+def test_ledger_reports_the_deviation_beside_its_verdict():
+    verdict, detail = claim("table-uniform-10-100000").comparison()
+    assert verdict == "reproduced" and detail.endswith("the deviation, judged apart, is not reproduced")
+
+
 def test_table_command(cli):
     code, out, err = cli("table", "--runs", 2, "--format", "csv")
     table = pd.read_csv(io.StringIO(out))
@@ -46,8 +108,9 @@ def test_table_command(cli):
     assert list(table) == ["scenario", "quantity", "lam", "n", "mean", "sd", "published_mean", "published_sd"]
     cell = table.query("scenario == 'uniform' and lam == 10 and n == 10000").iloc[0]
     assert (cell["mean"], cell["published_mean"]) == (approx(3.621, abs=0.005), 3.621)
-    assert cli("table", "--runs", 1, "--format", "latex")[1].count(r"\\") == 41
-    assert "10.174 (0.014)" in cli("table", "--runs", 1)[1]
+    latex, text = (cli("table", "--runs", 1, "--format", form)[1] for form in ("latex", "text"))
+    assert latex.count(r"\\") == 41 and latex.count(r"& inconclusive \\") == 40 and "{llrrrrll}" in latex
+    assert "10.174 (0.014)" in text and "sd verdict" in text and "is not zero: 20." in text
     assert cli("table", "--runs", 0)[0] == cli("table", "--seed", -1)[0] == 2
 
 

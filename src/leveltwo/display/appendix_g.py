@@ -5,6 +5,9 @@ import pandas as pd
 from leveltwo.display.tables import Markdown, table
 from leveltwo.proofs.printing import badge
 
+_ORDER = ("reproduced", "close", "not reproduced", "inconclusive")
+_MISSES = ("close", "not reproduced")
+
 
 def cell_by_cell(cells: pd.DataFrame) -> pd.DataFrame:
     """The result of `compare` in words and rounded figures."""
@@ -12,54 +15,96 @@ def cell_by_cell(cells: pd.DataFrame) -> pd.DataFrame:
     def figure(mean: float, sd: float) -> str:
         return "–" if pd.isna(mean) else f"{mean:.3f}" + ("" if pd.isna(sd) else f" ({sd:.3f})")
 
+    lams = cells["lam"].dropna()
+    digits = "g" if lams.map("{:g}".format).nunique() == lams.nunique() else ""  # each λ needs its own row
     return pd.DataFrame(
         {
             "scenario": cells["scenario"],
-            "row": ["θ̂₁" if pd.isna(lam) else f"λ = {lam:g}" for lam in cells["lam"]],
+            "row": ["θ̂₁" if pd.isna(lam) else f"λ = {lam:{digits}}" for lam in cells["lam"]],
             "N": cells["n"],
             "ours": list(map(figure, cells["mean"], cells["sd"])),
             "published": list(map(figure, cells["published_mean"], cells["published_sd"])),
             "difference": cells["difference"],
             "verdict": cells["verdict"],
+            "sd verdict": cells["sd_verdict"],
         }
     )
+
+
+def _headline(cells: pd.DataFrame) -> list[str]:
+    """The verdicts in sentences. The published zeros are easy to match, so they are counted apart."""
+
+    def tally(verdicts: pd.Series) -> str:
+        counts = verdicts.value_counts()
+        return ", ".join(f"{counts[verdict]} {verdict}" for verdict in _ORDER if verdict in counts)
+
+    lines, theirs = [], cells["published_mean"]
+    for name, part in {"not zero": cells[theirs > 0], "zero": cells[theirs == 0]}.items():
+        if part.empty:
+            continue
+        line = f"Cells whose published figure is {name}: {len(part)}. Means: {tally(part['verdict'])}."
+        if part["sd"].isna().all():
+            lines.append(f"{line} One run has no deviation to judge.")
+        else:
+            both = ((part["verdict"] == "reproduced") & (part["sd_verdict"] == "reproduced")).sum()
+            lines.append(f"{line} Deviations: {tally(part['sd_verdict'])}. Both reproduced: {both}.")
+    if unpublished := theirs.isna().sum():
+        lines.append(f"Cells with no published figure: {unpublished}.")
+    return lines
 
 
 def paper_layout(cells: pd.DataFrame, *, by_cell: bool = False) -> str:
     """The result of `compare` as in Appendix G, with the published figure in grey under each of ours.
 
-    With ``by_cell``, one row for each cell, with the difference and the verdict.
+    A count of the verdicts comes first, and a mean or deviation that misses is marked. With ``by_cell``, one
+    row for each cell instead, with the difference of the means and both verdicts.
     """
+    if "sd_verdict" not in cells:  # a comparison that an earlier release saved
+        cells = cells.assign(sd_verdict="inconclusive")
     parts = []
     for scenario, part in cell_by_cell(cells).groupby("scenario", sort=False):
-        if by_cell:
-            shown = part.drop(columns="scenario")
-        else:
-            flags = [
-                "" if v in ("reproduced", "not published") else f"<br>{badge(v)}" for v in part["verdict"]
-            ]
-            text = part["ours"] + '<br><i class="published">' + part["published"] + "</i>" + flags
-            shown = (
-                part.assign(text=pd.Series([Markdown(cell) for cell in text], part.index, object))
-                .pivot(index="row", columns="N", values="text")
-                .loc[part["row"].unique()]
-            )
-            shown = shown.rename(columns="N = {:,}".format)
-        parts += [f"**The {scenario} scenario**", table(shown)]
-    return Markdown("\n\n".join(['<div class="figures">', *parts, "</div>"]))
+        parts += [f"**The {scenario} scenario**", table(_listed(part) if by_cell else _grid(part))]
+    headline = [] if by_cell else ["\n".join(f"- {line}" for line in _headline(cells))]
+    return Markdown("\n\n".join([*headline, '<div class="figures">', *parts, "</div>"]))
+
+
+def _listed(part: pd.DataFrame) -> pd.DataFrame:
+    def badges(column: str) -> pd.Series:
+        return pd.Series([Markdown(badge(verdict)) for verdict in part[column]], part.index, object)
+
+    shown = part.drop(columns=["scenario", "verdict", "sd verdict"])
+    return shown.assign(mean=badges("verdict"), deviation=badges("sd verdict"))
+
+
+def _grid(part: pd.DataFrame) -> pd.DataFrame:
+    def text(cell: pd.Series) -> Markdown:
+        verdicts = {"mean": cell["verdict"], "sd": cell["sd verdict"]}
+        flags = [f"<small>{name}</small> {badge(v)}" for name, v in verdicts.items() if v in _MISSES]
+        return Markdown("<br>".join([cell["ours"], f'<i class="published">{cell["published"]}</i>', *flags]))
+
+    texts = pd.Series([text(cell) for _, cell in part.iterrows()], part.index, object)
+    grid = part.assign(text=texts).pivot(index="row", columns="N", values="text")
+    return grid.loc[part["row"].unique()].rename(columns="N = {:,}".format)
 
 
 def as_text(cells: pd.DataFrame) -> str:
     shown = cell_by_cell(cells).replace("θ̂₁", "theta1")  # a combining accent would break the columns
     counts = ", ".join(f"{count} {verdict}" for verdict, count in cells["verdict"].value_counts().items())
-    legend = "Mean (sd) over runs. The λ rows are quantised entropies in bits; theta1 is pooled over λ."
-    return f"{shown.to_string(index=False, float_format='{:+z.3f}'.format)}\n\n{legend}\n{counts}\n"
+    lines = [
+        shown.to_string(index=False, float_format="{:+z.3f}".format),
+        "",
+        "Mean (sd) over runs. The λ rows are quantised entropies in bits; theta1 is pooled over λ.",
+        "The verdict is on the mean, and the sd verdict on the deviation.",
+        *_headline(cells),
+        f"All means: {counts}",
+    ]
+    return "\n".join(lines) + "\n"
 
 
 def as_csv(cells: pd.DataFrame) -> str:
     lams = ["" if pd.isna(lam) else f"{lam:g}" for lam in cells["lam"]]
     return (
-        cells.drop(columns=["difference", "verdict"])
+        cells.drop(columns=["difference", "verdict", "sd_verdict"])
         .assign(lam=lams)
         .to_csv(index=False, lineterminator="\n")
     )
@@ -73,5 +118,5 @@ def as_latex(cells: pd.DataFrame) -> str:
     shown = cell_by_cell(cells).assign(row=rows, difference=cells["difference"].map("${:+z.3f}$".format))
     head, *body = (" & ".join(map(str, row)) + r" \\" for row in [shown.columns, *shown.to_numpy()])
     return "\n".join(
-        [r"\begin{tabular}{llrrrrl}", r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}", ""]
+        [r"\begin{tabular}{llrrrrll}", r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}", ""]
     )

@@ -89,4 +89,5 @@ def _table() -> pd.DataFrame:
 def table_cell(scenario: str, quantity: str, lam: float, n: int) -> tuple[str, str]:
     cells = _table().query("scenario == @scenario and quantity == @quantity and n == @n")
     cell = cells[np.isclose(cells["lam"], lam, rtol=0, atol=0, equal_nan=True)].iloc[0]
-    return cell["verdict"], f"we get {cell['mean']:.3f} ({cell['sd']:.3f})"
+    ours = f"{cell['mean']:.3f} ({cell['sd']:.3f})"
+    return cell["verdict"], f"we get {ours}; the deviation, judged apart, is {cell['sd_verdict']}"

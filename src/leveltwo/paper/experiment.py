@@ -13,12 +13,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from scipy.special import fdtri, ndtr
 from tqdm import tqdm
 
 from leveltwo import simplex
 from leveltwo.distributions import Dirichlet, quantised_entropy
 from leveltwo.losses import Loss, Record, as_loss, brier
 from leveltwo.minimiser import minimise
+from leveltwo.simplex import Array
 
 SCENARIOS: Mapping[str, Sequence[float]] = {
     "uniform": (1 / 3, 1 / 3, 1 / 3),
@@ -29,6 +31,8 @@ LAMS = (0, 1e-5, 10)
 _CELL = ["scenario", "quantity", "lam", "n"]
 _RANGE = {"entropy": float(np.log2(1326)), "theta1": 1.0}
 _PUBLISHED_RUNS, _ROUNDING = 10, 0.0005
+_ERRORS = 3  # standard errors allowed to a mean; a deviation is tested at the same level, 0.27%
+_CLOSE = 0.01  # of a quantity's range
 
 
 def sweep(
@@ -102,11 +106,17 @@ def published() -> pd.DataFrame:
 
 
 def compare(fits: pd.DataFrame) -> pd.DataFrame:
-    """The mean and deviation of each cell of a `sweep`, beside the published ones, with a verdict.
+    """The mean and deviation of each cell of a `sweep`, beside the published ones, with a verdict on each.
 
-    A cell is "reproduced" within three standard errors of the difference plus the printed rounding, else
-    "close" within 1% of the quantity's range, else "not reproduced". A cell that the paper does not have
-    is "not published". The row θ̂1 averages each run over the values of λ, which is a guess.
+    ``verdict`` is on the mean. It is "reproduced" within three standard errors of the difference plus the
+    printed rounding, else "close" within 1% of the quantity's range, else "not reproduced".
+
+    ``sd_verdict`` is on the deviation. It is "reproduced" if a two-sided F-test at the same level, 0.27%,
+    accepts some deviation that rounds to the published one, else "not reproduced". The test assumes
+    independent, normally distributed runs. One run has no deviation, and is "inconclusive".
+
+    A cell that the paper does not have is "not published" in both. The row θ̂1 averages each run over the
+    values of λ, which is a guess.
     """
     entropy = fits.assign(quantity="entropy", value=fits["entropy"])
     pooled = fits.groupby(["scenario", "n", "run"], sort=False).agg(value=("theta1", "mean")).reset_index()
@@ -115,13 +125,24 @@ def compare(fits: pd.DataFrame) -> pd.DataFrame:
     theirs = published().rename(columns={"mean": "published_mean", "sd": "published_sd"})
     cells = cells.merge(theirs, on=_CELL, how="left")
     cells["difference"] = cells["mean"] - cells["published_mean"]
-    error = np.sqrt(
-        cells["sd"].fillna(0) ** 2 / fits["run"].nunique() + cells["published_sd"] ** 2 / _PUBLISHED_RUNS
-    )
+    runs = fits["run"].nunique()
+    error = np.sqrt(cells["sd"].fillna(0) ** 2 / runs + cells["published_sd"] ** 2 / _PUBLISHED_RUNS)
     miss = cells["difference"].abs()
     cells["verdict"] = np.select(
-        [miss.isna(), miss <= 3 * error + _ROUNDING, miss <= 0.01 * cells["quantity"].map(_RANGE)],
+        [miss.isna(), miss <= _ERRORS * error + _ROUNDING, miss <= _CLOSE * cells["quantity"].map(_RANGE)],
         ["not published", "reproduced", "close"],
         "not reproduced",
     )
+    least, most = _deviations_accepted(cells["published_sd"].to_numpy(), runs)
+    cells["sd_verdict"] = np.select(
+        [miss.isna(), cells["sd"].isna(), (least <= cells["sd"]) & (cells["sd"] <= most)],
+        ["not published", "inconclusive", "reproduced"],
+        "not reproduced",
+    )
     return pd.concat([part for _, part in cells.groupby("scenario", sort=False)], ignore_index=True)
+
+
+def _deviations_accepted(printed: Array, runs: int) -> tuple[Array, Array]:
+    """The least and greatest deviation of ours that pass. Nothing is divided, so either may be zero."""
+    low, high = np.sqrt(fdtri(runs - 1, _PUBLISHED_RUNS - 1, ndtr([-_ERRORS, _ERRORS])))
+    return low * np.maximum(printed - _ROUNDING, 0), high * (printed + _ROUNDING)

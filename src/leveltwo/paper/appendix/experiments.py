@@ -34,7 +34,7 @@ bins = stated(
     chapter="experiments",
 )
 
-# The cells that the default experiment does not reproduce.
+# The means that the default experiment does not reproduce.
 _MISSES = {
     "table-uniform-10-1000": "close",
     "table-imbalanced-10-10000": "not reproduced",
