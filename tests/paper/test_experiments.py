@@ -85,7 +85,7 @@ def test_layout_counts_zeros_apart_and_marks_a_deviation():
         "Deviations: 1 not reproduced. Both reproduced: 0.",
         "- Cells with no published figure: 1.",
     ]
-    assert paper_layout(cells).count('<small>sd</small> <b class="verdict verdict-not-reproduced">') == 2
+    assert paper_layout(cells).count('sd:<br><b class="verdict verdict-not-reproduced">') == 2
     assert paper_layout(cells, by_cell=True).count('<b class="verdict') == 8
     assert "9.687 (0.013)" in paper_layout(cells.drop(columns="sd_verdict"))
     assert "One run has no deviation" in paper_layout(compare(runs_with(9.687, 0, runs=1)))

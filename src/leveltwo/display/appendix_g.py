@@ -1,5 +1,7 @@
 """The table of Appendix G beside ours, for the book and the terminal."""
 
+from collections.abc import Iterable
+
 import pandas as pd
 
 from leveltwo.display.tables import Markdown, table
@@ -68,23 +70,31 @@ def paper_layout(cells: pd.DataFrame, *, by_cell: bool = False) -> str:
     return Markdown("\n\n".join([*headline, '<div class="figures">', *parts, "</div>"]))
 
 
-def _listed(part: pd.DataFrame) -> pd.DataFrame:
-    def badges(column: str) -> pd.Series:
-        return pd.Series([Markdown(badge(verdict)) for verdict in part[column]], part.index, object)
+def _column(texts: Iterable[str], part: pd.DataFrame) -> pd.Series:
+    """Cells of HTML. As objects, since a column of strings would forget that they are `Markdown`."""
+    return pd.Series([Markdown(text) for text in texts], part.index, object)
 
-    shown = part.drop(columns=["scenario", "verdict", "sd verdict"])
-    return shown.assign(mean=badges("verdict"), deviation=badges("sd verdict"))
+
+def _stacked(part: pd.DataFrame) -> pd.Series:
+    return part["ours"] + '<br><i class="published">' + part["published"] + "</i>"
+
+
+def _listed(part: pd.DataFrame) -> pd.DataFrame:
+    columns = {
+        "ours, published": _column(_stacked(part), part),
+        "difference": part["difference"],
+        "mean": _column(map(badge, part["verdict"]), part),
+        "deviation": _column(map(badge, part["sd verdict"]), part),
+    }
+    return part[["row", "N"]].assign(**columns)
 
 
 def _grid(part: pd.DataFrame) -> pd.DataFrame:
-    def text(cell: pd.Series) -> Markdown:
-        verdicts = {"mean": cell["verdict"], "sd": cell["sd verdict"]}
-        flags = [f"<small>{name}</small> {badge(v)}" for name, v in verdicts.items() if v in _MISSES]
-        return Markdown("<br>".join([cell["ours"], f'<i class="published">{cell["published"]}</i>', *flags]))
-
-    texts = pd.Series([text(cell) for _, cell in part.iterrows()], part.index, object)
-    grid = part.assign(text=texts).pivot(index="row", columns="N", values="text")
-    return grid.loc[part["row"].unique()].rename(columns="N = {:,}".format)
+    texts = _stacked(part)
+    for name, column in {"mean": "verdict", "sd": "sd verdict"}.items():
+        texts += [f"<br>{name}:<br>{badge(v)}" if v in _MISSES else "" for v in part[column]]
+    grid = part.assign(text=_column(texts, part)).pivot(index="row", columns="N", values="text")
+    return grid.reindex(part["row"].drop_duplicates()).rename(columns="N = {:,}".format)
 
 
 def as_text(cells: pd.DataFrame) -> str:
