@@ -1,19 +1,23 @@
 """The real pipeline, on a book of two short chapters."""
 
+import errno
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import time
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from leveltwo.build import BuildFailed, build
-from leveltwo.build.publishing import publish
+from leveltwo.build.publishing import publish, workspace
 
 ROOT = Path(__file__).parents[2]
 HEAD = (ROOT / "book" / "index.md").read_text(encoding="utf-8").partition("# Can")[0]
@@ -29,17 +33,64 @@ lam = 2  # a comment
 import pathlib, time
 from myst_nb import glue
 if lam == "wait":
+    import joblib
+    joblib.Parallel(2)(joblib.delayed(abs)(n) for n in range(2))  # its workers stay, idle
     pathlib.Path("started").touch()
-    time.sleep(100)
+    while not pathlib.Path("go").exists():
+        time.sleep(0.1)
+    lam = 5
+if lam == "full":
+    pathlib.Path("/dev/full").write_text("x")
+if lam == "die":
+    import os
+    os._exit(1)
 glue("twice", f"{2 * lam + 0 / lam:g}", display=False)
 ```
 
-Twice is {glue:text}`twice`.
+Twice is {glue:text}`twice`. See [](index.md).
 """
+COMMAND = (
+    "import sys, pathlib, leveltwo.build, leveltwo.cli;"
+    "leveltwo.build.sources = lambda: pathlib.Path(sys.argv[1]); "
+    "sys.exit(leveltwo.cli.main(sys.argv[2:]))"
+)
+linux = pytest.mark.skipif(sys.platform != "linux", reason="needs signals, a terminal or /dev/full")
 
 
 def snapshot(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def text(page):
+    return re.sub(r"<[^>]*>", "", page.read_text(encoding="utf-8"))
+
+
+def command(root, out, *arguments):
+    return [sys.executable, "-c", COMMAND, root, "build", "--out", out, *arguments]
+
+
+def waiting_build(root, out, folder, **options):
+    """A build whose chapter has begun, and goes on when the folder has a file named go."""
+    arguments = command(root, out, "--only", "double", "-p", "lam", "wait")
+    process = subprocess.Popen(arguments, cwd=folder, **options)
+    while not (folder / "started").exists():
+        assert process.poll() is None
+        time.sleep(0.1)
+    return process
+
+
+def assert_they_end(family):
+    """The limit only keeps a failure from hanging."""
+    assert len(family) >= 4  # the job, its kernel and two workers
+    _, alive = psutil.wait_procs(family, timeout=30)
+    for process in alive:
+        with suppress(psutil.NoSuchProcess):
+            assert process.status() == psutil.STATUS_ZOMBIE, process.cmdline()
+
+
+@pytest.fixture
+def out(built, tmp_path):
+    return shutil.copytree(built / "out", tmp_path / "out {of} {")  # papermill reads braces as a template
 
 
 @pytest.fixture(scope="module")
@@ -58,39 +109,101 @@ def built(tmp_path_factory):
     return root
 
 
-def test_only_reruns_one_chapter_and_the_prose_follows(built, tmp_path):
-    out = shutil.copytree(built / "out", tmp_path / "out")
+def test_only_reruns_one_chapter_and_the_prose_follows(built, out):
     build(out, "double", {"lam": 21}, built)
-    assert "Twice is 42." in (out / "html" / "double.html").read_text(encoding="utf-8")
-    cells = json.loads((out / "notebooks" / "double.ipynb").read_text())["cells"]
-    assert ["".join(cell["source"]) for cell in cells][1] == "lam = 21  # a comment" and len(cells) == 4
+    assert "Twice is 42. See Front." in text(out / "html" / "double.html")
+    notebook = (out / "notebooks" / "double.ipynb").read_text()
+    cells = ["".join(cell["source"]) for cell in json.loads(notebook)["cells"]]
+    assert cells[1] == "lam = 21  # a comment" and len(cells) == 4
+    assert cells[3].endswith("See [Front](index.ipynb).")
+    assert (out / "html" / "_sources" / "double.ipynb").read_text() == notebook
     assert (out / "notebooks" / "index.ipynb").read_text() == (
         built / "out" / "notebooks" / "index.ipynb"
     ).read_text()
 
 
-def test_a_failing_cell_is_named_and_changes_nothing(built):
-    before = snapshot(built / "out")
-    with pytest.raises(BuildFailed, match=r"(?s)'double' failed in code cell 2.*ZeroDivisionError"):
-        build(built / "out", "double", {"lam": 0}, built)
-    assert snapshot(built / "out") == before
+@pytest.mark.parametrize(
+    ("lam", "message"),
+    [
+        (0, r"(?s)'double' failed in code cell 2.*ZeroDivisionError"),
+        ("die", r"(?s)'double' failed in code cell 2.*The kernel died"),
+        pytest.param("full", r"\AThe disk is full, [^\n]*\.\Z", marks=linux),
+    ],
+)
+def test_a_failure_is_named_and_changes_nothing(built, out, lam, message):
+    before = snapshot(out)
+    with pytest.raises(BuildFailed, match=message):
+        build(out, "double", {"lam": lam}, built)
+    assert snapshot(out) == before
 
 
-@pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
-def test_an_interrupt_changes_nothing(built, tmp_path):
-    before = snapshot(built / "out")
-    code = (
-        "import sys, pathlib, leveltwo.build, leveltwo.cli;"
-        "leveltwo.build.sources = lambda: pathlib.Path(sys.argv[1]); "
-        "sys.exit(leveltwo.cli.main(sys.argv[2:]))"
-    )
-    arguments = [built, "build", "--out", built / "out", "--only", "double", "-p", "lam", "wait"]
-    with subprocess.Popen([sys.executable, "-c", code, *arguments], cwd=tmp_path) as process:
-        while not (tmp_path / "started").exists() and process.poll() is None:
-            time.sleep(0.1)
+@linux
+def test_an_interrupt_changes_nothing(built, out, tmp_path):
+    before = snapshot(out)
+    with waiting_build(built, out, tmp_path) as process:
+        family = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(signal.SIGTERM)
     assert process.returncode == 130
-    assert snapshot(built / "out") == before
+    assert_they_end(family)
+    assert snapshot(out) == before
+
+
+@linux
+def test_a_closed_terminal_leaves_nothing(built, out, tmp_path):
+    before = snapshot(out)
+    window, terminal = os.openpty()
+    with waiting_build(built, out, tmp_path, preexec_fn=lambda: os.login_tty(terminal)) as process:
+        family = psutil.Process(process.pid).children(recursive=True)
+        os.close(terminal)
+        os.close(window)  # the system sends SIGHUP, and every later write fails
+        while process.poll() is None:
+            process.send_signal(signal.SIGHUP)  # as a shell does too
+            time.sleep(0.05)
+    assert_they_end(family)
+    assert snapshot(out) == before and not list(out.glob(".building-*"))
+
+
+@linux
+def test_a_killed_build_leaves_no_process_and_the_next_clears_its_files(built, out, tmp_path):
+    before = snapshot(out)
+    with waiting_build(built, out, tmp_path) as process:
+        family = psutil.Process(process.pid).children(recursive=True)
+        process.kill()
+    assert_they_end(family)
+    assert list(out.glob(".building-*"))
+    (out / ".building-html").mkdir()
+    (out / "html").rename(out / ".building-html" / "old")  # as if killed between the two renames
+    with workspace(out):
+        pass
+    assert snapshot(out) == before and not list(out.glob(".building-*"))
+
+
+def test_a_second_build_waits_and_both_results_stay(built, out, tmp_path):
+    with (
+        waiting_build(built, out, tmp_path) as first,
+        subprocess.Popen(command(built, out, "--only", "index"), stderr=subprocess.PIPE, text=True) as second,
+    ):
+        said = second.stderr.readline()
+        (tmp_path / "go").touch()
+        second.communicate()
+    assert "Waiting for another build" in said and first.returncode == second.returncode == 0
+    assert "Twice is 10." in text(out / "html" / "double.html")
+    assert text(out / "html" / "index.html") != text(built / "out" / "html" / "index.html")
+
+
+def test_a_disk_that_fills_while_publishing_changes_neither_folder(out, monkeypatch):
+    def move(source, target, move=shutil.move):
+        if source.name == "notebooks":
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        return move(source, target)
+
+    before = snapshot(out)
+    monkeypatch.setattr(shutil, "move", move)
+    with pytest.raises(OSError, match="No space"), workspace(out) as work:
+        (work / "html").mkdir()
+        (work / "notebooks").mkdir()
+        publish(work, out)
+    assert snapshot(out) == before
 
 
 def test_only_the_builds_own_files_are_deleted(tmp_path):

@@ -1,20 +1,26 @@
 """Builds the book: book/*.md → jupytext → papermill → a staged copy → jupyter-book → the output folder."""
 
-import json
+import errno
+import os
 import shutil
-import sys
-import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import yaml
 from tqdm import tqdm
 
-from leveltwo.build import notebooks, processes
-from leveltwo.build.publishing import publish, unchanged
+from leveltwo.build import notebooks, pages, processes
+from leveltwo.build.plain import plain, restored
+from leveltwo.build.publishing import publish, say, unchanged, workspace
+from leveltwo.build.worker import IN_A_CELL
 from leveltwo.paper.provenance import sources
 
 _SLOWEST = "claims"  # it starts first, so that the other chapters run beside it
+_LOG_SHOWN = 2000  # characters, from the end
+# Sphinx, a kernel and shutil.copytree each pass an OSError on as text.
+_NO_ROOM = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT))
 
 
 class BuildFailed(RuntimeError):
@@ -25,8 +31,8 @@ def build(out: Path, only: str | None, parameters: dict[str, Any], root: Path | 
     """Write ``out/html`` and ``out/notebooks``, or leave both as they were. Returns the front page."""
     root, out = root or sources(), out.resolve()
     toc = yaml.safe_load((root / "_toc.yml").read_text(encoding="utf-8"))
-    pages = [toc["root"], *(chapter["file"] for part in toc["parts"] for chapter in part["chapters"])]
-    chapters = {Path(page).name: notebooks.read(root / f"{page}.md") for page in pages}
+    files = [toc["root"], *(chapter["file"] for part in toc["parts"] for chapter in part["chapters"])]
+    chapters = {Path(file).name: notebooks.read(root / f"{file}.md") for file in files}
     if only is not None and (only := Path(only).stem) not in chapters:
         raise ValueError(f"There is no chapter {only!r}; choose one of {', '.join(chapters)}.")
     wanted = [only] if only else list(chapters)
@@ -41,79 +47,62 @@ def build(out: Path, only: str | None, parameters: dict[str, Any], root: Path | 
     if out.is_relative_to(root / "book"):
         raise ValueError(f"{out} is among the book's sources; choose another --out.")
 
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".building-", dir=out, ignore_cleanup_errors=True) as name:
-        work = Path(name)
-        (work / "notebooks").mkdir()
-        for chapter in chapters.keys() - wanted:
-            if unchanged(out, f"notebooks/{chapter}.ipynb"):
-                shutil.copy(out / "notebooks" / f"{chapter}.ipynb", work / "notebooks")
-        todo = {c: nb for c, nb in chapters.items() if not (work / "notebooks" / f"{c}.ipynb").exists()}
+    with processes.interruptible(), _full_disk_named(out), workspace(out) as work:
+        earlier = {name: out / "notebooks" / f"{name}.ipynb" for name in chapters if name not in wanted}
+        earlier = {name: path for name, path in earlier.items() if unchanged(out, f"notebooks/{path.name}")}
+        todo = {name: notebook for name, notebook in chapters.items() if name not in earlier}
         if len(todo) > len(wanted):
-            print(
-                f"{len(todo) - 1} other chapters have no earlier run in {out}, so they run too.",
-                file=sys.stderr,
-            )
-        _execute(todo, parameters, work)
-        _render(root, work)
+            say(f"{len(todo) - 1} other chapters have no earlier run in {out}, so they run too.")
+        chapters |= {name: restored(notebooks.read(path)) for name, path in earlier.items()}
+        chapters |= _execute(todo, parameters, work)
+
+        (work / "notebooks").mkdir()
+        for name, notebook in plain(chapters, root / "book" / "references.bib").items():
+            if name in earlier:
+                shutil.copy(earlier[name], work / "notebooks")
+            else:
+                notebooks.write(notebook, work / "notebooks" / f"{name}.ipynb")
+        _render(root, chapters, work)
         publish(work, out)
     return out / "html" / "index.html"
 
 
-def _execute(chapters: dict[str, Any], parameters: dict[str, Any], work: Path) -> None:
-    # A kernel of our own, since the user's "python3" may belong to another environment.
-    kernel = work / "jupyter" / "kernels" / "python3"
-    kernel.mkdir(parents=True)
-    argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-    (kernel / "kernel.json").write_text(
-        json.dumps({"argv": argv, "display_name": "Python 3", "language": "python"})
-    )
-    commands, given = {}, {}
-    for chapter, notebook in sorted(chapters.items(), key=lambda item: item[0] != _SLOWEST):
-        given[chapter] = {
-            name: parameters[name] for name in notebooks.parameters(notebook) if name in parameters
-        }
-        notebooks.write(notebook, path := work / f"{chapter}.ipynb")
-        commands[chapter] = [sys.executable, "-m", "papermill", str(path), str(path), "--no-progress-bar"]
-        commands[chapter] += ["--parameters_yaml", yaml.safe_dump(given[chapter])] * bool(given[chapter])
+@contextmanager
+def _full_disk_named(out: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, BuildFailed) as error:
+        if any(words in str(error) for words in _NO_ROOM):
+            raise BuildFailed(f"The disk is full, so the book could not be written to {out}.") from error
+        raise
+
+
+def _execute(chapters: dict[str, Any], parameters: dict[str, Any], work: Path) -> dict[str, Any]:
+    paths = [work / f"{name}.ipynb" for name in sorted(chapters, key=lambda name: name != _SLOWEST)]
+    for path in paths:
+        notebooks.set_parameters(chapters[path.stem], parameters)
+        notebooks.write(chapters[path.stem], path)
     with (
-        tqdm(total=len(commands), desc="Running chapters", unit=" chapters") as bar,
-        processes.running(commands, work, {"JUPYTER_PATH": str(work / "jupyter")}) as finished,
+        tqdm(total=len(paths), desc="Running chapters", unit=" chapters") as bar,
+        processes.running("chapter", paths) as finished,
     ):
-        for chapter, succeeded, log in finished:
-            executed = notebooks.read(work / f"{chapter}.ipynb")
+        for path, succeeded, log in finished:
             if not succeeded:
-                raise BuildFailed(
-                    f"The chapter {chapter!r} failed{notebooks.failure(executed) or f':{log[-2000:]}'}"
-                )
-            notebooks.write(
-                notebooks.for_readers(executed, given[chapter]), work / "notebooks" / f"{chapter}.ipynb"
-            )
-            bar.set_postfix_str(chapter, refresh=False)
+                report = log[log.index(IN_A_CELL) :] if IN_A_CELL in log else f":\n{log[-_LOG_SHOWN:]}"
+                raise BuildFailed(f"The chapter {path.stem!r} failed{report.rstrip()}")
+            bar.set_postfix_str(path.stem, refresh=False)
             bar.update()
+    return {path.stem: notebooks.read(path) for path in paths}
 
 
-def _render(root: Path, work: Path) -> None:
-    """The staged copy has the chapters at its top, for short addresses, and does not execute them again."""
-    stage = work / "stage"
-    shutil.copytree(
-        root / "book",
-        stage,
-        ignore=shutil.ignore_patterns("*.md", ".*", "__pycache__"),
-        copy_function=shutil.copyfile,
-    )
-    shutil.copytree(work / "notebooks", stage, dirs_exist_ok=True)
-    for name in ("_toc.yml", "_config.yml"):
-        text = (root / name).read_text(encoding="utf-8").replace(" book/", " ")
-        (stage / name).write_text(
-            text.replace("execute_notebooks: force", "execute_notebooks: 'off'"), encoding="utf-8"
-        )
-    print("Writing the pages", file=sys.stderr)
-    entry = "from jupyter_book.cli.main import main; main()"
-    command = [sys.executable, "-c", entry, "build", str(stage), "-W", "-n", "--keep-going", "-q"]
-    with processes.running({"pages": command}, work, {"NO_COLOR": "1"}) as finished:
+def _render(root: Path, chapters: dict[str, Any], work: Path) -> None:
+    say("Writing the pages")
+    pages.stage(root, chapters, stage := work / "stage")
+    with processes.running("pages", [stage]) as finished:
         _, succeeded, log = next(finished)
     if not succeeded:
-        warnings = [line for line in log.splitlines() if "WARNING" in line or "ERROR" in line]
-        raise BuildFailed("Jupyter Book could not write the pages:\n" + ("\n".join(warnings) or log[-2000:]))
+        telling = ("WARNING", "ERROR", *_NO_ROOM)
+        causes = "\n".join(line for line in log.splitlines() if any(words in line for words in telling))
+        raise BuildFailed(f"Jupyter Book could not write the pages:\n{causes or log[-_LOG_SHOWN:]}")
     (stage / "_build" / "html").rename(work / "html")
+    pages.offer_downloads(work / "notebooks", work / "html")

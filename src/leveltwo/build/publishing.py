@@ -8,14 +8,58 @@ import hashlib
 import json
 import os
 import shutil
-import signal
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
+from leveltwo.build.processes import uninterrupted
+
 _MANIFEST, _FOLDERS = ".leveltwo-manifest.json", ("html", "notebooks")
+_LOCK, _UNFINISHED = ".leveltwo-lock", ".building-"
+
+
+def say(message: str) -> None:
+    with suppress(OSError):  # a build may outlive its terminal
+        print(message, file=sys.stderr)
+
+
+@contextmanager
+def workspace(out: Path) -> Iterator[Path]:
+    """An empty folder to build in, once no other build is using ``out``."""
+    out.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(out / _LOCK)
+    try:
+        held = lock.acquire(blocking=False)
+    except Timeout:
+        say(f"Waiting for another build into {out} to finish.")
+        held = lock.acquire()
+    with held:
+        _clear(out)  # what a killed build left
+        try:
+            yield Path(tempfile.mkdtemp(prefix=_UNFINISHED, dir=out))
+        finally:
+            with uninterrupted():
+                _clear(out)
+
+
+def _places(out: Path, name: str) -> tuple[Path, Path]:
+    """Where a folder goes, and where it waits on the same disk. A link is the reader's, and is followed."""
+    target = (out / name).resolve()
+    return target, target.with_name(f"{_UNFINISHED}{target.name}")
+
+
+def _clear(out: Path) -> None:
+    for name in _FOLDERS:
+        target, beside = _places(out, name)
+        if (beside / "old").exists() and not target.exists():  # stopped between the two renames
+            (beside / "old").rename(target)
+        shutil.rmtree(beside, ignore_errors=True)
+    for folder in out.glob(f"{_UNFINISHED}*"):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _digest(path: Path) -> str:
@@ -62,31 +106,17 @@ def publish(work: Path, out: Path) -> None:
         if not folder:
             shutil.copy2(source, target, follow_symlinks=False)
     (work / _MANIFEST).write_text(json.dumps({"version": 1, "files": files}))
-    with _uninterrupted():
-        for name in _FOLDERS:
-            _swap(work / name, (out / name).resolve())  # a link is the reader's too, so build behind it
+    places = {name: _places(out, name) for name in _FOLDERS}
+    for name, (_, beside) in places.items():
+        beside.mkdir()
+        shutil.move(work / name, beside / "new")
+    with uninterrupted():  # only renames are left, so a full disk has shown itself by now
+        for target, beside in places.values():
+            if target.exists():
+                target.rename(beside / "old")
+            (beside / "new").rename(target)
         (work / _MANIFEST).replace(out / _MANIFEST)
+        for _, beside in places.values():
+            shutil.rmtree(beside, ignore_errors=True)
     if kept:
-        print(f"Files that this build did not write were in its way, and are now in {kept}.", file=sys.stderr)
-
-
-def _swap(new: Path, target: Path) -> None:
-    with tempfile.TemporaryDirectory(prefix=".building-", dir=target.parent) as beside:
-        arrived = Path(shutil.move(new, Path(beside, "new")))
-        if target.exists():
-            target.rename(Path(beside, "old"))
-        try:
-            arrived.rename(target)
-        except OSError:
-            Path(beside, "old").rename(target)
-            raise
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    before = {number: signal.signal(number, signal.SIG_IGN) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
+        say(f"Files that this build did not write were in its way, and are now in {kept}.")

@@ -1,0 +1,68 @@
+"""What Jupyter Book reads, and the downloads that go beside what it writes."""
+
+import base64
+import gzip
+import re
+import shutil
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from leveltwo.build import notebooks
+
+_CHAPTER_LINK = re.compile(r"(\]\([\w-]+)\.md\b")
+
+
+def stage(root: Path, chapters: dict[str, Any], folder: Path) -> None:
+    """A copy of the book with the executed chapters at its top, for short addresses."""
+    shutil.copytree(
+        root / "book",
+        folder,
+        ignore=shutil.ignore_patterns("*.md", ".*", "__pycache__"),
+        copy_function=shutil.copyfile,
+    )
+    for name, notebook in chapters.items():
+        notebooks.write(_linked_to_notebooks(notebook), folder / f"{name}.ipynb")
+    toc, config = (
+        _without_folder(yaml.safe_load((root / name).read_text(encoding="utf-8")))
+        for name in ("_toc.yml", "_config.yml")
+    )
+    config.setdefault("execute", {})["execute_notebooks"] = "off"
+    for name, settings in (("_toc.yml", toc), ("_config.yml", config)):
+        (folder / name).write_text(yaml.safe_dump(settings, sort_keys=False), encoding="utf-8")
+
+
+def _without_folder(setting: Any) -> Any:
+    if isinstance(setting, dict):
+        return {key: _without_folder(value) for key, value in setting.items()}
+    if isinstance(setting, list):
+        return [_without_folder(value) for value in setting]
+    return setting.removeprefix("book/") if isinstance(setting, str) else setting
+
+
+def _linked_to_notebooks(notebook: Any) -> Any:
+    """MyST finds a chapter by the name of its file, from the prose, a caption or a cell's output."""
+    notebook = deepcopy(notebook)
+    for cell in notebook.cells:
+        texts = [(output.get("data", {}), "text/markdown") for output in cell.get("outputs", [])]
+        texts.append((cell.metadata.get("mystnb", {}).get("figure", {}), "caption"))
+        if cell.cell_type == "markdown":
+            texts.append((cell, "source"))
+        for holder, key in texts:
+            if key in holder:
+                holder[key] = _CHAPTER_LINK.sub(r"\1.ipynb", holder[key])
+    return notebook
+
+
+def offer_downloads(folder: Path, html: Path) -> None:
+    """Put the folder's notebooks behind the download buttons.
+
+    A page that is opened from a folder may load a script but no other file, so each is a script too,
+    for book/_static/download.js.
+    """
+    for path in folder.iterdir():
+        shutil.copyfile(path, html / "_sources" / path.name)
+        packed = base64.b64encode(gzip.compress(path.read_bytes(), mtime=0)).decode()
+        (html / "_sources" / f"{path.name}.js").write_text(f'saveNotebook("{path.name}", "{packed}");\n')
