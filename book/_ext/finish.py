@@ -1,14 +1,18 @@
-"""A Sphinx extension that makes the pages work offline, and links API names to their reference."""
+"""A Sphinx extension that makes the pages work offline, and links them to the API page and the repository."""
 
 import re
 import shutil
 from importlib import metadata
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from docutils import nodes
 from sphinx.util.nodes import make_refnode
 
+from leveltwo.paper.provenance import repository
+
+_BINDER, _GITHUB = "https://mybinder.org/v2", "https://github.com/"
 _MATHJAX = ("tex-chtml-full.js", "output/chtml/fonts/woff-v2")  # all of the 25 MB that the pages use
 
 
@@ -18,6 +22,21 @@ def drop_thebe(app: Any, page: str, template: str, context: dict[str, Any], tree
         context[kind][:] = [
             item for item in context[kind] if "thebe" not in f"{item.filename} {item.attributes}".lower()
         ]
+
+
+def add_buttons(app: Any, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
+    """The theme's own Binder button would open the staged notebook, which is not in the repository."""
+    if tree is None or not (address := repository()):
+        return
+    if address.startswith(_GITHUB):
+        source = f"gh/{address.removeprefix(_GITHUB)}"
+    else:
+        source = f"git/{quote(address, safe='')}"
+    binder = f"{_BINDER}/{source}/HEAD?urlpath=lab/tree/book/{page}.md"
+    context["header_buttons"][:0] = [
+        {"type": "link", "url": address, "tooltip": "Source repository", "icon": "fas fa-code-branch"},
+        {"type": "link", "url": binder, "tooltip": "Run on Binder (not tested)", "icon": "fas fa-rocket"},
+    ]
 
 
 def link_api_names(app: Any, tree: Any, page: str) -> None:
@@ -44,10 +63,18 @@ def copy_mathjax(app: Any, error: Exception | None) -> None:
         shutil.copyfile(source / _MATHJAX[0], target / _MATHJAX[0])
 
 
+def drop_source_maps(app: Any, error: Exception | None) -> None:
+    """The theme's are a quarter of the book's size, and serve only to debug the theme."""
+    for path in Path(app.outdir, "_static").rglob("*.map"):
+        path.unlink()
+
+
 def setup(app: Any) -> dict[str, bool]:
     app.add_css_file("book.css")
     app.add_js_file("explorer.js", loading_method="defer")
     app.connect("html-page-context", drop_thebe, priority=900)
+    app.connect("html-page-context", add_buttons, priority=900)
     app.connect("doctree-resolved", link_api_names)
     app.connect("build-finished", copy_mathjax)
+    app.connect("build-finished", drop_source_maps)
     return {"parallel_read_safe": True}
