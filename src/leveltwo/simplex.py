@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import sys
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -61,11 +62,19 @@ def as_counts(values: ArrayLike) -> Array:
     return array
 
 
+def _is_finite(value: Any) -> bool:
+    """Python's whole numbers can be too large for a float."""
+    is_real = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    return is_real and bool(
+        abs(value) <= sys.float_info.max if isinstance(value, int) else math.isfinite(value)
+    )
+
+
 def as_real(value: Any, name: str, *, zero: bool = False) -> float:
     """A finite number that is positive, or with ``zero`` not negative."""
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not math.isfinite(value):
+    if not _is_finite(value):
         raise ValueError(f"{name} is {value!r}; give one finite number.")
     if value < 0 or (value == 0 and not zero):
         raise ValueError(f"{name} is {value}; it {'cannot be negative' if zero else 'must be positive'}.")
@@ -74,8 +83,7 @@ def as_real(value: Any, name: str, *, zero: bool = False) -> float:
 
 def as_whole(value: Any, name: str, least: int) -> int:
     """A whole number, which may be written like 1e6."""
-    real = isinstance(value, numbers.Real) and not isinstance(value, bool) and math.isfinite(value)
-    if not real or value != int(value) or value < least:
+    if not _is_finite(value) or value != int(value) or value < least:
         raise ValueError(f"{name} is {value!r}; give a whole number of at least {least}.")
     return int(value)
 

@@ -58,7 +58,8 @@ def test_a_formula_shows_the_one_layout_that_suits_its_column(visit, width, layo
 
 
 def test_only_a_formula_that_scrolls_has_a_shadow(visit):
-    display = unfolded(visit, "theorem-1", PHONE).locator(".step div.math:visible").first
+    display = unfolded(visit, "theorem-1", PHONE).locator("#claim-theorem-1 .step div.math:visible").first
+    display.evaluate("display => display.scrollIntoView({behavior: 'instant', block: 'center'})")
 
     def has_a_shadow():
         before = display.screenshot()

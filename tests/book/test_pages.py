@@ -115,5 +115,9 @@ def test_api_page_lists_all_that_is_public(html):
 
 def test_the_altered_step_is_the_one_that_the_text_names(visit):
     section = visit("theorem-1.html").locator("#alter-a-step-and-watch-it-fail")
-    assert section.locator(".verdict").all_inner_texts() == ["refuted", "fails"]
-    assert section.locator(".valuation td").nth(2).inner_text() == "−0.02"  # the variance of those two atoms
+    assert section.locator(".verdict").all_inner_texts() == [
+        "refuted",
+        "holds",
+        "fails",
+    ]  # the loss is Brier's
+    assert section.locator(".valuation td").nth(-2).inner_text() == "−0.02"  # the variance of those two atoms

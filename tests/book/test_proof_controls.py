@@ -150,3 +150,15 @@ def test_without_scripts_there_is_a_still_table(visit, id):
     table = page.locator(".tag_still-table .valuation table").last
     assert table.is_visible() and table.locator("tbody tr").count() == len(CLAIMS[id].steps)
     assert page.locator(".tag_still-table .verdict-fails").count() == 0
+
+
+def test_a_finger_drags_the_tallest_atom_by_its_head(visit):
+    page = open_proof(visit, "theorem-2-proof", has_touch=True, is_mobile=True)
+    head = page.locator(".proof-panel circle").nth(1)
+    head.evaluate("head => head.scrollIntoView({behavior: 'instant', block: 'center'})")
+    box, screen = head.bounding_box(), page.context.new_cdp_session(page)
+    for kind, shift in [("touchStart", 0), *(("touchMove", -x) for x in range(10, 110, 10))]:
+        finger = {"x": box["x"] + 7 + shift, "y": box["y"] + 7, "radiusX": 12, "radiusY": 12}
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    page.wait_for_function("() => document.querySelector('.proof-panel [name=atom2]').value < 50")

@@ -122,6 +122,49 @@ def test_integrals_against_a_dirichlet_density_with_ten_classes():
     assert last.holds and last.lhs == pytest.approx(dirichlet(1 + counts / 45 / 0.01).var().sum(), rel=1e-8)
 
 
+@pytest.mark.parametrize("scale", [1e-30, 1e-9, 1, 1e9, 1e30])
+def test_the_scale_of_a_loss_changes_no_verdict(scale):
+    close = [0.5, 0.5], [[0.6, 0.4], [0.62, 0.38]]
+    table = CLAIMS["theorem-1-exists"].at(q=close, counts=[7, 3], loss=lambda x: scale * (1 - x**2))
+    assert (table.hypotheses[0].holds, table.lines[1].holds) == (False, False)
+    assert table.lines[1].slack == pytest.approx(-scale * 0.01**2)
+    tied = {"q": COIN, "counts": [7, 3], "lam": 1e-12 * scale}
+    table = CLAIMS["theorem-3-proof"].at(**tied, loss=lambda x: scale * brier(x))
+    assert all(row.holds for row in (*table.hypotheses, *table.lines))
+
+
+def test_single_precision_breaks_no_hypothesis():
+    q = [0.3, 0.7], [[0.1, 0.9], [0.8, 0.2]]
+    table = CLAIMS["theorem-1-exists"].at(q=q, counts=[7, 3], loss=lambda x: (1 - x).astype(np.float32))
+    assert all(row.holds for row in (*table.hypotheses, *table.lines[:5]))
+
+
+def test_sides_that_rounding_hides_are_not_called_equal():
+    z = sp.Symbol("z", real=True)
+    for far in (-700, -1000):
+        assert Step("False", sp.exp(z), sp.Ge, sp.exp(z + 1)).at(z=far).lines[0].holds is not True
+    step = CLAIMS["losses-convex"].steps[1]
+    (row,) = replace(step, rhs=2 * step.rhs).at(q=lt.Dirichlet([1e12, 1e12])).lines
+    assert row.holds is not True and row.rhs == pytest.approx(2 * 2 / 4 / (2e12 + 1), rel=1e-6, abs=0)
+
+
+def test_the_spread_of_a_narrow_gibbs_density():
+    """Far from the boundary it is a Gaussian, which meets the bound."""
+    row = CLAIMS["almost-dirac"].at(counts=[7, 3], lam=0.0001, loss=lt.brier).lines[1]
+    assert row.lhs == pytest.approx(0.0001 / 2, rel=1e-4) and row.holds is not False
+
+
+def test_a_narrow_dirichlet():
+    alpha = np.array([3e6, 1e6, 2e9])
+    row = CLAIMS["theorem-1-exists"].at(q=lt.Dirichlet(alpha), counts=[1, 1, 0], loss=lt.log_loss).lines[1]
+    assert row.holds and row.slack == pytest.approx((0.5 / alpha[:2]).mean() - 0.5 / alpha.sum(), rel=0.02)
+
+
+@pytest.mark.parametrize("name", ["q", "loss", "lam", "counts"])
+def test_a_symbol_may_have_the_name_of_an_input(name):
+    assert Step("Square", sp.Symbol(name, real=True) ** 2, sp.Ge, 3).at(**{name: 2}).lines[0].slack == 1
+
+
 def test_lines_have_their_anchors_and_say_when_they_have_no_meaning():
     entry = claim("theorem-1-exists")
     table = entry.at(q=lt.Dirac([0.7, 0.3]), counts=[7, 3], loss=lt.brier, lam=5, theta_star=[0.1, 0.2, 0.7])
@@ -159,6 +202,8 @@ def test_a_step_a_derivation_and_an_altered_step():
         ({"counts": [1, 2, 3]}, "numbers of classes differ"),
         ({"counts": [0, 0]}, "all zero"),
         ({"lam": -1}, "lam"),
+        ({"lam": 10**400}, "lam"),
+        ({"label": 0}, "counted from 1"),
         ({"q": ([0.5, 0.6], COIN[1])}, "weights of q"),
         ({"q": ([1], COIN[1])}, "one for each of 2 points"),
         ({"q": ([1], [[0.5, 0.6]])}, "points of q"),

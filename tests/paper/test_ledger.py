@@ -154,7 +154,7 @@ def test_each_claim_is_shown_once_in_its_chapter():
     shown = [
         (name, page.stem)
         for page in (sources() / "book").glob("*.md")
-        for name in re.findall(r'^claim\("(.+)"\)', page.read_text(encoding="utf-8"), re.MULTILINE)
+        for name in re.findall(r'^claim\("(.+)"\)$', page.read_text(encoding="utf-8"), re.MULTILINE)
     ]
     assert sorted(shown) == sorted((name, CLAIMS[name].chapter) for name in MATHEMATICS)
 

@@ -50,7 +50,7 @@
   const WORDS = { true: "holds", false: "fails", null: "no verdict" };
   const NOTES = {
     learner: "These are the sides of one part. The rest has no numerical meaning: it is about a learner at every sample size.",
-    noValue: "It has no value here, as when a loss is infinite.",
+    noValue: "It has no value here, since a loss is infinite.",
     unsure: "It depends on values that numbers cannot all try.",
     unmet: "What this step supposes is not so here.",
   };
@@ -182,11 +182,16 @@
       const share = (event.clientX - left - STRIP.margin) / (width - 2 * STRIP.margin);
       return Math.round(100 * Math.min(1, Math.max(0, share))) / 100;
     }
-    svg.addEventListener("pointerdown", (event) => {
+    function nearest(event) {
       const away = (n) => Math.abs(read()[`atom${n}`] - position(event));
-      held = ATOMS.reduce((a, b) => (away(b) < away(a) ? b : a));
+      return ATOMS.reduce((a, b) => (away(b) < away(a) ? b : a));
+    }
+    svg.addEventListener("pointerdown", (event) => {
+      held = nearest(event);
       svg.setPointerCapture(event.pointerId);
     });
+    // A tap brings the nearest atom. Without a handler, a browser gives the touch to the heading above.
+    svg.addEventListener("click", (event) => move({ [`atom${nearest(event)}`]: position(event) }));
     svg.addEventListener("pointermove", (event) => held && move({ [`atom${held}`]: position(event) }));
     svg.addEventListener("lostpointercapture", () => (held = null));
   }

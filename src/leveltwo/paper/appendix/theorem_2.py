@@ -152,7 +152,7 @@ floor = claim(
 
 grid = Grid(r"\mathcal{S}")
 _with_truth = Carrier(Q, dirac(truth))
-_YOUR_POINTS = r"the points of your $Q$, and $\theta^*$"
+_YOUR_POINTS = r"your points, and $\theta^*$"
 _worst = Named("B(%s)", OverClasses(abs(L1(theta, k))), theta)
 _on_grid = Gibbs(data_loss(theta), region=grid)
 

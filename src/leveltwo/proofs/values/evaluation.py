@@ -1,12 +1,13 @@
 """The evaluator, extended to the package's distributions and to the terms of `choices`."""
 
+import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from itertools import islice, product
 from typing import Any
 
 import numpy as np
-from scipy.special import betaincinv
 
 from leveltwo.distributions import Dirichlet, Mixture
 from leveltwo.losses import Record, expectation
@@ -28,12 +29,15 @@ from leveltwo.proofs.numbers.evaluation import (
 from leveltwo.proofs.numbers.precision import ONE, TWO, ZERO, Number, Undefined, Unknown, approximate, total
 from leveltwo.proofs.settings import checkers_name, loss_named
 from leveltwo.proofs.values import choices, separable
-from leveltwo.proofs.values.inputs import Distinct, Smooth, position, shares, typed
+from leveltwo.proofs.values.inputs import Distinct, Smooth, as_set, position, shares, typed
 from leveltwo.proofs.variables import SIMPLEX, Expr, Y, theta
 
 _VECTORS = (choices.Minimiser, choices.Atom, choices.Parameters)
 _REFINEMENT = {2: 16, 3: 3}  # by classes; a reader's small λ or large α makes a narrow peak
 _MOST_CORNERS = 90
+_PROBES, _SINGLE_BITS = 16, 24  # a loss with many values, all of so few bits, works in single precision
+_SINGLE_ROUNDING, _DOUBLE_ROUNDING = 1e-6, 1e-13
+_STEEPEST = 100  # the slope that is allowed for in a reader's loss, relative to its size
 # In operations: finding a loss's minimiser, and for each class its quantiles and its power
 _SEARCH_COST, _QUANTILES_COST, _POWER_COST = 15_000, 800, 100
 FAINTEST = 150  # a weight under exp(−FAINTEST) is left out, since its effect would be lost in rounding
@@ -49,6 +53,7 @@ class ReadersEvaluator(Evaluator):
         self.record = record
         formula = loss_named(name or "any").formula
         self._formula = formula(theta, Y) if formula else None
+        self.size, self._rounding = _size_and_rounding(record, classes) if record and not name else (1.0, 0.0)
         self._squares: dict[Coordinates, Number] = {}
         self._margins: dict[tuple[float, ...], Coordinates] = {}
         self._expected_losses: dict[Coordinates, Callable[[], Coordinates]] = {}
@@ -68,12 +73,23 @@ class ReadersEvaluator(Evaluator):
             return self._expected_losses[point]()[index]
         if isinstance(self._loss, Record) and self._formula is not None:  # exactly, and not in floats
             return self.number(self._formula, {theta: point, Y: self.labels[index]})
+        if isinstance(self._loss, Record):
+            return self._readers_loss(self._loss, point)[index]
         if self._loss != "brier":
             return super().loss(point, index)
         if point not in self._squares:  # once for all the labels, which matters with many classes
             self.charge(2 * self.classes, point[index])
             self._squares[point] = ONE + total(x * x for x in point)
         return self._squares[point] - TWO * point[index]
+
+    def _readers_loss(self, record: Record, point: Coordinates) -> Coordinates:
+        """A function in floats may be off for the point's errors, and for its own cancellation."""
+        self.charge(4, point[0])
+        if (key := (record, *(point if point[0].is_array else position(point)))) not in self._memory:
+            self.charge(4 * self.classes, point[0])
+            error = self.size * (self._rounding + _STEEPEST * sum(x.error for x in point))
+            self._memory[key] = from_floats(record(as_array(point)), error)
+        return self._memory[key]  # type: ignore[no-any-return]
 
     def mean(self, body: Any, measure: Distribution, depth: int = 0) -> Number:
         if isinstance(measure, Smooth):
@@ -89,7 +105,18 @@ class ReadersEvaluator(Evaluator):
             _, alpha, rest = found
             if term.variable not in free(rest):
                 return Smooth(source=Dirichlet(as_array(alpha)))
-        return super()._density(term, values)
+        logarithm, rest = separable.split(term.body, term.variable)
+        if term.args[1] != SIMPLEX or depth_of(term, values) or term.variable in free(rest):
+            return super()._density(term, values)
+
+        # It is normalised afresh from its peak, since at a small λ both exp(−D/λ) and its integral underflow.
+        def log_height(point: Coordinates) -> Number:
+            return self.number(logarithm, {**values, term.variable: point})
+
+        if not math.isfinite(peak := np.nanmax(log_height(self._rule(0).point).rough)):
+            raise Unknown
+        mass = self.mean(lambda point: precision.exp(log_height(point) - typed(peak)), Distribution())
+        return Distribution(density=lambda point: precision.exp(log_height(point) - typed(peak)) / mass)
 
     def _entropy(self, measure: Distribution) -> Number:
         if isinstance(measure, Distinct):
@@ -138,12 +165,10 @@ class ReadersEvaluator(Evaluator):
         """Each coordinate's quantiles. They stand in for a point, whose loss is the expected loss."""
         if (key := tuple(source.alpha)) not in self._margins:
             self.charge(_QUANTILES_COST * self.classes)
-            below, above = (share.rough for share in estimates.rule(2, 0).point)
-            margins = []
-            for index, own in enumerate(source.alpha):
-                rest = np.delete(source.alpha, index).sum()
-                x = np.where(below < above, betaincinv(own, rest, below), 1 - betaincinv(rest, own, above))
-                margins.append(approximate(x, FLOAT_ALLOWANCE * x))
+            alpha = source.alpha
+            margins = [
+                separable.beta_quantiles(own, np.delete(alpha, k).sum()) for k, own in enumerate(alpha)
+            ]
             self._margins[key] = point = tuple(margins)
             self._points.add(point)
             self._expected_losses[point] = cache(partial(self._expected_loss, source))
@@ -152,7 +177,7 @@ class ReadersEvaluator(Evaluator):
     def _expected_loss(self, source: Dirichlet) -> Coordinates:
         assert self.record
         values, errors = expectation(source, self.record)
-        return from_floats(values, errors.max() + FLOAT_ALLOWANCE)
+        return from_floats(values, errors.max() + self.size * max(FLOAT_ALLOWANCE, self._rounding))
 
     def _notation(self, term: Expr, values: Values) -> Any:
         args = term.args
@@ -173,8 +198,7 @@ class ReadersEvaluator(Evaluator):
                 measures = [self.measure(arg, values) for arg in args]
                 if not all(measure.atoms for measure in measures):
                     return self.measure(SIMPLEX, values)
-                points = {position(point): point for measure in measures[::-1] for _, point in measure.atoms}
-                return grid(list(points.values()))
+                return as_set(point for measure in measures[::-1] for _, point in measure.atoms)
             case choices.Corners():
                 return self._corners(self.vector(args[0], values), self.number(args[1], values))
             case choices.Height():
@@ -219,7 +243,9 @@ class ReadersEvaluator(Evaluator):
         if weight.sign == 0 or costs[best].infinite:
             return Distinct(((ONE, best),))
         exponents = {point: (costs[best] - cost) / weight for point, cost in costs.items()}
-        factors = {point: precision.exp(x) for point, x in exponents.items() if x.rough > -FAINTEST}
+        kept = {point: x for point, x in exponents.items() if x.rough > -FAINTEST}
+        # The costs' rounding is dropped, or a small λ would blow it up. Any nearby weights are a fair choice.
+        factors = {point: precision.exp(approximate(precision.fine(x))) for point, x in kept.items()}
         normaliser = total(factors.values())
         return Distinct(tuple((factor / normaliser, point) for point, factor in factors.items()))
 
@@ -230,6 +256,16 @@ class ReadersEvaluator(Evaluator):
         if any(x.is_array for x in point):
             raise Unknown
         return next((weight for weight, atom in measure.atoms if position(atom) == position(point)), ZERO)
+
+
+def _size_and_rounding(record: Record, classes: int) -> tuple[float, float]:
+    """How large a reader's loss typically is, and the share of that which may be rounding error."""
+    with suppress(ValueError):  # it may have no value at points that the reader never asks about
+        values = abs(record(np.random.default_rng(0).dirichlet(np.ones(classes), _PROBES)))
+        if len(values := values[np.isfinite(values) & (values > 0)]):
+            is_single = len(set(values)) > _PROBES and (np.frexp(values)[0] * 2**_SINGLE_BITS % 1 == 0).all()
+            return float(np.median(values)), _SINGLE_ROUNDING if is_single else _DOUBLE_ROUNDING
+    return 1.0, _DOUBLE_ROUNDING
 
 
 def _largest(numbers: list[Number]) -> Number:

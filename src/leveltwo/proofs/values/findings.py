@@ -6,6 +6,7 @@ follows the same rules.
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import sympy as sp
@@ -16,9 +17,9 @@ from leveltwo.proofs.logic import Compare
 from leveltwo.proofs.numbers.choosing import carrier
 from leveltwo.proofs.numbers.drawing import fits
 from leveltwo.proofs.numbers.evaluation import Distribution, Values, free, same_point
-from leveltwo.proofs.numbers.precision import INFINITY, ZERO, Number, Undefined, Unknown, total
+from leveltwo.proofs.numbers.precision import INFINITY, SAFETY, ZERO, Number, Undefined, Unknown, total
 from leveltwo.proofs.numbers.truth import AGREEMENT, ALLOWED
-from leveltwo.proofs.values.inputs import Smooth
+from leveltwo.proofs.values.inputs import Smooth, position
 from leveltwo.proofs.values.situation import Situation
 from leveltwo.proofs.variables import SIMPLEX, Expr, Label, Measure, Point, Variable, theta
 
@@ -26,6 +27,8 @@ from leveltwo.proofs.variables import SIMPLEX, Expr, Label, Measure, Point, Vari
 ABOUT_A_FUNCTION, ABOUT_A_LIMIT = "function", "limit"
 UNDEFINED, OUT_OF_REACH, TOO_CLOSE, UNSURE = "undefined", "out of reach", "too close", "unsure"
 OF_A_PART = (ABOUT_A_FUNCTION, ABOUT_A_LIMIT, OUT_OF_REACH)  # then another part may still have sides
+_UNDERFLOW = 1e-280  # sides with so small an error are too small for their difference to show
+_LOOK_EQUAL = 1e-3  # sides that rounding cannot tell apart are equal, unless they differ by this share
 _TIE = 1e-80  # sides that are known to agree this closely, relative to their size, are taken to be equal
 
 
@@ -38,6 +41,7 @@ class Finding:
     lhs: float = math.nan
     rhs: float = math.nan
     slack: float = math.nan
+    error: float = 0.0  # of the slack
     where: tuple[tuple[Expr, Any], ...] = ()  # the values of the quantified variables in that comparison
     broken: Expr = None  # the part of an "and" that is false
     unmet: Expr = None  # a premise that is false, so that the formula claims nothing here
@@ -51,19 +55,26 @@ class Finding:
         return replace(self, holds=not self.holds, comparison=opposite, slack=0.0 - self.slack, unmet=None)
 
 
-def _compared(comparison: Expr, left: Number, right: Number) -> Finding:
+def _compared(comparison: Expr, left: Number, right: Number, size: float) -> Finding:
+    """``size`` is that of the loss, against which the rounding of a side near 0 is judged."""
     sign = comparison.sign
     gap = ZERO if left.infinite and left.rough == right.rough else left - right
-    order = 0 if gap.sign is None and gap.error < _TIE * abs(left.rough) else gap.sign
+    order = 0 if _is_a_tie(gap, left) else gap.sign
     slack = {"==": -abs(gap.rough), "!=": abs(gap.rough)}.get(sign, gap.rough if ">" in sign else -gap.rough)
-    found = Finding(
-        None, TOO_CLOSE, True, comparison, left.rough + 0.0, right.rough + 0.0, slack if order else 0.0
-    )
+    sides = {"comparison": comparison, "lhs": left.rough + 0.0, "rhs": right.rough + 0.0}
     if order is not None:
-        return replace(found, holds=order in ALLOWED[sign], reason="")
-    if gap.error > AGREEMENT * (1 + abs(left.rough)):
+        error = SAFETY * gap.error if order else 0.0
+        return Finding(order in ALLOWED[sign], **sides, slack=slack if order else 0.0, error=error)
+    if gap.error > AGREEMENT * (size + abs(left.rough)):
         return Finding(None, OUT_OF_REACH)
-    return replace(found, holds=True, reason="") if 0 in ALLOWED[sign] else found
+    look_equal = ZERO in (left, right) or math.isclose(left.rough, right.rough, rel_tol=_LOOK_EQUAL)
+    if 0 in ALLOWED[sign] and look_equal and gap.error > _UNDERFLOW:
+        return Finding(True, **sides, slack=0.0, error=SAFETY * gap.error)
+    return Finding(None, TOO_CLOSE, **sides, slack=0.0)
+
+
+def _is_a_tie(gap: Number, side: Number) -> bool:
+    return gap.sign is None and _UNDERFLOW < gap.error < _TIE * (abs(side.rough) or 1)
 
 
 def _worst(findings: list[Finding], shown: Finding) -> Finding:
@@ -79,6 +90,11 @@ def _telling(findings: list[Finding]) -> list[Finding]:
     """Those that show most: with sides and with their premises met, or at least with sides."""
     sided = [finding for finding in findings if finding.comparison]
     return [finding for finding in sided if finding.unmet is None] or sided or findings
+
+
+@lru_cache(maxsize=8)
+def _positions(measure: Distribution) -> set[tuple[Any, ...]]:
+    return {position(point) for _, point in measure.atoms}
 
 
 class Finder:
@@ -110,7 +126,7 @@ class Finder:
                 return self._for_all(formula, values)
             case logic.Exists():
                 return self._exists(formula, values)
-        return _compared(*self._sides(formula, values))
+        return _compared(*self._sides(formula, values), self.evaluator.size)
 
     def _sides(self, formula: Expr, values: Values) -> tuple[Expr, Number, Number]:
         """Every formula without a connective, as a comparison."""
@@ -134,11 +150,13 @@ class Finder:
 
     def _within(self, formula: Expr, values: Values) -> tuple[Expr, Number, Number]:
         point = self.evaluator.vector(formula.args[0], values)
-        atoms = [atom for _, atom in self.evaluator.measure(formula.args[1], values).atoms]
-        if not atoms:
+        measure = self.evaluator.measure(formula.args[1], values)
+        atoms = [atom for _, atom in measure.atoms]
+        if not atoms:  # it is the inside of the simplex
             least = min(point, key=lambda x: x.rough)
             return Compare(Variable(r"\text{its least coordinate}"), ">", 0), least, ZERO
-        inside = point in atoms or any(same_point(point, atom) for atom in atoms)
+        is_an_atom = not point[0].is_array and position(point) in _positions(measure)
+        inside = is_an_atom or any(same_point(point, atom) for atom in atoms)
         distances = (total(abs(x - y) for x, y in zip(point, atom, strict=True)) for atom in atoms)
         nearest = ZERO if inside else min(distances, key=lambda x: x.rough)
         return Compare(Variable(r"\text{its distance from the set}"), "==", 0), nearest, ZERO

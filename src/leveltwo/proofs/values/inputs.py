@@ -50,6 +50,11 @@ def position(point: Coordinates) -> tuple[Any, ...]:
     return tuple(x.value for x in point)
 
 
+def as_set(points: Iterable[Coordinates]) -> Distribution:
+    uniform = grid(list({position(point): point for point in points}.values()))
+    return Distinct(uniform.atoms, size=uniform.size)
+
+
 def _one_vector(array: simplex.Array, name: str) -> simplex.Array:
     if array.ndim != 1:
         raise ValueError(f"{name} has shape {array.shape}; give one entry for each class, and no batch.")
@@ -106,7 +111,7 @@ def as_measure(value: Any, name: str) -> Distribution:
 def as_value(variable: Expr, value: Any, name: str) -> Any:
     """What a reader gives for one variable, read according to its kind."""
     if isinstance(variable, Measure) and is_a_set(variable):
-        return grid(list({position(point): point for point in _as_points(value, name)}.values()))
+        return as_set(_as_points(value, name))
     if isinstance(variable, Measure):
         if isinstance(value, list | tuple | np.ndarray) and all(map(np.isscalar, value)):
             value = [1], [value]  # a point stands for the Dirac measure there

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from leveltwo.proofs.logic import SIGNS, Compare
+from leveltwo.proofs.logic import Compare
 from leveltwo.proofs.numbers.evaluation import free
 from leveltwo.proofs.printing import badge, scope
 from leveltwo.proofs.statements import Hypothesis, Line
@@ -24,16 +24,18 @@ FAILS_ELSEWHERE = "It holds at the values tried, but by the proof a hypothesis f
 NOTES = {
     findings.ABOUT_A_FUNCTION: "It has no numerical meaning: it is about a learner at every sample size.",
     findings.ABOUT_A_LIMIT: "It has no numerical meaning: it is about a limit.",
-    findings.UNDEFINED: "It has no value here, as when a loss is infinite.",
+    findings.UNDEFINED: "It has no value here: a loss is infinite, or a part such as 1/0 is undefined.",
     findings.OUT_OF_REACH: (
-        "It is out of reach here. An integral over the simplex needs at most three classes and no sharp "
-        "peak, and a sum over data sets a small N."
+        "It is out of reach here. That happens to numbers that overflow, to functions that the checker does "
+        "not know, to sums over many data sets, and to some integrals over the simplex."
     ),
     findings.TOO_CLOSE: "The two sides are too close to tell apart.",
     findings.UNSURE: "It depends on values that numbers cannot all try.",
 }
+_SIGNS = {"==": "=", "!=": "≠", "<": "&lt;", "<=": "≤", ">": "&gt;", ">=": "≥"}
 WORDS = {True: "holds", False: "fails", None: "no verdict"}
 DIGITS = 5  # significant, in the table
+_COARSE = 1e-5  # an error of this share of the sides would show in those digits, so it gets a note
 _LISTED = 6  # a longer list is cut short in the table
 
 
@@ -138,7 +140,7 @@ def _described(row: Row) -> str:
 
 
 def sides(row: Row) -> str:
-    return f"{written(row.lhs)} ${SIGNS[row.relation]}$ {written(row.rhs)}" if row.relation else ""
+    return f"{written(row.lhs)} {_SIGNS[row.relation]} {written(row.rhs)}" if row.relation else ""
 
 
 def written(value: Any) -> str:
@@ -175,6 +177,8 @@ def line(id: str, text: str, found: Finding, situation: Situation) -> Row:
     note = NOTES.get(found.reason, "")
     if found.comparison and found.reason in findings.OF_A_PART:
         note = f"These are the sides of one part. The rest{note.removeprefix('It')}"
+    elif found.holds is not None and found.error > _COARSE * max(abs(found.lhs), abs(found.rhs)):
+        note = f"The slack is known to within {found.error:.0e}."
     return _row(id, text, found, found.holds, [note, _where(found, situation)])
 
 

@@ -4,17 +4,20 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+import numpy as np
 import sympy as sp
+from scipy import special
 
 from leveltwo.proofs import notation as nt
 from leveltwo.proofs.numbers import estimates
-from leveltwo.proofs.numbers.evaluation import CLASS, Coordinates, free
+from leveltwo.proofs.numbers.evaluation import CLASS, FLOAT_ALLOWANCE, Coordinates, free
 from leveltwo.proofs.numbers.precision import (
     ONE,
     TWO,
     Number,
     Undefined,
     Unknown,
+    approximate,
     exact,
     log,
     power,
@@ -24,6 +27,7 @@ from leveltwo.proofs.numbers.precision import (
 from leveltwo.proofs.variables import Expr
 
 _ADDITIVE, _JOINT = "additive", "joint"  # how a term depends on a point, if on more than one coordinate
+_NEARLY_NORMAL = 1e6  # a beta distribution whose parameters are both this large
 _EXACT = 1e-50  # a product of powers is told from other functions to this accuracy, or not at all
 
 
@@ -116,3 +120,21 @@ def volume(alpha: Coordinates) -> Number:
         rule.integral(power(share, alpha[k] - ONE) * power(rest, total(alpha[k + 1 :]) - ONE))
         for k in range(len(alpha) - 1)
     )
+
+
+def beta_quantiles(first: float, second: float) -> Number:
+    """At the nodes of the one-dimensional rule."""
+    below, above = (share.rough for share in estimates.rule(2, 0).point)
+    is_lower = below < above
+    if min(first, second) < _NEARLY_NORMAL:
+        x = np.empty(below.shape)
+        x[is_lower] = special.betaincinv(first, second, below[is_lower])
+        x[~is_lower] = 1 - special.betaincinv(second, first, above[~is_lower])
+        return approximate(x, FLOAT_ALLOWANCE * x)
+    # SciPy's inverse is slow and inexact here. The logit is normal but for a little skew (Cornish–Fisher).
+    z = np.where(is_lower, special.ndtri(below), -special.ndtri(above))
+    mean, variance, third = (
+        special.polygamma(n, first) - (-1) ** n * special.polygamma(n, second) for n in range(3)
+    )
+    x = special.expit(mean + np.sqrt(variance) * z + third / variance * (z * z - 1) / 6)
+    return approximate(x, x * (FLOAT_ALLOWANCE + variance**1.5 * (1 + abs(z) ** 3)))

@@ -41,6 +41,7 @@ INPUTS = {
     "counts": "how often each class was seen",
     "theta_star": "the true class probabilities",
     "lam": "the weight λ of the entropy",
+    "loss": "any function from (..., K) to (..., K)",
 }
 _BY_NAME = {"f": "counts", "N": "counts", r"\theta^*": "theta_star", r"\lambda": "lam"}
 _DRAWS = 4
@@ -71,7 +72,7 @@ def default(variable: Expr) -> Choice:
 
 
 class Situation:
-    """``given`` has the arguments of `at` but for the loss. K is ``classes`` if none of them gives it."""
+    """``given`` has the arguments of `at`. K is ``classes`` if none of them gives it."""
 
     def __init__(
         self,
@@ -167,10 +168,11 @@ class Situation:
         for variable in settable:
             is_an_input = self.name(variable) in INPUTS and isinstance(variable, Variable)
             if (name := self.name(variable)) in self.given and not is_an_input:
-                self._set[variable] = self._read[name] = inputs.as_value(variable, self.given[name], name)
+                self._set[variable] = inputs.as_value(variable, self.given[name], name)
 
     def _classes(self) -> int | None:
-        counts = {name: count for name, value in self._read.items() if (count := inputs.classes_of(value))}
+        read = self._read | {self.name(variable): value for variable, value in self._set.items()}
+        counts = {name: count for name, value in read.items() if (count := inputs.classes_of(value))}
         if len(set(counts.values())) > 1:
             listed = ", ".join(f"{name} has {count}" for name, count in counts.items())
             raise ValueError(f"The numbers of classes differ: {listed}; give them all the same.")
@@ -193,7 +195,8 @@ class Situation:
     def _take_readers(self, variable: Expr) -> None:
         name = self.name(variable)
         if not fits(variable, self._set[variable], self.evaluator.classes):
-            raise ValueError(f"{name} is {self.given[name]!r}; it must be: {declared(variable)}.")
+            kind = "a class, counted from 1" if isinstance(variable, Label) else f"${declared(variable)}$"
+            raise ValueError(f"{name} is {self.given[name]!r}; give {kind}.")
         if variable in self.choices:
             with suppress(Missing):  # our own choice stays in play, as a rival
                 self._choose(self.choices[variable])

@@ -9,7 +9,7 @@ import sympy as sp
 from numpy.typing import ArrayLike
 
 from leveltwo.losses import Loss, Record, as_loss
-from leveltwo.proofs.logic import Exists, FiniteLoss, for_all
+from leveltwo.proofs.logic import Called, Exists, FiniteLoss, for_all
 from leveltwo.proofs.notation import L1, bare
 from leveltwo.proofs.numbers.evaluation import free
 from leveltwo.proofs.settings import Setting, checkers_name, loss_named
@@ -73,9 +73,10 @@ class Valued:
         can refute a line, and never prove one.
 
         Weighted points are computed exactly, or to 100 digits. To answer within a second, it leaves out a sum
-        over more than 300 data sets and, with more than three classes, an integral over the simplex that is
-        not against a Dirichlet density. Such a line says that it is out of reach. No line of the three
-        printed proofs is of these kinds.
+        over more than 300 data sets, an integral over the simplex with a very sharp peak and, with more than
+        three classes, one that is not against a Dirichlet density. Such a line says that it is out of reach.
+        The three printed proofs have none, for weighted points. A large ``q`` takes about a second for each
+        1,000 coordinates.
 
         Parameters
         ----------
@@ -100,7 +101,7 @@ class Valued:
         >>> claim("theorem-1-exists").at(q=q, counts=[7, 3], loss=lt.brier).lines[1].slack
         0.02
         """
-        given = {"q": q, "counts": counts, "theta_star": theta_star, "lam": lam, **chosen}
+        given = {"q": q, "counts": counts, "theta_star": theta_star, "lam": lam, "loss": loss, **chosen}
         return valued(self.argument(), loss, given)
 
 
@@ -225,6 +226,9 @@ def _example(anchor: str, step: Line) -> Row:
     given = {"q": ([1], [centre]), "counts": np.ones(classes), "theta_star": centre, "lam": 1}
     choices = [Choice(variable, "", term) for variable, term in step.choose.items()]
     function = loss_named(setting.loss).function
-    situation = Situation([step.conclusion], choices, given, function and as_loss(function), classes)
-    row = results.line(anchor, step.text, _find(situation, [step.conclusion]), situation)
+    body = step.conclusion
+    while isinstance(step.conclusion, Called) and isinstance(bare(body), Exists):  # as `broken` makes it
+        body = bare(body).body
+    situation = Situation([body], choices, given, function and as_loss(function), classes)
+    row = results.line(anchor, step.text, _find(situation, [body]), situation)
     return replace(row, note=f"{results.OWN_NUMBERS} {row.note}".strip())
