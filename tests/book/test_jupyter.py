@@ -28,7 +28,7 @@ def jupyter(html, tmp_path_factory):
     for name, values in settings.items():
         (home / name).parent.mkdir(parents=True)
         (home / name).write_text(json.dumps(values))
-    places = "JUPYTER_CONFIG_DIR JUPYTER_DATA_DIR JUPYTER_RUNTIME_DIR JUPYTERLAB_SETTINGS_DIR".split()
+    places = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTERLAB_SETTINGS_DIR"]
     command = [sys.executable, "-m", "notebook", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
     with subprocess.Popen(command, cwd=folder, env=os.environ | dict.fromkeys(places, str(home))) as server:
         while not (found := list(home.glob("jpserver-*-open.html"))):
