@@ -20,6 +20,7 @@ sphinx:
   local_extensions:
     finish: book/_ext
     controls: book/_ext
+    verbatim: book/_ext
   config:
     html_static_path:
       - book/_static
@@ -41,7 +42,6 @@ sphinx:
     copybutton_prompt_text: '>>> ?|\.\.\.(?: |$)'  # an example is copied without its prompts and its output
     copybutton_prompt_is_regexp: true
     myst_heading_anchors: 2
-    smartquotes: false  # MyST curls the quotes of the prose; Sphinx would also alter a reader's text in a table
     nb_render_markdown_format: myst
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
