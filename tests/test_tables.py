@@ -1,3 +1,6 @@
+from pathlib import Path
+
+import jupytext
 import pandas as pd
 import pytest
 
@@ -29,3 +32,17 @@ def test_a_control_character_is_spelt_out():
 def test_a_missing_value_and_an_index_named_as_a_column():
     frame = pd.DataFrame({"a": [pd.NA]}, pd.Index(["x"], name="a"))
     assert table(frame).splitlines()[::2] == ["| a | a |", "| x | &#60;NA&#62; |"]
+
+
+def test_the_chapter_keeps_the_names_in_a_readers_file(tmp_path):
+    names = ["a|b", "<unk>", "007", "NA", "=1+1", "-ing"]
+    rows = [(name, member, p, 1 - p) for name in names for member, p in enumerate([0.25, 0.5])]
+    pd.DataFrame(rows, columns=["point", "member", "cat", "dog"]).to_csv(tmp_path / "names.csv", index=False)
+    scope = {}
+    for part in jupytext.read(Path(__file__).parents[1] / "book" / "your-predictions.md").cells:
+        if part.cell_type == "code":
+            exec(part.source, scope)
+        if "parameters" in part.metadata.get("tags", []):
+            scope.update(predictions=tmp_path / "names.csv", logits="false")
+    assert scope["results"]["point"].tolist() == names
+    assert scope["results"]["total_variance"].tolist() == pytest.approx([2 * 0.125**2] * len(names))

@@ -1,0 +1,57 @@
+"""Pastes what the copy buttons give into a fresh interpreter. Code that is folded away is left out."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import jupytext
+import pytest
+
+FOLDED = {"hide-input", "hide-cell", "remove-input", "remove-cell"}
+BUTTONS = ":is(.highlight-ipython3, .highlight-python, .highlight-default, .highlight-pycon) .copybtn"
+
+
+def shown_cells(path):
+    cells = [cell for cell in jupytext.read(path).cells if cell.cell_type == "code"]
+    return [cell.source.strip() for cell in cells if not FOLDED & set(cell.metadata.get("tags", []))]
+
+
+CHAPTERS = [
+    path.stem
+    for path in sorted((Path(__file__).parents[2] / "book").glob("*.md"))
+    if shown_cells(path) or "```python" in path.read_text(encoding="utf-8")
+]
+
+
+def copied(visit, chapter):
+    """The page's Python blocks in order, with the exercises' solutions open."""
+    page = visit(f"{chapter}.html", permissions=["clipboard-read"], reduced_motion="reduce")
+    page.wait_for_selector(".copybtn", state="attached")
+    for toggle in page.locator(".solution .toggle-button").all():
+        toggle.press("Enter")
+    blocks = []
+    for button in page.locator(f"{BUTTONS}:not(details:not([open]) *)").all():
+        button.click()
+        blocks.append(page.evaluate("navigator.clipboard.readText()").strip())
+    return blocks
+
+
+def paste(code, folder):
+    assert code
+    command = [sys.executable, "-X", "utf8", "-W", "error::RuntimeWarning", "-"]
+    run = subprocess.run(command, input=code, cwd=folder, capture_output=True, encoding="utf-8")
+    assert run.returncode == 0, f"{code}\n\n{run.stderr}"
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_a_pages_visible_code_runs(visit, html, chapter, tmp_path):
+    blocks = copied(visit, chapter)
+    assert not set(shown_cells(html / "_sources" / f"{chapter}.ipynb")) - set(blocks)
+    paste("\n\n".join(blocks), tmp_path)
+
+
+def test_each_api_example_runs_alone(visit, html, tmp_path):
+    examples = copied(visit, "api")
+    assert len(examples) >= (html / "api.html").read_text(encoding="utf-8").count(">Examples</p>") > 0
+    for example in examples:
+        paste(example, tmp_path)
