@@ -53,8 +53,9 @@ def build(out: Path, only: str | None, parameters: dict[str, Any], root: Path | 
         todo = {name: notebook for name, notebook in chapters.items() if name not in earlier}
         if len(todo) > len(wanted):
             say(f"{len(todo) - 1} other chapters have no earlier run in {out}, so they run too.")
-        chapters |= {name: restored(notebooks.read(path)) for name, path in earlier.items()}
-        chapters |= _execute(todo, parameters, work)
+        kept = {name: restored(notebooks.read(path)) for name, path in earlier.items()}
+        outdated = any(notebooks.prose(kept[name]) != notebooks.prose(chapters[name]) for name in kept)
+        chapters |= kept | _execute(todo, parameters, work)
 
         (work / "notebooks").mkdir()
         for name, notebook in plain(chapters, root / "book" / "references.bib").items():
@@ -62,7 +63,8 @@ def build(out: Path, only: str | None, parameters: dict[str, Any], root: Path | 
                 shutil.copy(earlier[name], work / "notebooks")
             else:
                 notebooks.write(notebook, work / "notebooks" / f"{name}.ipynb")
-        _render(root, chapters, work)
+        pages.stage(root, chapters, work / "stage", check_links=not outdated)
+        _render(work / "stage", work)
         publish(work, out)
     return out / "html" / "index.html"
 
@@ -95,9 +97,8 @@ def _execute(chapters: dict[str, Any], parameters: dict[str, Any], work: Path) -
     return {path.stem: notebooks.read(path) for path in paths}
 
 
-def _render(root: Path, chapters: dict[str, Any], work: Path) -> None:
+def _render(stage: Path, work: Path) -> None:
     say("Writing the pages")
-    pages.stage(root, chapters, stage := work / "stage")
     with processes.running("pages", [stage]) as finished:
         _, succeeded, log = next(finished)
     if not succeeded:

@@ -19,6 +19,10 @@ def write(notebook: Any, path: Path) -> None:
     jupytext.write(notebook, path, fmt="ipynb")
 
 
+def prose(notebook: Any) -> list[str]:
+    return [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
+
+
 def parameters(notebook: Any) -> list[str]:
     return list(papermill.inspect_notebook(notebook))
 

@@ -15,8 +15,11 @@ from leveltwo.build import notebooks
 _CHAPTER_LINK = re.compile(r"(\]\([\w-]+)\.md\b")
 
 
-def stage(root: Path, chapters: dict[str, Any], folder: Path) -> None:
-    """A copy of the book with the executed chapters at its top, for short addresses."""
+def stage(root: Path, chapters: dict[str, Any], folder: Path, *, check_links: bool) -> None:
+    """A copy of the book with the executed chapters at its top, for short addresses.
+
+    Links cannot be checked if a chapter is kept from older sources, which may lack a heading or an equation.
+    """
     shutil.copytree(
         root / "book",
         folder,
@@ -30,6 +33,9 @@ def stage(root: Path, chapters: dict[str, Any], folder: Path) -> None:
         for name in ("_toc.yml", "_config.yml")
     )
     config.setdefault("execute", {})["execute_notebooks"] = "off"
+    if not check_links:
+        sphinx = config.setdefault("sphinx", {}).setdefault("config", {})
+        sphinx.setdefault("suppress_warnings", []).extend(["myst.xref_missing", "ref"])
     for name, settings in (("_toc.yml", toc), ("_config.yml", config)):
         (folder / name).write_text(yaml.safe_dump(settings, sort_keys=False), encoding="utf-8")
 
