@@ -232,3 +232,72 @@ def test_the_exact_minimiser_is_a_distribution_like_any_other():
     assert lt.quantised_entropy(q) == approx(lt.quantised_entropy(lt.Dirichlet([5, 3, 1])))
     simplex_density(q)
     coin_density(panels()[1], {"linear": fit([7, 3], linear, 1).distribution})
+
+
+@pytest.mark.parametrize("temperature", [1e-6, 1e-10, 5e-11])
+def test_a_corner_of_three_kinks_keeps_its_shape_however_narrow(temperature):
+    def hinge(theta):
+        rival = np.stack([np.delete(theta, k, -1).max(-1) for k in range(3)], -1)
+        return np.maximum(0, 0.5 - theta + rival)
+
+    # Near θ = (2/3, 1/6 + Tu, 1/6 + Tv) the averaged loss over T is this function of u and v.
+    u, v = np.meshgrid(*[np.linspace(-150, 150, 1501)] * 2)
+    cost = 0.7 * np.maximum(0, u + v + np.maximum(u, v)) - 0.2 * (2 * u + v) - 0.1 * (u + 2 * v)
+    expected = np.cov([(u + v).ravel(), u.ravel(), v.ravel()], aweights=np.exp(-cost).ravel()).diagonal()
+    result = fit([7, 2, 1], hinge, temperature, reduction="mean")
+    assert result.converged
+    assert result.distribution.variance / temperature**2 == approx(expected, rel=1e-3)
+
+
+def test_a_loss_that_changes_after_the_fit_is_reported():
+    power = [0]
+    q = fit([7, 3], lambda t: -((1 - t) ** power[0]) * np.log(t), 1).distribution
+    power[0] = 5
+    assert q.mean == approx([8 / 12, 4 / 12])
+    for use in (lambda: q.logpdf([0.5, 0.5]), lambda: q.sample(5), lambda: lt.expected_loss(q, np.sqrt)):
+        with pytest.raises(ValueError, match="has changed since"):
+            use()
+
+
+def test_best_dirichlet_beside_a_pole():
+    f, beta = np.array([7, 3]), np.array([0.5, 0.5])
+
+    def objective(log_excess):
+        alpha = 0.5 + np.exp(log_excess)
+        losses = np.exp(betaln(alpha - 0.5, alpha[::-1] + 0.5) - betaln(*alpha))
+        return f @ losses + 1e4 * kl(alpha, beta)
+
+    best = optimize.minimize(objective, [-3, -3], method="Nelder-Mead", options={"xatol": 1e-9})
+    result = fit(f, lambda t: np.sqrt((1 - t) / t), 1e4, "dirichlet", prior=list(beta))
+    assert result.converged and result.objective == approx(best.fun, rel=1e-6)
+
+
+def test_averages_of_powers_diverge_where_they_should():
+    assert lt.expected_loss(lt.Dirichlet([6, 7]), lambda t: t**-6.0) == approx([np.inf, 924])
+    assert np.isinf(lt.expected_loss(fit([7, 3], lt.brier, 1).distribution, lambda t: 1 / t)).all()
+    assert lt.expected_loss(lt.Dirichlet([1.1, 2]), lambda t: 1 / t) == approx([21, 2.1])
+    with pytest.warns(RuntimeWarning, match="did not settle"):
+        assert lt.expected_loss(lt.Dirichlet([1.01, 2]), lambda t: 1 / t) == approx([201, 2.01], rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("counts", "loss", "best"),
+    [([10, 0, 0], lambda t: (1 - t) ** 8, [1, 0, 0]), ([7, 3], lambda t: lt.brier(t) + 1e8, [0.7, 0.3])],
+)
+def test_a_flat_minimum_is_not_a_tie(counts, loss, best):
+    result = fit(counts, loss, 0)
+    assert result.unique and result.distribution.theta == approx(best)
+
+
+def test_the_density_at_a_vertex_is_its_limit():
+    q = fit([1, 0], lambda t: -np.log(t), 10, prior=[0.5, 0.5]).distribution  # Dir(0.6, 0.5)
+    assert q.logpdf([0, 1]) == np.inf
+    assert fit([7, 3], lambda t: -np.log(t), 1).distribution.logpdf([0, 1]) == -np.inf
+
+
+def test_binary_cross_entropy_is_twice_the_log_loss():
+    def entropy(theta):
+        labels, p = np.eye(2), theta[..., None, :]
+        return -(labels * np.log(p) + (1 - labels) * np.log(1 - p)).sum(axis=-1)
+
+    assert fit([7, 3], entropy, 1, "dirichlet").distribution.alpha == approx([15, 7])

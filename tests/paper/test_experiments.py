@@ -168,6 +168,15 @@ def test_schedule_of_an_own_loss():
     assert row.tolist() == approx([np.log(2) - 0.5, 2 * (0.2**2 + 1 / 12)])
 
 
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [({"heads": 70}, "heads is 70"), ({"sizes": [2.5]}, "entry of sizes"), ({"sizes": 5}, "list of sample")],
+)
+def test_a_schedule_names_the_argument_at_fault(options, cause):
+    with pytest.raises(ValueError, match=cause):
+        along_schedule(lambda n: 1 / n, lt.brier, **{"sizes": [10], **options})
+
+
 def test_bayes_schedule_has_the_known_rates():
     row = along_schedule(lambda n: 1 / n, lt.log_loss, sizes=[10_000]).loc[10_000]
     assert row.tolist() == approx([1 / 20_000, 4 * 0.21 / 10_000], rel=0.03)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import gammaincinv, gammaln, log_softmax
 
 from leveltwo import special
-from leveltwo.distributions import cubature, sticks
+from leveltwo.distributions import cubature, sticks, tails
 from leveltwo.distributions.sticks import OfPoints
 from leveltwo.simplex import Array
 
@@ -16,51 +16,47 @@ _BULK = np.array([1.1, 2.5, 4.5, 8.0])  # first panels end this many deviations 
 _TAIL_GROWTH = 6.0  # each further panel reaches up to this many times as far
 _TAIL = 45.0  # a density this many nats below its peak adds nothing to a bounded function's average
 _UNDERFLOW = 750.0  # and this many, to that of any function
-_FAR = 250.0  # in logits; by here a loss that grows like a power of 1/θ has shown itself
+_FAR = 250.0  # in logits; panels go further only for a small α, or for a function with a heavy tail
+FOLLOWED = 600.0  # in nats; a power that offsets a deeper fall of the density is too large for doubles
 
 _REPLICATES = 8  # independent scramblings of Sobol's points, whose scatter gives the error
 _COORDINATES = 2**18  # over all replicates; each costs a gamma quantile
 _LEAST_POINTS = 32  # in a replicate
 _STANDARD_ERRORS = 4.0  # Student's t with seven degrees of freedom exceeds this one time in 200
 _COLLINEAR = 1e-7  # a combination of the terms of known mean that is this small is left out
-_PROBES = np.array([1e-20, 1e-40, 1e-60])  # values of θ_k at which a function's growth is measured
-_REGION_PROBES = 1000
-_LEAST_POWER = 0.03  # powers of log θ, up to the fourth, pass for powers of 1/θ below this
 
 
 def under_dirichlet(alpha: Array, function: OfPoints, tolerance: float = TOLERANCE) -> tuple[Array, Array]:
     """E function(θ) under Dir(α), and its error, for α of shape (K,)."""
     if len(alpha) > 3:
-        return _unless(_divergence(alpha, function), *_by_sobol(alpha, function))
+        return _tails(alpha, function).amend(*_by_sobol(alpha, function), np.log(_sobol_size(len(alpha))))
     return dirichlet_rule(alpha, function, tolerance)[1:]
 
 
 def dirichlet_rule(alpha: Array, function: OfPoints, tolerance: float) -> tuple[cubature.Rule, Array, Array]:
     """The rule behind `under_dirichlet`, in offsets from each stick's mode, the average and its error."""
-    log_mean, unbounded = np.log(alpha / alpha.sum()), _divergence(alpha, function)
+    log_mean, tail = np.log(alpha / alpha.sum()), _tails(alpha, function)
 
     def locate(offsets: Array) -> tuple[Array, Array]:
         relative, log_density = sticks.around_mean(alpha, offsets)
         return log_mean + relative, log_density
 
-    def convergent(points: Array) -> Array:
-        return np.where(unbounded == 0, function(points), 0)
-
-    integrand = convergent if unbounded.any() else function  # a divergent value would use up the budget
-    rule, mean, error = under_density(locate, first_panels(alpha), integrand, tolerance)
-    return rule, *_unless(unbounded, mean, error)
+    heavy = tail.missed(min(_FAR * alpha.min(), FOLLOWED)).max() > TOLERANCE
+    edges = first_panels(alpha, np.inf if heavy else _FAR)
+    rule, mean, error = under_density(locate, edges, tail.convergent(function), tolerance)
+    return rule, *tail.amend(mean, error, FOLLOWED)
 
 
-def _unless(unbounded: Array, mean: Array, error: Array) -> tuple[Array, Array]:
-    return np.where(unbounded == 0, mean, unbounded), np.where(unbounded == 0, error, 0)
+def _tails(alpha: Array, function: OfPoints) -> tails.Tails:
+    return tails.examine(function, alpha / alpha.sum(), tails.rays(len(alpha)) @ alpha)
 
 
-def first_panels(alpha: Array) -> list[Array]:
+def first_panels(alpha: Array, far: float = _FAR) -> list[Array]:
     """For each stick, the edges of panels that follow Dir(α), as offsets from its mode."""
 
     def side(deviation: float, rate: float) -> Array:
         vanished = np.sqrt(2 * _UNDERFLOW) * deviation + _UNDERFLOW / rate
-        start, reach = _BULK[-1] * deviation, max(min(vanished, _FAR), _TAIL / rate)
+        start, reach = _BULK[-1] * deviation, max(min(vanished, far), _TAIL / rate)
         count = np.ceil(np.log(reach / start) / np.log(_TAIL_GROWTH))
         return np.concatenate([_BULK[:-1] * deviation, np.geomspace(start, reach, int(count) + 1)])
 
@@ -100,24 +96,8 @@ def under_density(
     return rule, mean, np.where(np.isinf(mean), 0, error)
 
 
-def _divergence(alpha: Array, function: OfPoints) -> Array:
-    """±inf for each value whose average diverges, and 0 for the rest.
-
-    It does if it grows like θ_k^(−α_k) or faster as some θ_k falls to 0. It also does if it is infinite on a
-    region, however far that is from the mean.
-    """
-    classes = len(alpha)
-    points = np.tile(alpha / alpha.sum(), (len(_PROBES), classes, 1)) * (1 - np.eye(classes))
-    points = points / points.sum(axis=-1, keepdims=True) + _PROBES[:, None, None] * np.eye(classes)
-    near, nearer, nearest = np.split(function(points.reshape(-1, classes)), len(_PROBES))
-    with np.errstate(all="ignore"):  # a bounded function gives 0/0, and an overflow gives no verdict
-        power = np.log((nearest - nearer) / (nearer - near)) / np.log(_PROBES[0] / _PROBES[1])
-        grows = (abs(nearest) > 2 * abs(nearer)) & np.isfinite(power) & (power > _LEAST_POWER)
-        diverges = grows & (power > alpha[:, None] * (1 - 1e-9))
-    up, down = ((diverges & (sign * nearest > 0)).any(axis=0) for sign in (1, -1))
-    anywhere = np.random.default_rng(0).dirichlet(np.ones(classes), _REGION_PROBES)
-    up |= np.isinf(function(anywhere)).any(axis=0)
-    return np.select([up, down], [np.inf, -np.inf], 0.0)
+def _sobol_size(classes: int) -> int:
+    return int(max(2 ** int(np.log2(_COORDINATES / _REPLICATES / classes)), _LEAST_POINTS))
 
 
 def _by_sobol(alpha: Array, function: OfPoints) -> tuple[Array, Array]:
@@ -125,7 +105,7 @@ def _by_sobol(alpha: Array, function: OfPoints) -> tuple[Array, Array]:
     from scipy.stats import qmc  # takes longer to import than the whole package
 
     classes = len(alpha)
-    size = max(2 ** int(np.log2(_COORDINATES / _REPLICATES / classes)), _LEAST_POINTS)
+    size = _sobol_size(classes)
     uniform = np.concatenate([qmc.Sobol(classes, seed=j).random(size) for j in range(_REPLICATES)])
     logs = log_softmax(_log_gamma_quantile(alpha, uniform + 2.0**-31), axis=-1)  # half a cell, to avoid 0
     values, doubt = sticks.evaluate(function, logs)

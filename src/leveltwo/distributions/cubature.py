@@ -61,6 +61,7 @@ class _Panels(NamedTuple):
     serial: Indices  # the panel's place in the order of evaluation
     top: Array
     ceiling: Array  # how high the log density may rise between the nodes
+    cliff: Array  # how far an end stands above every inner node
     sums: Array
     sizes: Array
     errors: Array
@@ -145,7 +146,8 @@ class _Lines:
         roughest = terms[(errors / (sizes + sums[0])).argmax(axis=0), np.arange(len(line))]
         self._shapes.append((logs, roughest))
         ceiling = _ceilings(logs).max(axis=1)
-        return _Panels(line, low, length, serial, top, ceiling, sums.T, sizes.T, errors.T)
+        cliff = top - logs[:, 1:-1].max(axis=1)
+        return _Panels(line, low, length, serial, top, ceiling, cliff, sums.T, sizes.T, errors.T)
 
     def _cut(self, rough: NDArray[np.bool_]) -> None:
         """Replace each rough panel by its halves, or by the gap that holds its trouble and the two sides."""
@@ -203,8 +205,10 @@ class _Lines:
         matters = panels.ceiling > peak[line] - np.where(depth < _NEGLIGIBLE, _NEGLIGIBLE, 0)[line]
         hidden = matters & (panels.ceiling - panels.top > np.maximum(1, _ROUGH_SHARE * depth)[line])
         self.error = np.bincount(line, np.where(hidden, 1, error), self._count)
+        # A ridge just inside a panel's end shows in no slope, so a line's highest node may only be its flank.
+        flank = (panels.top == peak[line]) & (panels.cliff > np.maximum(depth, _NEGLIGIBLE)[line])
         divisible = panels.length > len(_NODES) * np.spacing(abs(panels.low))
-        return np.asarray((hidden | (error > allowed[line])) & divisible)
+        return np.asarray((hidden | flank | (error > allowed[line])) & divisible)
 
     def shares(self) -> Array:
         """Each evaluated node's share of its line, in the order of evaluation; 0 if its panel was cut."""

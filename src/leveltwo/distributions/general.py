@@ -1,7 +1,7 @@
 """The Gibbs distribution of any loss and prior, which has no closed form."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.special import entr, softmax
 
 from leveltwo import simplex, special
-from leveltwo.distributions import averages, cubature, sticks
+from leveltwo.distributions import averages, cubature, sticks, tails
 from leveltwo.distributions.dirichlet import Dirichlet
 from leveltwo.distributions.sticks import OfPoints
 from leveltwo.simplex import Array, Seed
@@ -20,8 +20,13 @@ _EDGES = np.array([-250, -37, -10, -4.1, -2.1, -0.95, 0.03, 1.05, 2.2, 4.2, 10, 
 _REACH = 1e5  # in logits, for a flat prior; a density that has not died out by half of this has no integral
 _BESIDE = np.array([1.3e-7, 0.7e-7])  # in logits from a well, where a loss may have a value of its own
 _NOISE_MARGIN = 4.0  # a panel's error estimate is up to this many times the rounding of its values
+_HIGHEST = 1e290  # of a log density, so that it stays finite
 _WALK = 40  # Metropolis steps that spread the draws between the rule's nodes
 _SHORTEST_MOVE = -3  # as a power of ten of the distance between two draws
+_DEEP = np.array([180.0, 226.0])  # values of −log θ_k between which the density's power of θ_k is measured
+_SAME = 1e-9  # two log densities, or powers, that differ by less are equal
+_WITNESSES = np.geomspace(0.3, 30, 500)  # in logits: the scales of the points at which the cost is kept
+_DRIFT_MARGIN = 100.0  # a cost has changed if it moved by this many times its rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +34,7 @@ class GeneralGibbs:
     """The density prior(θ)·exp(−cost(θ) / temperature) / Z on the simplex, for two or three classes.
 
     `minimise` returns it as the exact minimiser where that has no closed form. It has the methods of `Gibbs`.
+    It goes on calling the loss, and raises a `ValueError` if that has changed at any of some fixed points.
     """
 
     cost: Callable[[Array], Array]  # from points (n, K) to (n,)
@@ -36,6 +42,23 @@ class GeneralGibbs:
     prior: Dirichlet
     noise: float = 0.0  # the rounding of cost / temperature
     wells: Array | None = None  # points (n, K) at which the density may have a peak too narrow to be seen
+    _first_costs: Array = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_first_costs", self._witness())
+
+    def _witness(self) -> Array:
+        z = np.random.default_rng(0).normal(size=(len(self.prior.alpha) - 1, len(_WITNESSES))) * _WITNESSES
+        return self.cost(sticks.as_points(sticks.log_points(z.T)))
+
+    def _require_same_loss(self) -> None:
+        allowed = self.temperature * _DRIFT_MARGIN * self.noise
+        if not np.allclose(self._witness(), self._first_costs, rtol=_SAME, atol=allowed):
+            raise ValueError(
+                "loss has changed since this distribution was fitted. The usual cause is late binding: a "
+                "function reads a variable, such as a loop's, when it is called and not when it is defined. "
+                "Bind the value, as in `lambda theta, g=g: ...`, and fit again."
+            )
 
     def __repr__(self) -> str:
         return f"GeneralGibbs(mean={self.mean!r}, temperature={self.temperature!r})"
@@ -53,7 +76,7 @@ class GeneralGibbs:
         """−log of the density before it is divided by Z, at the points exp(logs) of shape (n, K)."""
         cost, _ = sticks.evaluate(lambda points: self.cost(points)[:, None], logs)
         with np.errstate(over="ignore"):
-            return np.asarray(cost[:, 0] / self.temperature - self._log_prior(logs))
+            return np.asarray(np.maximum(cost[:, 0] / self.temperature, -_HIGHEST) - self._log_prior(logs))
 
     def _log_prior(self, logs: Array) -> Array:
         beta = self.prior.alpha
@@ -93,6 +116,7 @@ class GeneralGibbs:
         def integrand(z: Array) -> tuple[Array, Array]:
             return self._locate(z)[1], np.empty((len(z), 0))
 
+        self._require_same_loss()
         rule = cubature.adapt(integrand, self._edges, self._tolerance)
         if rule.log_total <= cubature.LOWEST / 2:
             raise ValueError("loss is infinite almost everywhere, so no density has a finite objective.")
@@ -135,12 +159,32 @@ class GeneralGibbs:
         return float(-self.differential_entropy() - self._log_prior(-self._log_loss()))
 
     def logpdf(self, theta: ArrayLike) -> Array:
-        """The log density at ``theta`` of shape (..., K). It is −∞ wherever the loss is infinite."""
+        """The log density at ``theta`` of shape (..., K).
+
+        It is −∞ where the loss is infinite inside the simplex. Where the loss is infinite on the boundary, it
+        is the limit from inside, or −∞ if there is none, as for a `Dirichlet`.
+        """
         points = simplex.as_probabilities(theta)
         simplex.matching(points, self.prior.alpha, ("theta", "the mean"))
-        cost = self.cost(points.reshape(-1, points.shape[-1])).reshape(points.shape[:-1])
-        log_prior = np.where(np.isinf(cost), 0, self.prior.logpdf(points))
-        return np.asarray(log_prior - cost / self.temperature - self._summary["log_normaliser"])[()]
+        self._require_same_loss()
+        rows = points.reshape(-1, points.shape[-1])
+        cost = self.cost(rows)
+        logs = np.where(np.isinf(cost), 0, self.prior.logpdf(rows)) - cost / self.temperature
+        if (edge := np.isinf(cost) & (rows == 0).any(axis=-1)).any():
+            logs[edge] = self._limit(rows[edge])
+        return np.asarray(logs.reshape(points.shape[:-1]) - self._summary["log_normaliser"])[()]
+
+    def _limit(self, points: Array) -> Array:
+        """Of −energy at points of the boundary, judging by its power of each θ_k that is 0."""
+        zero = points == 0
+        logs = np.where(zero, -_DEEP[0], np.log(np.where(zero, 1, points)))
+        energy = self.energy(logs)
+        deeper = [self.energy(np.where(zero & (k > 0), -_DEEP[1], logs)) for k in np.eye(points.shape[1])]
+        with np.errstate(invalid="ignore"):  # an infinite energy gives NaN, and counts as vanishing
+            powers = (np.array(deeper) - energy) / np.diff(_DEEP)
+        level = _SAME + _NOISE_MARGIN * self._rounding
+        vanishes, explodes = ~(powers <= level).all(axis=0), (powers < -level).any(axis=0)
+        return np.select([vanishes, explodes], [-np.inf, np.inf], -energy)
 
     def differential_entropy(self) -> float:
         """−E log density, in nats."""
@@ -152,6 +196,7 @@ class GeneralGibbs:
         Each starts at a node of the integration rule, chosen by its mass, and takes Metropolis steps.
         """
         generator, size = simplex.as_generator(rng), simplex.as_whole(size, "size", 0)
+        self._require_same_loss()
         nodes, cumulative = self.rule.nodes, np.cumsum(self.rule.mass)
 
         def draw() -> Array:
@@ -168,7 +213,22 @@ class GeneralGibbs:
         return np.asarray(softmax(sticks.log_points(z), axis=-1))
 
     def _average(self, function: OfPoints) -> tuple[Array, Array]:
-        return averages.under_density(self._locate, self._edges, function, self._tolerance)[1:]
+        self._require_same_loss()
+        centre = self.prior.mean if self.wells is None else self.wells[0]
+        tail = tails.examine(function, centre, self._rates(centre), self.cost)
+        _, mean, error = averages.under_density(
+            self._locate, self._edges, tail.convergent(function), self._tolerance
+        )
+        return tail.amend(mean, error, averages.FOLLOWED)
+
+    def _rates(self, centre: Array) -> Array:
+        """The power at which the mass vanishes along each ray from ``centre``: α_k, for a Dirichlet."""
+        cost, _ = sticks.evaluate(lambda points: self.cost(points)[:, None], tails.along_rays(centre, _DEEP))
+        near, nearer = np.split(cost[:, 0], 2)
+        with np.errstate(all="ignore"):
+            rise = np.where(np.isinf(nearer), np.inf, (nearer - near) / self.temperature)
+        rise = np.where(abs(rise) > _NOISE_MARGIN * self._rounding, rise, 0)
+        return np.maximum(tails.rays(len(centre)) @ self.prior.alpha + rise / np.diff(_DEEP), _SAME)
 
     def _log_loss(self) -> Array:
         return self._summary["log_loss"]

@@ -19,6 +19,10 @@ _FLOOR_STEP = 8.0  # in log θ; long enough for rounding not to spoil a slope
 _LAST_GAP = 2.0**-53  # between 1 and the double below it
 _COARSE_GAP = 2.0**-26  # nearer to 1 than this, 1 − θ has lost half of its digits
 _LEVELLING = 0.9  # a function whose rises shrink by this factor or more has a limit at the boundary
+_SAME_POWER = 0.01  # a function is a power if two measures of its exponent differ by less than this share
+_JUMP = 2.0  # a rise this many times the one before, unless it is a power's, is a jump
+_LARGEST = 1e280  # of a continued value, which leaves room for sums
+_INWARD = np.arange(1, 4)[:, None]  # the steps at which a function is read before it is continued
 _ROUNDING = 16 * np.finfo(float).eps
 _NEAR_MODE = 1e-3  # within this of its mode, a stick's log density is taken from its series
 
@@ -81,39 +85,58 @@ def evaluate(function: OfPoints, logs: Array) -> tuple[Array, Array]:
     """``function`` at the interior points exp(logs), and how far each value may be off.
 
     Doubles cannot hold a point very near the boundary. There the function is continued from the nearest
-    double as a straight line in log θ_k, or in log(1 − θ_k), which is exact for logarithms.
+    double as a logarithm or a power of θ_k, or of 1 − θ_k, and is held level after a jump. The rises for
+    different classes are added, which understates a product of powers where both are beyond doubles.
     """
     points = as_points(logs)
     held = function(points)
     values, doubt = held.copy(order="K"), np.zeros_like(held)
 
     def extend(rows: NDArray[np.intp], k: int, inward: Array, steps: Array) -> None:
-        moved = np.stack([points[rows]] * 2)
+        moved = np.stack([points[rows]] * len(inward))
         moved[..., k] = inward
-        first, second = np.split(function(moved.reshape(-1, logs.shape[1])), 2)
-        rise, uncertain = _continue(held[rows], first, second, steps[:, None])
+        inner = function(moved.reshape(-1, logs.shape[1])).reshape(len(inward), len(rows), -1)
+        rise, uncertain = _continue(held[rows], inner, steps[:, None])
         values[rows] += rise
         doubt[rows] += uncertain
 
     for k in range(logs.shape[1]):
         if len(rows := np.flatnonzero(logs[:, k] < _LOG_FLOOR)):
-            inward = np.exp(_LOG_FLOOR + _FLOOR_STEP * np.array([[1], [2]]))
+            inward = np.exp(_LOG_FLOOR + _FLOOR_STEP * _INWARD)
             extend(rows, k, inward, (_LOG_FLOOR - logs[rows, k]) / _FLOOR_STEP)
         if len(rows := np.flatnonzero(logs[:, k] > -_COARSE_GAP)):
             gap = 1 - points[rows, k]
             log_rest = np.logaddexp.reduce(np.delete(logs[rows], k, axis=1), axis=1)
-            extend(rows, k, 1 - gap * np.array([[2], [4]]), np.log2(gap) - log_rest / np.log(2))
+            extend(rows, k, 1 - gap * 2**_INWARD, np.log2(gap) - log_rest / np.log(2))
     return values, doubt
 
 
-def _continue(last: Array, first: Array, second: Array, steps: Array) -> tuple[Array, Array]:
-    """The rise over ``steps`` more steps of the sequence second, first, last, and the doubt about it."""
-    with np.errstate(invalid="ignore", over="ignore"):  # an infinite value stays as it is
-        slope, earlier = last - first, first - second
+def _continue(last: Array, inner: Array, steps: Array) -> tuple[Array, Array]:
+    """The rise over ``steps`` more steps of a sequence, and the doubt about it.
+
+    ``inner`` holds the three values before ``last``, the nearest first.
+    """
+    with np.errstate(all="ignore"):  # an infinite value stays as it is
+        slope, earlier = last - inner[0], inner[0] - inner[1]
         rounding = _ROUNDING * (1 + abs(last))
         levels_off = abs(slope) < np.maximum(_LEVELLING * abs(earlier), rounding)
         rise = np.where(levels_off, 0, slope * steps)
         left_to_rise = abs(slope) * np.minimum(abs(steps), 1 / (1 - _LEVELLING))
         bend = np.maximum(abs(slope - earlier) - rounding, 0) * abs(steps * (steps + 1))
         doubt = np.where(levels_off, left_to_rise, bend)
+        if (bent := ~levels_off & (bend > 0)).any():
+            rises = np.stack([slope, earlier, inner[1] - inner[2]])[:, bent]
+            rise[bent], doubt[bent] = _curve(rises, np.broadcast_to(steps, bent.shape)[bent], bend[bent])
     return np.where(np.isfinite(rise), rise, 0), np.where(np.isfinite(doubt), doubt, 0)
+
+
+def _curve(rises: Array, steps: Array, bend: Array) -> tuple[Array, Array]:
+    """`_continue` where the last three ``rises`` are unequal: a power, a jump, or else nearly a line."""
+    rate, earlier_rate = np.log(rises[:-1] / rises[1:])
+    drift = abs(rate - earlier_rate)
+    straight = rises[0] * steps
+    geometric = np.clip(rises[0] * np.expm1(rate * steps) / -np.expm1(-rate), -_LARGEST, _LARGEST)
+    kinds = [drift < _SAME_POWER * abs(rate), ~(abs(rate) < np.log(_JUMP))]
+    doubts = [abs(geometric) * np.minimum(drift * abs(steps * (steps + 1)), 1), abs(rises[0])]
+    rise = np.select(kinds, [geometric, 0], straight)
+    return rise, np.select(kinds, doubts, np.maximum(bend, abs(geometric - straight)))

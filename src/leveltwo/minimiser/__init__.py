@@ -41,6 +41,7 @@ class Fit:
         rounding in the loss hides it.
     unique
         False if λ = 0 and another θ ties with the one returned. Then so does every distribution on the ties.
+        Where rounding in the loss may have made the tie, ``converged`` is False instead.
     """
 
     distribution: Distribution
@@ -130,14 +131,20 @@ def _warn(message: str) -> None:
 
 def _at_a_point(f: Array, record: Record, weight: float) -> Fit:
     found = point.locate(f, record)
+    best, objective = found.best.round(6).tolist(), weight * float(point.mean_loss(found.best, f, record))
+    if found.rival is not None and found.blurred:
+        _warn(
+            f"The fit for the {record.title} has not converged: rounding in the loss cannot tell the θ "
+            f"returned, {best}, from {found.rival.round(6).tolist()}. Drop any constant term of the loss."
+        )
+        return Fit(Dirac(found.best), objective, False, None)
     if found.rival is not None:
         _warn(
-            f"The minimiser of the {record.title} at λ = 0 is not unique: the one returned, "
-            f"θ = {found.best.round(6).tolist()}, ties with θ = {found.rival.round(6).tolist()}."
+            f"The minimiser of the {record.title} at λ = 0 is not unique, as far as rounding can tell: the "
+            f"one returned, θ = {best}, ties with θ = {found.rival.round(6).tolist()}."
         )
     if not found.settled:
         _warn(f"The fit for the {record.title} has not converged: the search for θ was still moving.")
-    objective = weight * float(point.mean_loss(found.best, f, record))
     return Fit(Dirac(found.best), objective, found.settled, 0.0, found.rival is None)
 
 

@@ -30,18 +30,27 @@ _LAST_ROUNDS, _STILL = (
     1e-10,
 )  # a search that ran out of rounds has settled if the last ones gained so little
 _ROUNDING = 64 * np.finfo(float).eps  # of D, relative to the loss's size
-# Two points are both minimisers if D differs by less than the first figure, relative to the loss's size,
-# while they differ by more than the second. A single smooth minimum is never that flat.
-_TIES = ((1e-11, 1e-2), (np.finfo(float).eps, 1e-3))
+# Two points are both minimisers if D differs by less than the first figure, relative to its least value,
+# while they differ by more than the second.
+_TIES = ((_ROUNDING, 1e-2), (np.finfo(float).eps, 1e-3))
+_TIED_WELLS = 1e-11  # of the loss's spread: how well the search finds the depth of a kink
+_SAME_WELL = 1e-5  # rounding moves a smooth minimum by less than this
+# A true tie ends in a slope or a jump. Where D rises by amounts between these, relative to its least value,
+# it is sinking into its own rounding, and may go on falling unseen.
+_FAINT = (8 * np.finfo(float).eps, 1e4 * np.finfo(float).eps)
 
 
 class Found(NamedTuple):
-    """The best point, one that ties with it, whether the search settled, and where each start ended."""
+    """The best point, one that ties with it, whether the search settled, and where each start ended.
+
+    If ``blurred``, the tie with ``rival`` may be the work of rounding.
+    """
 
     best: Array
     rival: Array | None
     settled: bool
     wells: Array
+    blurred: bool = False
 
 
 def mean_loss(points: Array, f: Array, record: Record) -> Array:
@@ -77,7 +86,8 @@ def search(cost: Cost, f: Array, record: Record) -> Found:
     """Minimise ``cost``, which comes from the loss ``record`` and the frequencies ``f``."""
     generator = np.random.default_rng(0)
     preferred = np.vstack([f, np.eye(len(f))])
-    survey = np.vstack([preferred, _survey(len(f), generator)])
+    lattice, drawn = _survey(len(f), generator)
+    survey = np.vstack([preferred, lattice, drawn])
     costs = cost(survey)
     finite = np.sort(costs[np.isfinite(costs)])
     if not len(finite):
@@ -87,23 +97,30 @@ def search(cost: Cost, f: Array, record: Record) -> Found:
         )
     wells, depths, earlier = _improve(distinct(survey, costs, _REGION, _STARTS), cost, generator)
     points, costs = np.vstack([survey, wells]), np.concatenate([costs, depths])
-    size = abs(finite[: len(finite) // 10 + 1]).max()
-    (good_enough,) = np.nonzero(costs[: len(preferred)] <= costs.min() + _ROUNDING * size)
+    low, least = finite[: len(finite) // 10 + 1], costs.min()
+    size = abs(low).max()
+    at_a_well = (abs(preferred[:, None] - wells).max(axis=-1) < _SAME_WELL).any(axis=1)
+    slack = _ROUNDING * np.where(at_a_well, size, abs(least))
+    (good_enough,) = np.nonzero(costs[: len(preferred)] <= least + slack)
     best = good_enough[0] if len(good_enough) else costs.argmin()
-    distance = abs(points - points[best]).max(axis=-1)
-    tied = np.any([(costs <= costs[best] + tie * size) & (distance > apart) for tie, apart in _TIES], axis=0)
+    distance, above = abs(points - points[best]).max(axis=-1), costs - costs[best]
+    tied = np.any([(above <= tie * abs(least)) & (distance > apart) for tie, apart in _TIES], axis=0)
+    ends = slice(len(survey), None)
+    tied[ends] |= (above[ends] <= _TIED_WELLS * (low[-1] - least)) & (distance[ends] > _TIES[0][1])
+    rises = above[len(preferred) :][: len(lattice)]
+    blurred = tied.any() and ((rises > _FAINT[0] * abs(least)) & (rises < _FAINT[1] * abs(least))).any()
     rival = points[np.where(tied, distance, 0).argmax()] if tied.any() else None
     settled = bool(len(good_enough) or earlier.min() - depths.min() <= _STILL * size)
-    return Found(points[best], rival, settled, wells)
+    return Found(points[best], rival, settled, wells, bool(blurred))
 
 
-def _survey(classes: int, generator: np.random.Generator) -> Array:
+def _survey(classes: int, generator: np.random.Generator) -> tuple[Array, Array]:
     steps = 1
     while math.comb(steps + classes, classes - 1) <= _SURVEY:
         steps += 1
     concentrations = generator.choice([0.3, 1, 5], size=(_SURVEY, 1))  # near the boundary, anywhere, central
     drawn = _onto_simplex(generator.gamma(concentrations, size=(_SURVEY, classes)))
-    return np.vstack([np.full(classes, 1 / classes), simplex.lattice(classes, steps), drawn])
+    return np.vstack([np.full(classes, 1 / classes), simplex.lattice(classes, steps)]), drawn
 
 
 def distinct(points: Array, costs: Array, apart: float, most: int) -> Array:
