@@ -125,7 +125,7 @@ def test_only_reruns_one_chapter_and_the_prose_follows(built, out):
 def test_only_may_link_to_a_heading_that_a_kept_chapter_does_not_have_yet(built, out, tmp_path):
     root = shutil.copytree(built, tmp_path / "newer")
     (root / "book" / "index.md").write_text(HEAD + "# Front\n\nSee [more](double.md#more).\n")
-    with pytest.raises(BuildFailed, match="not found.*more"):
+    with pytest.raises(BuildFailed, match=r"not found.*more"):
         build(out, "index", {}, root)
     (root / "book" / "double.md").write_text(HEAD + CHAPTER + "\n## More\n")
     build(out, "index", {}, root)

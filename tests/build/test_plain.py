@@ -33,7 +33,8 @@ def test_no_myst_is_left_and_none_is_lost(name):
 def test_what_takes_its_place():
     first = "# First\n\n$$\na = b\n$$ (eq-a)\n\n## The loss\n\nBy {eq}`eq-a` and [this](#the-loss)."
     second = (
-        "# Second\n\n:::{prf:theorem} ours\n:label: t\n\n{cite:t}`juergens2024` and {cite:p}`bengs2022`.\n:::\n\n"
+        "# Second\n\n:::{prf:theorem} ours\n:label: t\n\n"
+        "{cite:t}`juergens2024` and {cite:p}`bengs2022`.\n:::\n\n"
         "See {eq}`eq-a`, [](first.md) and [A1](first.md#the-loss), with $[0, 1](x)$."
     )
     book = {
