@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
+PATIENCE = 300_000  # milliseconds; a busy machine must not fail a test
+
 
 def missing(what):
     (pytest.fail if os.environ.get("LEVELTWO_REQUIRE_BOOK") else pytest.skip)(what)
@@ -39,6 +41,7 @@ def visit(browser, html):
         base = base or html.as_uri()
         contexts.append(browser.new_context(viewport={"width": 390, "height": 800}, **options))
         page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE)
 
         def guard(route):
             if route.request.url.startswith(base):

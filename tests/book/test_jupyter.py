@@ -11,7 +11,8 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-PATIENCE = 300_000  # milliseconds
+from .conftest import PATIENCE
+
 RAW = r"\{[a-z:-]+\}`?|:::|\$|\(eq-|\\[a-z]{3,}|<div|\]\("
 
 
@@ -66,11 +67,12 @@ def prose(page):
 @pytest.mark.parametrize("name", ["setting", "theorem-2"])
 def test_a_download_reads_in_plain_jupyter(window, name):
     page = window(name)
-    expect(page.get_by_text("Solution.", exact=True)).to_be_attached(timeout=PATIENCE)
+    expect(page.locator("strong", has_text="Solution.").last).to_be_attached(timeout=PATIENCE)
     assert not re.findall(RAW, prose(page))
     assert page.locator("mjx-container").count() > 50 and page.locator("mjx-merror").count() == 0
     assert all(text.strip() for text in page.locator(".jp-RenderedMarkdown a").all_text_contents())
-    assert page.locator(".fitted > :visible").count() <= page.locator(".fitted").count()
+    assert page.locator(".fitted > .wide:visible").count() > 0
+    assert page.locator(".fitted > .narrow:visible").count() == 0
 
 
 def test_the_sentences_follow_a_rerun(window):
@@ -80,6 +82,6 @@ def test_the_sentences_follow_a_rerun(window):
     page.keyboard.press("End")
     page.keyboard.type("e-2")
     page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+    page.locator("[data-command='runmenu:run-all'], [data-command='notebook:run-all-cells']").click()
     expect(page.get_by_text("so A2 fails at λ = 0.001.")).to_be_attached(timeout=PATIENCE)
     assert "Now take λ = 0.001, which is not above" in prose(page) and "λ = 0.1," not in prose(page)

@@ -47,7 +47,8 @@ def fitted(written: Callable[[float], str]) -> str:
     wide, narrow = maths(written(WIDE)), maths(written(NARROW))
     if wide == narrow:
         return wide
-    layouts = ['<div class="wide">', wide, "</div>", '<div class="narrow" hidden>', narrow, "</div>"]
+    unseen = '<div class="narrow" style="display: none">'  # Jupyter strips the attribute `hidden`
+    layouts = ['<div class="wide">', wide, "</div>", unseen, narrow, "</div>"]
     return "\n\n".join(['<div class="fitted">', *layouts, "</div>"])
 
 
