@@ -100,6 +100,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except ValueError as error:
         _notify(str(error))
         return 2
+    except ModuleNotFoundError as error:
+        _notify(f"This command needs {error.name}; install leveltwo with its dependencies: pip install .")
+        return 2
     except KeyboardInterrupt:
         _notify("Interrupted. Earlier output is as it was.")
         return 130

@@ -71,6 +71,8 @@ def agrees_with_at(page, id):
     for name in {"radius", "lipschitz", "gap"} & table.chosen.keys():
         written = [number(text.split()[-1]) for text in shown["chosen"] if "," not in text]
         assert pytest.approx(table.chosen[name].value, rel=1e-4, abs=1e-80) in written
+    stand_ins = sum("stand-in" in choice.text for choice in table.chosen.values())
+    assert sum("stand-in" in text for text in shown["chosen"]) == stand_ins, shown["controls"]
     return table
 
 

@@ -1,5 +1,6 @@
 """Pastes what the copy buttons give into a fresh interpreter. Code that is folded away is left out."""
 
+import code
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import jupytext
 import pytest
 
+BOOK = Path(__file__).parents[2] / "book"
 FOLDED = {"hide-input", "hide-cell", "remove-input", "remove-cell"}
 BUTTONS = ":is(.highlight-ipython3, .highlight-python, .highlight-default, .highlight-pycon) .copybtn"
 
@@ -18,7 +20,7 @@ def shown_cells(path):
 
 CHAPTERS = [
     path.stem
-    for path in sorted((Path(__file__).parents[2] / "book").glob("*.md"))
+    for path in sorted(BOOK.glob("*.md"))
     if shown_cells(path) or "```python" in path.read_text(encoding="utf-8")
 ]
 
@@ -36,11 +38,11 @@ def copied(visit, chapter):
     return blocks
 
 
-def paste(code, folder):
-    assert code
+def paste(text, folder):
+    assert text
     command = [sys.executable, "-X", "utf8", "-W", "error::RuntimeWarning", "-"]
-    run = subprocess.run(command, input=code, cwd=folder, capture_output=True, encoding="utf-8")
-    assert run.returncode == 0, f"{code}\n\n{run.stderr}"
+    run = subprocess.run(command, input=text, cwd=folder, capture_output=True, encoding="utf-8")
+    assert run.returncode == 0, f"{text}\n\n{run.stderr}"
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS)
@@ -55,3 +57,14 @@ def test_each_api_example_runs_alone(visit, html, tmp_path):
     assert len(examples) >= (html / "api.html").read_text(encoding="utf-8").count(">Examples</p>") > 0
     for example in examples:
         paste(example, tmp_path)
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_a_cell_can_be_pasted_at_the_prompt(chapter, capsys):
+    """There a block ends at a blank line, and only there."""
+    console = code.InteractiveConsole()
+    console.runcode = lambda _: None
+    for cell in shown_cells(BOOK / f"{chapter}.md"):
+        for line in [*cell.splitlines(), ""]:
+            console.push(line)
+    assert not capsys.readouterr().err

@@ -235,6 +235,33 @@ def test_only_the_builds_own_files_are_deleted(tmp_path):
     assert (out / "notebooks" / "a.ipynb").read_text() == (out / "html" / "index.html").read_text() == "new"
 
 
+PUBLISH = """
+import sys
+from pathlib import Path
+from leveltwo.build.publishing import publish, workspace
+with workspace(out := Path(sys.argv[1])) as work:
+    (work / "html").mkdir()
+    (work / "notebooks").mkdir()
+    publish(work, out)
+"""
+
+
+def test_a_readers_folders_keep_their_modes_and_block_no_build(tmp_path):
+    def run():
+        bound_by_modes = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.geteuid() == 0)
+        return subprocess.run([*bound_by_modes, sys.executable, "-c", PUBLISH, tmp_path]).returncode
+
+    (data := tmp_path / "notebooks" / "data").mkdir(parents=True)
+    (data / "a.csv").write_text("mine")
+    data.chmod(0o500)
+    assert run() == run() == 0
+    assert data.stat().st_mode & 0o777 == 0o500 and not list(tmp_path.glob(".building-*"))
+    data.chmod(0)
+    assert run() != 0
+    data.chmod(0o700)
+    assert (data / "a.csv").read_text() == "mine"
+
+
 def test_bad_usage_is_refused_before_anything_runs(cli, tmp_path):
     for arguments, words in [
         (("-p", "sede", "1"), "Unknown parameter 'sede'"),

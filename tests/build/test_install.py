@@ -49,6 +49,8 @@ def test_the_tools_run_with_numpy_and_scipy_alone(tmp_path):
     assert float(run(python, "-c", TOOLS)) == pytest.approx(1)  # two sure members disagree by one bit
     (tmp_path / "mine.py").write_text(LOSS)
     assert "violated" in run(small / "bin" / "leveltwo", "audit", "mine.py:loss")
+    refused = subprocess.run([small / "bin" / "leveltwo", "table"], capture_output=True, text=True)
+    assert refused.returncode == 2 and "with its dependencies" in refused.stderr
 
 
 def test_the_page_asks_for_the_numpy_and_scipy_that_the_package_needs():

@@ -266,3 +266,15 @@ def test_a_published_figure_has_no_values():
     for entry in CLAIMS.values():
         if entry.comparison:
             assert [row.holds for row in entry.at().lines] == [None]
+
+
+def test_a_stand_in_is_called_one():
+    q = [0.5, 0.5], [[0.49, 0.48, 0.03], [0.53, 0.47, 0]]
+    proof = CLAIMS["theorem-2-proof"]
+    numbers = {"q": q, "theta_star": [0.5, 0.5, 0], "lam": 0.1}
+    assert "stand-in" in proof.at(**numbers, loss=lt.log_loss).chosen["lipschitz"].text
+    assert "stand-in" not in proof.at(**numbers, loss=lt.log_loss, lipschitz=3).chosen["lipschitz"].text
+    assert "stand-in" not in proof.at(**numbers, loss=lt.brier).chosen["lipschitz"].text
+    for loss, concave in ((lambda t: -(t**2), True), (lambda t: t**2, False)):
+        gap = CLAIMS["theorem-3-proof"].at(q=q, counts=[1, 1, 1], lam=1, loss=loss).chosen["gap"]
+        assert ("stand-in" in gap.text) == concave

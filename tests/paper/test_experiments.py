@@ -76,19 +76,24 @@ def test_mean_and_deviation_are_judged_apart(fits, mean, deviation):
 
 
 def test_layout_counts_zeros_apart_and_marks_a_deviation():
-    parts = [runs_with(9.687, 0.013), runs_with(0.101, 0.302, lam=1e-5), runs_with(1, 1, lam=3.0)]
+    parts = [runs_with(9.687, 0.013), runs_with(0.101, 0.302, lam=1e-5), runs_with(1, 1, n=30)]
     cells = compare(pd.concat(parts))  # θ̂1 has the published mean, and no scatter
     assert paper_layout(cells).splitlines()[:3] == [
         "- Cells whose published figure is not zero: 2. Means: 2 reproduced. "
         "Deviations: 1 reproduced, 1 not reproduced. Both reproduced: 1.",
         "- Cells whose published figure is zero: 1. Means: 1 reproduced. "
         "Deviations: 1 not reproduced. Both reproduced: 0.",
-        "- Cells with no published figure: 1.",
+        "- Cells with no published figure: 2.",
     ]
     assert paper_layout(cells).count('sd:<br><b class="verdict verdict-not-reproduced">') == 2
-    assert paper_layout(cells, by_cell=True).count('<b class="verdict') == 8
+    assert paper_layout(cells, by_cell=True).count('<b class="verdict') == 10
     assert "9.687 (0.013)" in paper_layout(cells.drop(columns="sd_verdict"))
     assert "One run has no deviation" in paper_layout(compare(runs_with(9.687, 0, runs=1)))
+
+
+def test_an_estimate_at_another_lambda_is_not_held_against_the_paper():
+    cells = compare(pd.concat([runs_with(9.687, 0.013), runs_with(1, 1, lam=100.0)]))
+    assert cells["verdict"].tolist() == ["reproduced", "not published", "not published"]
 
 
 def test_layout_keeps_nearly_equal_lams_apart():

@@ -97,24 +97,32 @@ const findings = (() => {
     return unlessUndefined(() => FORMULAS[kind](values, ...parts), noValue);
   }
 
-  // The first of its terms that has a value of the right sign. A function stands for itself.
+  // The first of its terms that has a value of the right sign, and whether that is a stand-in.
+  // A function stands for itself.
   function choose(choice, values) {
     const least = choice.positive ? 1 : choice.nonnegative ? 0 : -1;
     const fits = (x) => x !== null && (x.atoms || (typeof x === "bigint" && sign(x) >= least));
-    return choice.body ? choice : choice.terms.map((x) => unlessUndefined(() => value(x, values), null)).find(fits);
+    if (choice.body) return [choice, false];
+    const candidates = choice.terms.map((x) => unlessUndefined(() => value(x, values), null));
+    const first = candidates.findIndex(fits);
+    return [candidates[first], choice.hasStandIn && first === candidates.length - 1];
   }
 
   // `given` has q, counts as frequencies, theta_star, lam, the loss's name, and any choices that the reader set.
   function at(proof, given) {
     const own = Object.fromEntries(Object.entries(proof.inputs).map(([variable, name]) => [variable, given[name]]));
     const loss = formulas.losses[given.loss];
-    for (const choice of proof.choices) own[choice.variable] = given[choice.name] ?? choose(choice, { ...own, loss });
+    const standsIn = {};
+    for (const choice of proof.choices) {
+      const set = given[choice.name] ?? null;
+      [own[choice.variable], standsIn[choice.variable]] = set === null ? choose(choice, { ...own, loss }) : [set, false];
+    }
     const inPlay = [...Object.values(own), ...proof.tried.map((term) => value(term, own))];
     const values = { ...own, own, inPlay, loss, q: given.q };
     const all = (formulas) => Object.entries(formulas).map(([id, formula]) => ({ id, ...find(formula, values) }));
     const hypotheses = all(proof.hypotheses).map((found) => (found.reason === "noValue" ? { ...found, holds: false } : found));
     const lines = all(proof.lines).map((found) => (found.unmet ? { ...found, holds: null, reason: "unmet" } : found));
-    return { chosen: own, hypotheses, lines };
+    return { chosen: own, standsIn, hypotheses, lines };
   }
 
   return { at };

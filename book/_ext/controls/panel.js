@@ -158,10 +158,11 @@
     const list = element("div", "proof-choices", `<p>At these numbers, the proof chooses</p><ul>${shown.map(item).join("")}</ul>`);
     formal.prepend(list);
     addEventListener("load", () => MathJax.startup.promise.then(() => MathJax.typesetPromise([list])));
-    return (chosen, given) => shown.forEach((choice, i) => {
-      const x = chosen?.[choice.variable];
+    return (found, given) => shown.forEach((choice, i) => {
+      const x = found?.chosen[choice.variable];
       const text = x === undefined ? "" : choice.name === "points" ? x.atoms.map((a) => described(a.point)).join(", ") : described(x);
-      list.querySelectorAll(".chosen")[i].textContent = given[choice.name] ? `set by you to ${text}` : text;
+      const standIn = found?.standsIn[choice.variable] ? "it has no value here that the proof allows. The stand-in is " : "";
+      list.querySelectorAll(".chosen")[i].textContent = (given[choice.name] ? "set by you to " : standIn) + text;
     });
   }
 
@@ -232,7 +233,7 @@
       const given = inputs(read());
       const found = typeof given === "string" ? null : findings.at(proof, given);
       status.innerHTML = found ? summary(found) : given;
-      fillChoices(found?.chosen, given);
+      fillChoices(found, given);
       for (const slot of Object.values(slots)) slot.innerHTML = "";
       for (const line of found?.lines ?? []) slots[line.id].innerHTML = reading(line, true);
       for (const hypothesis of found?.hypotheses ?? []) {

@@ -44,6 +44,8 @@ def build(out: Path, only: str | None, parameters: dict[str, Any], root: Path | 
     for folder in (out, out / "html", out / "notebooks"):
         if folder.exists() and not folder.is_dir():
             raise ValueError(f"{folder} is a file; choose another --out.")
+        if folder.exists() and not os.access(folder, os.W_OK):
+            raise ValueError(f"{folder} is read-only; make it writable, or choose another --out.")
     if out.is_relative_to(root / "book"):
         raise ValueError(f"{out} is among the book's sources; choose another --out.")
 
@@ -51,8 +53,8 @@ def build(out: Path, only: str | None, parameters: dict[str, Any], root: Path | 
         earlier = {name: out / "notebooks" / f"{name}.ipynb" for name in chapters if name not in wanted}
         earlier = {name: path for name, path in earlier.items() if unchanged(out, f"notebooks/{path.name}")}
         todo = {name: notebook for name, notebook in chapters.items() if name not in earlier}
-        if len(todo) > len(wanted):
-            say(f"{len(todo) - 1} other chapters have no earlier run in {out}, so they run too.")
+        if others := [name for name in todo if name not in wanted]:
+            say(f"These run too, since their last run in {out} is missing or edited: {', '.join(others)}.")
         kept = {name: restored(notebooks.read(path)) for name, path in earlier.items()}
         outdated = any(notebooks.prose(kept[name]) != notebooks.prose(chapters[name]) for name in kept)
         chapters |= kept | _execute(todo, parameters, work)

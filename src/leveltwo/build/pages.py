@@ -13,6 +13,7 @@ import yaml
 from leveltwo.build import notebooks
 
 _CHAPTER_LINK = re.compile(r"(\]\([\w-]+)\.md\b")
+_NOTEBOOK_LINK = re.compile(r'(<a [^<>]*href="[\w-]+)\.ipynb#')  # in the HTML of a claim or the ledger
 
 
 def stage(root: Path, chapters: dict[str, Any], folder: Path, *, check_links: bool) -> None:
@@ -27,7 +28,7 @@ def stage(root: Path, chapters: dict[str, Any], folder: Path, *, check_links: bo
         copy_function=shutil.copyfile,
     )
     for name, notebook in chapters.items():
-        notebooks.write(_linked_to_notebooks(notebook), folder / f"{name}.ipynb")
+        notebooks.write(_relinked(notebook), folder / f"{name}.ipynb")
     toc, config = (
         _without_folder(yaml.safe_load((root / name).read_text(encoding="utf-8")))
         for name in ("_toc.yml", "_config.yml")
@@ -48,8 +49,11 @@ def _without_folder(setting: Any) -> Any:
     return setting.removeprefix("book/") if isinstance(setting, str) else setting
 
 
-def _linked_to_notebooks(notebook: Any) -> Any:
-    """MyST finds a chapter by the name of its file, from the prose, a caption or a cell's output."""
+def _relinked(notebook: Any) -> Any:
+    """MyST finds a chapter by the name of its file, from the prose, a caption or a cell's output.
+
+    It leaves a link in HTML as it is, so that must name the page.
+    """
     notebook = deepcopy(notebook)
     for cell in notebook.cells:
         texts = [(output.get("data", {}), "text/markdown") for output in cell.get("outputs", [])]
@@ -59,6 +63,7 @@ def _linked_to_notebooks(notebook: Any) -> Any:
         for holder, key in texts:
             if key in holder:
                 holder[key] = _CHAPTER_LINK.sub(r"\1.ipynb", holder[key])
+                holder[key] = _NOTEBOOK_LINK.sub(r"\1.html#", holder[key])
     return notebook
 
 

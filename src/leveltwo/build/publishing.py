@@ -8,11 +8,13 @@ import hashlib
 import json
 import os
 import shutil
+import stat
 import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NoReturn
 
 from filelock import FileLock, Timeout
 
@@ -57,9 +59,16 @@ def _clear(out: Path) -> None:
         target, beside = _places(out, name)
         if (beside / "old").exists() and not target.exists():  # stopped between the two renames
             (beside / "old").rename(target)
-        shutil.rmtree(beside, ignore_errors=True)
+        _remove(beside)
     for folder in out.glob(f"{_UNFINISHED}*"):
-        shutil.rmtree(folder, ignore_errors=True)
+        _remove(folder)
+
+
+def _remove(top: Path) -> None:
+    for folder, _, _ in os.walk(top):
+        with suppress(OSError):
+            Path(folder).chmod(stat.S_IRWXU)  # a reader's may be read-only
+    shutil.rmtree(top, ignore_errors=True)
 
 
 def _digest(path: Path) -> str:
@@ -79,13 +88,24 @@ def unchanged(out: Path, name: str) -> bool:
 
 def _leaves(base: Path) -> list[Path]:
     """Files, links and empty folders, relative to ``base``. Links are not followed."""
+
+    def unreadable(error: OSError) -> NoReturn:
+        raise error  # what cannot be read cannot be carried over
+
     found = []
-    for top in _FOLDERS:
-        for folder, folders, files in os.walk(base / top):
+    for top in filter(Path.exists, (base / name for name in _FOLDERS)):
+        for folder, folders, files in os.walk(top, onerror=unreadable):
             here = Path(folder).relative_to(base)
             found += [here / name for name in files + [d for d in folders if Path(folder, d).is_symlink()]]
             found += [here] * (not folders and not files)
     return found
+
+
+def _copy_modes(old: Path, new: Path) -> None:
+    """A private or read-only folder stays so."""
+    for folder, _, _ in os.walk(old, topdown=False):
+        if (twin := new / Path(folder).relative_to(old)).is_dir():
+            shutil.copymode(folder, twin)
 
 
 def publish(work: Path, out: Path) -> None:
@@ -116,7 +136,8 @@ def publish(work: Path, out: Path) -> None:
                 target.rename(beside / "old")
             (beside / "new").rename(target)
         (work / _MANIFEST).replace(out / _MANIFEST)
-        for _, beside in places.values():
-            shutil.rmtree(beside, ignore_errors=True)
+        for target, beside in places.values():
+            _copy_modes(beside / "old", target)
+            _remove(beside)
     if kept:
         say(f"Files that this build did not write were in its way, and are now in {kept}.")

@@ -63,7 +63,8 @@ def _choice(choice: Choice, situation: Situation) -> dict[str, Any]:
     if isinstance(variable, Function):
         return described | _function(choice.terms[0], *variable.parameters)
     signs = {"positive": bool(variable.is_positive), "nonnegative": bool(variable.is_nonnegative)}
-    return described | signs | {"name": situation.name(variable), "terms": list(map(_term, choice.terms))}
+    terms = {"terms": list(map(_term, choice.terms)), "hasStandIn": choice.has_stand_in}
+    return described | signs | terms | {"name": situation.name(variable)}
 
 
 def _function(body: Expr, *parameters: Expr) -> dict[str, Any]:

@@ -24,7 +24,7 @@ def ledger_table(entries: Iterable[Claim], *, rules: bool = False) -> str:
 
 
 def _address(claim: Claim) -> str:
-    return f"{claim.chapter}.html#{'cell-by-cell' if claim.comparison else f'claim-{claim.id}'}"
+    return f"{claim.chapter}.ipynb#{'cell-by-cell' if claim.comparison else f'claim-{claim.id}'}"
 
 
 def _links(claims: Iterable[Claim]) -> str:
@@ -66,7 +66,7 @@ def _graph(claims: list[Claim]) -> list[str]:
     proofs = [claim for claim in claims if not claim.comparison]
     edges = [(node(CLAIMS[name]), node(claim)) for claim in proofs for name in claim.uses]
     for rule in RULES:
-        source = Node(rule.name, f"claims.html#{rule_anchor(rule)}", "rule", f"{rule.name}: cited")
+        source = Node(rule.name, f"claims.ipynb#{rule_anchor(rule)}", "rule", f"{rule.name}: cited")
         edges += [(source, node(claim)) for claim in _citing(rule, proofs)]
     nodes = list(dict.fromkeys([*map(node, proofs), *(source for source, _ in edges)]))
     return [svg(nodes, edges, proofs[0].id)] if edges else []

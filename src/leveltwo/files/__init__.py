@@ -1,5 +1,6 @@
 """Reads predictions from the files people have, and writes the results."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -26,17 +27,34 @@ _HINTS = {
 
 
 def measure_file(
-    path: Path,
+    path: str | Path,
     *,
-    axes: str | None,
-    key: str | None,
-    logits: bool,
-    alphas: bool,
-    base: float | None,
-    notify: Callable[[str], None],
+    axes: str | None = None,
+    key: str | None = None,
+    logits: bool = False,
+    alphas: bool = False,
+    base: float | None = None,
+    notify: Callable[[str], None] = warnings.warn,
 ) -> pd.DataFrame:
-    """A table with the columns point, total, aleatoric, epistemic and total_variance."""
-    unit = simplex.nats_per_unit(base)
+    """What ``leveltwo measure`` writes: the columns point, total, aleatoric, epistemic and total_variance.
+
+    The keywords are the command's options, and a message names them as the command does: ``--logits`` is
+    ``logits=True``. ``notify`` gets each notice about how the file was read.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> import numpy as np
+    >>> from leveltwo.files import measure_file
+    >>> folder = tempfile.TemporaryDirectory()
+    >>> np.save(f"{folder.name}/two.npy", [[[1.0, 0.0]], [[0.0, 1.0]]])
+    >>> measure_file(f"{folder.name}/two.npy", axes="members,points,classes", base=2)["epistemic"].tolist()
+    [1.0]
+    >>> folder.cleanup()
+    """
+    path, unit = Path(path), simplex.nats_per_unit(base)
+    if logits and alphas:
+        raise ValueError("logits and alphas are both true; set the one that the file holds.")
     try:
         source = _open(path, axes, key, alphas)
         if alphas and source.shape[1] > 1:

@@ -116,13 +116,15 @@ def compare(fits: pd.DataFrame) -> pd.DataFrame:
     independent, normally distributed runs. One run has no deviation, and is "inconclusive".
 
     A cell that the paper does not have is "not published" in both. The row θ̂1 averages each run over the
-    values of λ, which is a guess.
+    values of λ, which is a guess. The paper does not have that cell if any of them is not one of its own.
     """
     entropy = fits.assign(quantity="entropy", value=fits["entropy"])
     pooled = fits.groupby(["scenario", "n", "run"], sort=False).agg(value=("theta1", "mean")).reset_index()
     values = pd.concat([entropy[[*_CELL, "value"]], pooled.assign(quantity="theta1", lam=np.nan)])
     cells = values.groupby(_CELL, sort=False, dropna=False)["value"].agg(mean="mean", sd="std").reset_index()
     theirs = published().rename(columns={"mean": "published_mean", "sd": "published_sd"})
+    if not fits["lam"].isin(LAMS).all():
+        theirs = theirs[theirs["quantity"] != "theta1"]
     cells = cells.merge(theirs, on=_CELL, how="left")
     cells["difference"] = cells["mean"] - cells["published_mean"]
     runs = fits["run"].nunique()

@@ -1,6 +1,7 @@
 """The chapters' parameters, however they arrive: typed in a cell, read as YAML, or as papermill's text."""
 
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -27,6 +28,7 @@ _SWITCHES = {
     "0": False,
 }
 _NOTHING = ("none", "null", "")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 
 
 def checked(**parameters: Any) -> list[Any]:
@@ -56,6 +58,11 @@ def _number(value: Any) -> Any:
 
 def _numbers(value: Any, name: str) -> list[Any]:
     if isinstance(value, str):
+        if _THOUSANDS.fullmatch(value.strip()):
+            raise ValueError(
+                f"{name} is {value!r}, which may be one number or several; write one without commas, "
+                "and several in brackets."
+            )
         value = value.strip("[]() ").replace(",", " ").split()
     entries = np.atleast_1d(np.array(value, dtype=object))
     if entries.ndim != 1 or not len(entries):

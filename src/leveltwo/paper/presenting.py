@@ -33,12 +33,12 @@ def rule_anchor(rule: Rule) -> str:
 def _reference(claim: Entry, lemma: Statement) -> str:
     if isinstance(lemma, Rule):
         return (
-            f'<a href="claims.html#{rule_anchor(lemma)}">{lemma.name}</a>'
+            f'<a href="claims.ipynb#{rule_anchor(lemma)}">{lemma.name}</a>'
             if lemma in RULES
             else f"“{lemma.text}”"
         )
     if isinstance(lemma, Line) and lemma.claim:
-        return f'<a href="{lemma.chapter}.html#claim-{lemma.claim}">{lemma.claim}</a>'
+        return f'<a href="{lemma.chapter}.ipynb#claim-{lemma.claim}">{lemma.claim}</a>'
     steps = lemma.steps if isinstance(lemma, Chain) else [lemma]
     numbers = [number for number, step in enumerate(claim.steps, 1) if step in steps]
     if not numbers:
@@ -76,7 +76,7 @@ def _rests_on(claim: Entry) -> Iterator[str]:
 
 
 def markdown(claim: Entry) -> str:
-    link = f'<a class="claim-link" href="claims.html#claim-{claim.id}">{claim.id}</a>'
+    link = f'<a class="claim-link" href="claims.ipynb#claim-{claim.id}">{claim.id}</a>'
     parts = [
         f'<div class="claim" id="claim-{claim.id}">',
         '<div class="claim-head">',

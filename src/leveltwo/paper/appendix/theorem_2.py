@@ -276,7 +276,7 @@ _log_lipschitz = line(
     losses=("log",),
 )
 _margin = Choice(
-    m, r"half the least coordinate of $\theta^*$", choices.least_coordinate(truth) / 2, choices.SMALL
+    m, r"half the least coordinate of $\theta^*$", choices.least_coordinate(truth) / 2, stand_in=choices.SMALL
 )
 _locally = exists(
     L,
@@ -401,7 +401,7 @@ _neighbourhood = [
         r,
         r"the distance of the farthest point of $\tilde{Q}$",
         Largest(_far, rival),
-        choices.SMALL,
+        stand_in=choices.SMALL,
         name="radius",
     ),
     Choice(
@@ -409,7 +409,7 @@ _neighbourhood = [
         r"the loss's steepest rise from $\theta^*$, among the corners of $\mathcal{N}$ and the points of "
         r"$\tilde{Q}$ in it",
         Largest(Weighted(1 - Positive(_far - r), _rise), Carrier(rival, Corners(truth, r))),
-        choices.SMALL,
+        stand_in=choices.SMALL,
         name="lipschitz",
     ),
     also_tried(Corners(truth, r)),

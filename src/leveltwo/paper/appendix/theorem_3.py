@@ -282,7 +282,7 @@ printed_proof = claim(
             Tempered(data_loss(theta), finite_set, weight),
             name="minimiser",
         ),
-        Choice(gap, "its least Jensen gap of any label", choices.least_gap(finite_Q), 0, name="gap"),
+        Choice(gap, "its least Jensen gap of any label", choices.least_gap(finite_Q), name="gap", stand_in=0),
     ],
     about="a finite set of θ",
 )
@@ -353,7 +353,13 @@ at_minimiser = claim(
             "the minimiser's weight there",
             Height(Tempered(data_loss(theta), _on_two(_half), weight), _b),
         ),
-        Choice(gap, "its least Jensen gap of any label", choices.least_gap(_on_two(_share)), 0, name="gap"),
+        Choice(
+            gap,
+            "its least Jensen gap of any label",
+            choices.least_gap(_on_two(_share)),
+            name="gap",
+            stand_in=0,
+        ),
     ],
     recorded=FALSE,
     about="a set of two points",

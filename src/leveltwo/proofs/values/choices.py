@@ -8,16 +8,22 @@ import sympy as sp
 from leveltwo.proofs.notation import Binder, Term
 from leveltwo.proofs.variables import Expr, Y, theta
 
+STAND_IN = "That has no value here that the proof allows, so this is a stand-in"
+
 
 class Choice:
     """A variable's value: the first of the ``terms`` that has one of the variable's kind.
 
-    ``name`` is the keyword that overrides it, if that is not the variable's own name.
+    ``name`` is the keyword that overrides it, if that is not the variable's own name. A ``stand_in`` is a
+    last term that the text does not describe, and the reader is told when it is used.
     """
 
-    def __init__(self, variable: Expr | None, text: str, *terms: Expr, name: str = "") -> None:
+    def __init__(
+        self, variable: Expr | None, text: str, *terms: Expr, name: str = "", stand_in: Expr | None = None
+    ) -> None:
         self.variable, self.text, self.name = variable, text, name
-        self.terms: list[Expr] = sp.sympify(list(terms))
+        self.has_stand_in = stand_in is not None
+        self.terms: list[Expr] = sp.sympify([*terms, stand_in] if self.has_stand_in else list(terms))
 
 
 def also_tried(*terms: Expr) -> Choice:

@@ -14,6 +14,7 @@ from leveltwo.proofs.printing import badge, scope
 from leveltwo.proofs.statements import Hypothesis, Line
 from leveltwo.proofs.typesetting import latex
 from leveltwo.proofs.values import findings
+from leveltwo.proofs.values.choices import STAND_IN
 from leveltwo.proofs.values.findings import Finding
 from leveltwo.proofs.values.inputs import plain
 from leveltwo.proofs.values.situation import ANY, Situation
@@ -204,5 +205,6 @@ def chosen(situation: Situation) -> Mapping[str, Chosen]:
     for variable in dict.fromkeys([*situation.choices, *situation.chosen]):
         if (choice := situation.chosen.get(variable)) and choice.text != ANY:
             value, name = plain(situation.values[variable]), situation.name(variable)
-            found[name] = Chosen("" if value is None else name, latex(variable), choice.text, value)
+            text = f"{choice.text}. {STAND_IN}" if variable in situation.stand_ins else choice.text
+            found[name] = Chosen("" if value is None else name, latex(variable), text, value)
     return MappingProxyType(found)

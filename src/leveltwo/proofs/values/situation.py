@@ -93,6 +93,7 @@ class Situation:
         self.evaluator = ReadersEvaluator(self._classes() or classes, loss)
         self.values: dict[Expr, Any] = {}
         self.chosen: dict[Expr, Choice] = {}
+        self.stand_ins: set[Expr] = set()
         self.in_play: list[Any] = []
         for variable in self.variables:
             self._resolve(variable)
@@ -201,6 +202,7 @@ class Situation:
             with suppress(Missing):  # our own choice stays in play, as a rival
                 self._choose(self.choices[variable])
             self.in_play += [self.values[variable]] if variable in self.values else []
+        self.stand_ins.discard(variable)
         self.values[variable] = self._set[variable]
         self.chosen[variable] = Choice(variable, "as you set it")
 
@@ -233,6 +235,8 @@ class Situation:
                 pass
             else:
                 self.values[variable], self.chosen[variable] = value, choice
+                if choice.has_stand_in and term is choice.terms[-1]:
+                    self.stand_ins.add(variable)
                 return
         if lacking:
             raise lacking[-1]

@@ -1,6 +1,7 @@
-"""The theorems' chapters, rerun with other parameters: their tables and their sentences must stay true."""
+"""Chapters rerun with other parameters: their tables and their sentences must stay true."""
 
 import ast
+import itertools
 import re
 from pathlib import Path
 
@@ -35,6 +36,7 @@ CASES = [
     ([1 / 8] * 8, 0, "brier"),
     ([0.2, *[0.1] * 8], 0.01, cubic),
     (NEAR_A_CORNER, 0.1, "log_loss"),
+    ([0.1] * 10, 0.1, linear),
 ]
 over_the_range = pytest.mark.parametrize(
     ("theta_star", "lam", "loss"),
@@ -56,7 +58,7 @@ def rerun(chapter, **parameters):
         else:
             exec(cell.source, names)
         if "parameters" in cell.metadata.get("tags", []):
-            names.update(sizes=[1, 1000], **parameters)
+            names.update({"sizes": [1, 1000]} | parameters)
     text = " ".join(sentences)
     assert not re.search(r"\b(inf|nan)\b", text)
     return names, text
@@ -79,8 +81,7 @@ def test_theorem_2(theta_star, lam, loss):
     assert (bounds["break-even"] <= bounds["Appendix F"]).all()
     assert (bounds["Appendix F"] <= bounds["Theorem 2"]).all()
     assert ("no threshold" in text) == (loss == "log_loss" and min(theta_star) == 0)
-    if loss is not cubic:  # which is improper, though these rivals need not show it
-        assert ("not strictly proper" in text) == (loss is linear)
+    assert ("not strictly proper" in text) == (loss in (linear, cubic))
     if found := re.search(r"printed threshold is ([\d.e+-]+),", text):
         assert f"λ = {lam:g}, which is {'above' if lam > float(found[1]) else 'not above'} " in text
     assert ("so A2 fails" in text) == (lam > 1e-20)
@@ -94,3 +95,23 @@ def test_theorem_3(theta_star, lam, loss):
     assert spread is not None or classes > 3
     if loss == "brier" and spread is not None:
         assert (spread <= (classes - 1) * lam / 2 * (1 + 1e-6)).all()
+
+
+def test_experiments_at_a_lambda_that_the_paper_lacks():
+    names, text = rerun("experiments", lams=100, sizes=100, runs=2)
+    assert set(names["cells"]["verdict"]) == {"not published"}
+    assert "The paper has no estimate" in text
+
+
+def test_predictions_that_tie_up_to_rounding(tmp_path):
+    members = np.array([[0.7, 0.2, 0.1], [0.15, 0.55, 0.3]])
+    points = [members[:, order] for order in itertools.permutations(range(3))]
+    np.save(path := tmp_path / "ties.npy", points)
+    _, text = rerun("your-predictions", predictions=path, axes="points,members,classes", logits="false")
+    assert "6 points, all with the same" in text
+
+
+def test_predictions_keep_their_names(tmp_path):
+    (path := tmp_path / "names.csv").write_text("point,member,a,b\n'-5,0,.5,.5\n=1,0,.2,.8\n007,0,.1,.9\n")
+    names, _ = rerun("your-predictions", predictions=path)
+    assert names["results"]["point"].tolist() == ["'-5", "=1", "007"]
