@@ -84,7 +84,7 @@ def test_the_sentences_follow_a_rerun(window):
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.locator("[data-command='runmenu:run-all'], [data-command='notebook:run-all-cells']").click()
     expect(page.get_by_text("so A2 fails at λ = 0.001.")).to_be_attached(timeout=PATIENCE)
-    assert "Now take λ = 0.001, which is not above" in prose(page) and "λ = 0.1," not in prose(page)
+    assert "Now take λ = 0.001, which is not above" in prose(page) and "take λ = 0.1," not in prose(page)
 
 
 def test_a_link_in_a_download_leads_to_another_notebook(html):

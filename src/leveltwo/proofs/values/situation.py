@@ -15,7 +15,7 @@ from leveltwo.proofs import notation as nt
 from leveltwo.proofs.numbers.choosing import given_function
 from leveltwo.proofs.numbers.drawing import fits
 from leveltwo.proofs.numbers.evaluation import Coordinates, Distribution, free
-from leveltwo.proofs.numbers.precision import Number, Undefined, Unknown
+from leveltwo.proofs.numbers.precision import ZERO, Number, Undefined, Unknown
 from leveltwo.proofs.substitution import parts
 from leveltwo.proofs.typesetting import latex
 from leveltwo.proofs.values import inputs
@@ -251,6 +251,9 @@ class Situation:
         if isinstance(variable, Vector) and isinstance(value, Number):
             value = (value,) * self.evaluator.classes
         if not fits(variable, value, self.evaluator.classes):
+            rounds_to_zero = isinstance(value, Number) and value.sign is None
+            if rounds_to_zero and fits(variable, ZERO, self.evaluator.classes):
+                return ZERO
             raise Undefined
         return value
 
