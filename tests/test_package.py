@@ -64,7 +64,7 @@ def test_lattice_has_every_composition_once():
         (lambda: lt.decompose(Q, logits=True), "leave them out"),
         (lambda: lt.decompose([[2, -1]], axes="members,classes"), "negative.*logits=True"),
         (lambda: lt.decompose([[-np.inf, -np.inf]], axes="members,classes", logits=True), "no class is left"),
-        (lambda: lt.audit(len, classes=11), "2 to 10"),
+        (lambda: lt.audit(len, classes=101), "2 to 100"),
         (lambda: lt.audit(len, thetas=[[1, 0]]), "inside the simplex"),
         (lambda: lt.audit(len, thetas=[[0.2, 0.3, 0.5]]), "classes is 2"),
         (lambda: lt.audit(len, sizes=[0]), "sizes is 0"),

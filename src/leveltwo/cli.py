@@ -9,10 +9,13 @@ import re
 import signal
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 from typing import Any, NoReturn
 
+from leveltwo.auditing import Report, audit, audit_learner, from_torch
+from leveltwo.auditing.verdicts import VIOLATED
 from leveltwo.scripts import functions_in
 
 
@@ -75,8 +78,18 @@ def _parser() -> argparse.ArgumentParser:
     add = command(_audit).add_argument
     add("loss", metavar="FILE.py:FUNCTION", help="a function loss(alpha, y); the file is run")
     add("--penalty", metavar="NAME", help="a function penalty(alpha) in the same file")
-    add("--classes", type=int, default=2, metavar="K", help="2 to 10 (default: 2)")
+    add("--alpha-min", type=float, metavar="A", help="the least α that the network can output")
+    add(
+        "--torch",
+        metavar="INPUTS,LABELS",
+        help="it is a batched PyTorch loss. INPUTS is alpha, evidence or a function in the file from α to "
+        "what the loss takes, and LABELS is index or onehot",
+    )
+    add("--learner", action="store_true", help="it is a function learn(counts, rng), and not a loss")
+    add("--classes", type=int, default=2, metavar="K", help="2 to 100 (default: 2)")
+    add("--sizes", nargs="+", metavar="N", help="such as 10,1000,1e6 (default: 10 to 1e6 by powers of ten)")
     add("--seed", type=int, default=0, help="default: 0")
+    add("--format", choices=("text", "json", "latex"), default="text")
     add("--plot", type=Path, metavar="OUT", help="save the figure as .png, .pdf or .svg")
     return parser
 
@@ -200,25 +213,63 @@ def _measure(args: argparse.Namespace) -> int:
 
 
 def _audit(args: argparse.Namespace) -> int:
-    """Audit a level-2 loss. Exits 1 on a violation, else 3 if inconclusive."""
-    from leveltwo.auditing import audit, verdicts
-
-    name, _, function = args.loss.rpartition(":")
-    if not name or not function.isidentifier():
+    """Audit a level-2 loss or a learner. Exits 1 on a violation, else 3 if inconclusive."""
+    file, _, function = args.loss.rpartition(":")
+    if not file or not function.isidentifier():
         raise ValueError(f"The loss is {args.loss!r}; give it as FILE.py:FUNCTION.")
     if args.plot:
         from leveltwo.display import audit_figure
         from leveltwo.files import output
 
-        output.check_target(args.plot, Path(name))
+        output.check_target(args.plot, Path(file))
         if args.plot.suffix.lower() not in (".png", ".pdf", ".svg"):
             raise ValueError(f"--plot is {args.plot}; end it in .png, .pdf or .svg.")
     with contextlib.redirect_stdout(sys.stderr):  # what the file prints is not part of the report
-        loss, penalty = functions_in(Path(name), function, args.penalty)
-        report = audit(loss, penalty=penalty, classes=args.classes, rng=args.seed)
-    print(report)
+        report = _run_audit(Path(file), function, args)
+    if args.format == "json":
+        print(json.dumps(report.to_dict(), indent=1, ensure_ascii=False))
+    else:
+        print(report.to_latex() if args.format == "latex" else report)
     if args.plot:
         with output.replacing(args.plot) as draft:
             audit_figure(report).savefig(draft, format=args.plot.suffix[1:].lower(), dpi=200)
-    found = {finding.verdict for _, finding in report._rows()}
-    return 1 if verdicts.VIOLATED in found else 3 if verdicts.INCONCLUSIVE in found else 0
+    if report.passed:
+        return 0
+    return (
+        1 if VIOLATED in (report.shrinks.verdict, report.concentrates.verdict, report.covers.verdict) else 3
+    )
+
+
+def _run_audit(file: Path, name: str, args: argparse.Namespace) -> Report:
+    options = {"classes": args.classes, "sizes": _sizes(args.sizes), "rng": args.seed, "progress": True}
+    if args.learner:
+        for flag, value in (("penalty", args.penalty), ("alpha-min", args.alpha_min), ("torch", args.torch)):
+            if value is not None:
+                raise ValueError(f"--{flag} describes a loss; leave it out with --learner.")
+        return replace(audit_learner(*functions_in(file, name), **options), name=name)
+    inputs, _, labels = (part.strip() for part in (args.torch or "").partition(","))
+    if args.torch is not None and not (inputs.isidentifier() and labels in ("index", "onehot")):
+        raise ValueError(
+            f"--torch is {args.torch!r}; give INPUTS,LABELS, such as evidence,onehot or alpha,index."
+        )
+    own = None if inputs in ("", "alpha", "evidence") else inputs
+    loss, penalty, transform = functions_in(file, name, args.penalty, own)
+    if args.torch:
+        loss = from_torch(loss, inputs=transform or inputs, labels=labels)
+    report = audit(loss, penalty=penalty, alpha_min=args.alpha_min, **options)
+    shown = name if report.name in (name, "<lambda>") else f"{name} = {report.name}"
+    return replace(report, name=shown, penalty=args.penalty)
+
+
+def _sizes(words: list[str] | None) -> list[float] | None:
+    if words is None:
+        return None
+    parts = " ".join(words).replace(",", " ").split()
+    if any(re.fullmatch(r"0\d*", part) for part in parts):
+        raise ValueError(
+            f"--sizes is {' '.join(words)}; give sizes from 1 up, with no commas inside a number."
+        )
+    try:
+        return [float(part) for part in parts]
+    except ValueError:
+        raise ValueError(f"--sizes is {' '.join(words)}; give numbers, such as 10,1000,1e6.") from None

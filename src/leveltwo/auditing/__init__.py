@@ -1,91 +1,67 @@
-"""Runs a reader's own level-2 loss through A1, A2 and coverage."""
+"""Runs a reader's own level-2 loss, or any learner, through A1, A2 and coverage."""
 
-import html
-import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from leveltwo import simplex
 from leveltwo.auditing import verdicts
-from leveltwo.auditing.objective import Level2Loss, Penalty
-from leveltwo.auditing.sampling import DATA_SETS, Curve, measure
+from leveltwo.auditing.blackbox import BlackBox, Level2Loss, Penalty, name_of
+from leveltwo.auditing.character import examine, trial_point
+from leveltwo.auditing.learner import Learn, Learner
+from leveltwo.auditing.minimisers import Lopsided, Minimisers
+from leveltwo.auditing.pytorch import TorchLoss, from_torch
+from leveltwo.auditing.report import Report
+from leveltwo.auditing.running import run
+from leveltwo.auditing.sampling import Curve
+from leveltwo.auditing.symmetry import Symmetry
 from leveltwo.auditing.verdicts import Finding
 from leveltwo.simplex import Array, Seed
 
+__all__ = ["Curve", "Finding", "Report", "audit", "audit_learner", "from_torch"]
 
-@dataclass(frozen=True)
-class Report:
-    """The result of `audit`. It prints as text, and shows as a table in a notebook.
-
-    Attributes
-    ----------
-    shrinks
-        A1: does expected mutual information fall with N, by 10% or more, and never rise by as much?
-    concentrates
-        A2: does the minimiser approach the Dirac measure at θ*, as far as the largest N shows?
-    covers
-        Do 90% intervals hold θ* between 85% and 95% of the time? This test is ours, not the paper's.
-    curves
-        The figures behind the verdicts: one `Curve` for each θ* and N.
-    """
-
-    shrinks: Finding
-    concentrates: Finding
-    covers: Finding
-    curves: tuple[Curve, ...]
-
-    def _rows(self) -> list[tuple[str, Finding]]:
-        names = ("shrinks (A1)", "concentrates (A2)", "covers (our addition)")
-        return list(zip(names, (self.shrinks, self.concentrates, self.covers), strict=True))
-
-    def _searched(self) -> str:
-        thetas = ", ".join(map(verdicts.vector, dict.fromkeys(curve.theta for curve in self.curves)))
-        return f"Searched: α0 from 0.01 to 1e12, on {DATA_SETS} data sets for each N, at θ* = {thetas}."
-
-    def __str__(self) -> str:
-        blocks = [
-            f"{name}: {finding.verdict}\n{textwrap.indent(textwrap.fill(finding.reason, 76), '    ')}"
-            for name, finding in self._rows()
-        ]
-        return "\n\n".join([*blocks, textwrap.fill(self._searched(), 80)])
-
-    def _repr_html_(self) -> str:
-        rows = "".join(
-            f"<dt>{name}: {finding.verdict}</dt><dd>{html.escape(finding.reason)}</dd>"
-            for name, finding in self._rows()
-        )
-        return f'<div class="audit"><dl>{rows}</dl><p><small>{self._searched()}</small></p></div>'
+MOST_CLASSES = 100
+_MOST_EXAMPLES = 1e9
+_MOST_ALPHA_MIN = 1e3
 
 
 def audit(
     loss: Level2Loss,
     *,
     penalty: Penalty | None = None,
+    alpha_min: float | None = None,
     classes: int = 2,
     thetas: ArrayLike | None = None,
     sizes: Sequence[int] | None = None,
     rng: Seed = 0,
+    progress: bool = False,
 ) -> Report:
     """Find the minimiser of a level-2 loss over Dirichlets, and ask whether its uncertainty is faithful.
 
     Parameters
     ----------
     loss
-        ``loss(alpha, y)`` is one example's loss, for α of shape (K,) and a label from 0.
-        Compute it in float64.
+        ``loss(alpha, y)`` is one example's loss, for α of shape (K,) and a label from 0. Compute it in
+        float64, or pass a PyTorch loss through `from_torch`.
     penalty
-        ``penalty(alpha)`` is added once to the sum over the examples.
+        ``penalty(alpha)``, for a NumPy array, is added once to the sum over the examples.
+    alpha_min
+        The least α_k that your network can output, such as 1 where α = evidence + 1. The default is 0,
+        or the value below which the loss is flat.
     classes
-        K, from 2 to 10.
+        K, from 2 to 100. At most 20 may differ from each other, in θ* or in how the loss treats them,
+        unless it is a PyTorch loss without a penalty.
     thetas
-        True class probabilities inside the simplex, one a row. The default is three, from even to lopsided.
+        True class probabilities inside the simplex, one a row. The default gives class 0 the probabilities
+        0.7, 1/K and 0.2/K, and the other classes equal shares of the rest.
     sizes
         Values of N up to 1e9. The default is each power of ten from 10 to 1e6.
     rng
         Seeds the data sets.
+    progress
+        Say on standard error how far it is.
 
     Examples
     --------
@@ -99,21 +75,115 @@ def audit(
         raise ValueError(f"loss is {loss!r}; give a function loss(alpha, y).")
     if penalty is not None and not callable(penalty):
         raise ValueError(f"penalty is {penalty!r}; give a function penalty(alpha), or None.")
-    if (classes := simplex.as_whole(classes, "classes", 2)) > 10:
-        raise ValueError(f"classes is {classes}; the audit takes 2 to 10.")
-    ns = simplex.as_sizes([10**power for power in range(1, 7)] if sizes is None else sizes)
-    if not ns or ns[-1] > 1e9:
-        raise ValueError(f"sizes is {sizes!r}; give one or more sizes, up to 1e9.")
-    generator, truths = simplex.as_generator(rng), _truths(thetas, classes)
+    least, truths, ns = _least_alpha(alpha_min, loss), _truths(thetas, classes), _sizes(sizes)
+    generator = simplex.as_generator(rng)
     with np.errstate(all="ignore"):  # a loss that overflows gets our message, not NumPy's warning
-        curves = tuple(measure(loss, penalty, theta, n, generator) for theta in truths for n in ns)
-    return Report(verdicts.shrinks(curves), verdicts.concentrates(curves), verdicts.covers(curves), curves)
+        box = BlackBox(loss, penalty, trial_point(truths.shape[1], least, 3.0))
+        character = examine(box, least)
+        symmetry = Symmetry(box, character)
+        while True:
+            subject = Minimisers(box, character, symmetry)
+            for theta in truths:
+                subject.check_size(theta)
+            try:
+                report = run(subject, truths, ns, generator, progress)
+                if penalty is None and report.concentrates.verdict != verdicts.VIOLATED:
+                    report = replace(report, concentrates=_in_the_limit(subject, truths, report.concentrates))
+                break
+            except Lopsided:  # the symmetry now knows, and what was fitted without knowing is dropped
+                continue
+    return replace(
+        report,
+        name=name_of(loss),
+        penalty=None if penalty is None else name_of(penalty),
+        alpha_range=(character.alpha_min, float(f"{character.high:.6g}")),
+        calls=box.calls,
+        method=f"{report.method} {subject.searched()}",
+    )
+
+
+def audit_learner(
+    learn: Learn,
+    *,
+    classes: int = 2,
+    thetas: ArrayLike | None = None,
+    sizes: Sequence[int] | None = None,
+    rng: Seed = 0,
+    progress: bool = False,
+) -> Report:
+    """Ask the three questions of `audit` about any function from counts to a level-2 prediction.
+
+    It makes 33 calls for each θ* and N, so 594 at the defaults. Where sampling error leaves an answer open,
+    it doubles the data sets at that θ* and N, up to 2,048. The report's ``calls`` has the total.
+
+    Parameters
+    ----------
+    learn
+        ``learn(counts, rng)`` gets an integer array of shape (K,) and a NumPy ``Generator``. It returns a
+        level-2 distribution, or an ensemble's probabilities as an array of shape (members, K).
+    classes, thetas, sizes, rng, progress
+        As for `audit`. ``rng`` also seeds the learner's generator.
+
+    Examples
+    --------
+    >>> import leveltwo as lt
+    >>> def bootstrap(counts, rng):
+    ...     n = counts.sum()
+    ...     return rng.multinomial(n, counts / n, size=200) / n
+    >>> lt.audit_learner(bootstrap).passed
+    True
+    """
+    if not callable(learn):
+        raise ValueError(f"learn is {learn!r}; give a function learn(counts, rng).")
+    truths, ns, generator = _truths(thetas, classes), _sizes(sizes), simplex.as_generator(rng)
+    subject = Learner(learn, np.random.default_rng(generator.integers(2**63)))
+    report = run(subject, truths, ns, generator, progress)
+    return replace(
+        report, name=name_of(learn), calls=subject.calls, method=f"{report.method} {subject.searched()}"
+    )
+
+
+def _in_the_limit(subject: Minimisers, truths: Array, so_far: Finding) -> Finding:
+    """Without a penalty, the limit of large N is the minimiser for frequencies of exactly θ*."""
+    for theta in truths:
+        if (limit := subject.witness(theta)).kind in ("found", "free"):
+            return Finding(
+                verdicts.VIOLATED,
+                f"At θ* = {verdicts.vector(theta.tolist())}, it stays spread out: without a penalty the "
+                "minimiser depends on the frequencies alone, and frequencies of θ* give "
+                f"α = {verdicts.vector(limit.alpha.tolist(), 4)} at every N.",
+            )
+    return so_far
+
+
+def _least_alpha(alpha_min: float | None, loss: Level2Loss) -> float:
+    implied = 1.0 if isinstance(loss, TorchLoss) and loss.inputs == "evidence" else 0.0
+    least = implied if alpha_min is None else simplex.as_real(alpha_min, "alpha_min", zero=True)
+    if least < implied:
+        raise ValueError(
+            f"alpha_min is {alpha_min}, but inputs='evidence' means α = evidence + 1. For another prior, give "
+            f"inputs=lambda alpha: alpha - {alpha_min}."
+        )
+    if least > _MOST_ALPHA_MIN:
+        raise ValueError(f"alpha_min is {alpha_min}; the limit is {_MOST_ALPHA_MIN:,.0f}.")
+    return least
+
+
+def _sizes(sizes: Sequence[int] | None) -> list[int]:
+    ns = simplex.as_sizes([10**power for power in range(1, 7)] if sizes is None else sizes)
+    if not ns or ns[-1] > _MOST_EXAMPLES:
+        raise ValueError(f"sizes is {sizes!r}; give one or more sizes, up to 1e9.")
+    return ns
 
 
 def _truths(thetas: ArrayLike | None, classes: int) -> Array:
+    if (classes := simplex.as_whole(classes, "classes", 2)) > MOST_CLASSES:
+        raise ValueError(f"classes is {classes}; the audit takes 2 to {MOST_CLASSES}.")
     if thetas is None:
-        falling, rising = np.linspace(7, 3, classes), np.geomspace(1, 9, classes)
-        return np.array([falling / falling.sum(), np.full(classes, 1 / classes), rising / rising.sum()])
+        others = classes - 1
+        weights = [(7 * others, 3), (1, 1), (others, 5 * classes - 1)]  # of class 0, and of each other class
+        rows = np.array([[first, *[rest] * others] for first, rest in weights])
+        return np.asarray(rows / rows.sum(axis=1, keepdims=True))
     truths = np.atleast_2d(simplex.as_probabilities(thetas, "thetas"))
     if truths.ndim > 2 or truths.shape[1] != classes or not len(truths):
         raise ValueError(

@@ -1,70 +1,68 @@
-"""A reader's loss as a black box: calling it, checking what it returns, and measuring its noise."""
-
-import math
-from collections.abc import Callable
-from typing import Any, TypeAlias
+"""The loss of one data set, as a function of one log α for each group of classes."""
 
 import numpy as np
 
+from leveltwo.auditing.blackbox import BlackBox, Labels
+from leveltwo.auditing.character import Character, scatter
 from leveltwo.simplex import Array
 
-Level2Loss: TypeAlias = Callable[[Array, int], Any]
-Penalty: TypeAlias = Callable[[Array], Any]
-
-_EPSILON = float(np.finfo(float).eps)
+LEAST_LEAD = 0.01  # the least α of the most frequent class. Here nearly all mass is at the vertices
+_RUN_OFFSET = 10  # runs. Rounding is measured this far from the point, which may lie on a kink or a pole
 
 
 class Objective:
-    """Σ_y counts[y]·loss(α, y) + penalty(α), at α = exp(scale)·softmax(logits)."""
+    """Σ_y counts[y]·loss(α, y) + penalty(α), at α_k = exp(x[groups[k]]), for x from ``lower`` to ``upper``.
 
-    def __init__(self, loss: Level2Loss, penalty: Penalty | None, counts: Array) -> None:
-        self.loss, self.penalty, self.counts = loss, penalty, counts
-        self._seen = [(y, float(count)) for y, count in enumerate(counts) if count]
+    The loss treats the classes of a group alike, so one label stands for them all.
+    """
 
-    def terms(self, scale: float, logits: Array) -> list[float]:
-        alpha = to_alpha(scale, logits)
-        terms = [count * _call("loss", self.loss, alpha, y) for y, count in self._seen]
-        return terms if self.penalty is None else [*terms, _call("penalty", self.penalty, alpha)]
+    def __init__(self, box: BlackBox, character: Character, counts: Array, groups: Labels) -> None:
+        self.box, self.character, self.counts, self.groups = box, character, counts, groups
+        self.sizes = np.bincount(groups)
+        totals = np.bincount(groups, counts)
+        self._labels = np.unique(groups, return_index=True)[1][totals > 0]
+        self._weights = np.append(totals[totals > 0], 1)  # the penalty counts once
+        self.lead = int(groups[counts.argmax()])
+        self.lower = np.full(len(totals), np.log(character.low))
+        self.upper = np.full(len(totals), np.log(character.high))
+        self.lower[self.lead] = np.log(max(character.low, LEAST_LEAD))
+        self.response = float(character.response * counts.sum())
+        self.has_slopes = character.gradients and box.penalty is None
 
-    def __call__(self, scale: float, logits: Array) -> float:
-        return math.fsum(self.terms(scale, logits))
+    def alpha(self, x: Array) -> Array:
+        return np.exp(x)[..., self.groups]
 
-    def noise(self, scale: float, logits: Array) -> float:
-        """The size of the rounding error here. Fourth differences over a short run leave nothing else."""
-        terms = np.array([self.terms(scale + 2.3e-4 * i, logits) for i in range(7)])
-        rough = np.sqrt(np.mean(np.diff(terms.sum(axis=1), 4) ** 2) / 70)
-        # Single precision can be constant over the whole run, and shows only in the values' last bits.
-        values = terms / [*(count for _, count in self._seen), 1][: terms.shape[1]]
-        single = np.isclose(values.astype(np.float32), values, rtol=4 * _EPSILON, atol=0).all(axis=0)
-        floor = abs(terms).max(axis=0) @ np.where(
-            single & (values != values.round(3)).any(axis=0), 2e-7, _EPSILON
-        )
-        return float(max(rough, floor))
+    def place(self, alpha: Array) -> Array:
+        """The x that is nearest to α."""
+        return self.inside(np.bincount(self.groups, np.log(alpha)) / self.sizes)
 
+    def inside(self, x: Array) -> Array:
+        return np.minimum(np.maximum(x, self.lower), self.upper)
 
-def to_alpha(scale: float, logits: Array) -> Array:
-    shares = np.exp(logits - logits.max())
-    return np.asarray(shares * (math.exp(scale) / shares.sum()))
+    def inward(self, x: Array) -> Array:
+        """For each coordinate, the sign of a step away from the nearer bound."""
+        return np.where(x - self.lower < self.upper - x, 1.0, -1.0)
 
+    def values(self, points: Array) -> Array:
+        return self.box.terms(self.alpha(self.inside(points)), self._labels) @ self._weights
 
-def _call(name: str, function: Callable[..., Any], alpha: Array, *label: int) -> float:
-    def fault(what: str) -> ValueError:
-        at = f"alpha={alpha.tolist()}" + (f", y={label[0]}" if label else "")
-        return ValueError(
-            f"The {name} {what} at {at}. It must return one finite number for any positive alpha."
-        )
+    def __call__(self, x: Array) -> float:
+        return float(self.values(x[None])[0])
 
-    try:
-        result = function(alpha.copy(), *label)  # a copy, since some losses overwrite alpha[y]
-    except (Exception, SystemExit) as error:
-        raise fault(f"raised {type(error).__name__} ({error})") from error
-    if not isinstance(result, float):
-        if isinstance(result, list | tuple) or getattr(result, "ndim", False):
-            raise fault(
-                f"returned an array of shape {tuple(getattr(result, 'shape', None) or [len(result)])}"
-            )
-        if isinstance(result, complex | str) or not hasattr(result, "__float__"):
-            raise fault(f"returned {result!r}")
-    if not math.isfinite(value := float(result)):
-        raise fault(f"returned {'NaN' if math.isnan(value) else value}")
-    return value
+    def slopes(self, points: Array) -> Array:
+        """The gradient by x at each point, from PyTorch."""
+        alphas = self.alpha(self.inside(points))
+        by_class = self._weights[:-1] @ self.box.gradients(alphas, self._labels) * alphas
+        return by_class @ np.eye(len(self.sizes))[self.groups]
+
+    def noise(self, x: Array) -> float:
+        """The size of the rounding error near x."""
+        run = self.character.run * self.inward(x) * np.linspace(1, 0.2, len(x))
+        errors = scatter(self.box, self.alpha(x + _RUN_OFFSET * run), run[self.groups], self._labels)
+        return max(float(errors @ self._weights), np.finfo(float).tiny)
+
+    def split(self, *classes: int) -> "Objective":
+        """The same objective, with a parameter of its own for each of these classes."""
+        groups = self.groups.copy()
+        groups[list(classes)] = len(self.sizes) + np.arange(len(classes))
+        return Objective(self.box, self.character, self.counts, np.unique(groups, return_inverse=True)[1])

@@ -1,21 +1,22 @@
-"""The minimiser over many data sets of one size, summarised with standard errors."""
+"""The predictions over many data sets of one size, summarised with standard errors."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import betaincinv, ndtr
+from scipy.special import gammaln
 
-from leveltwo import special
-from leveltwo.auditing.objective import Level2Loss, Objective, Penalty
-from leveltwo.auditing.search import Kind, Minimiser, find_minimiser
+from leveltwo import simplex
+from leveltwo.auditing.coverage import ENOUGH, coverage
+from leveltwo.auditing.predictions import Predictions, Subject
+from leveltwo.auditing.search import Kind
 from leveltwo.distributions import Dirichlet
 from leveltwo.measures import decompose
 from leveltwo.simplex import Array
 
-DATA_SETS = 16
-LEVEL = 0.9
-ENOUGH = 100  # expected examples of the rarest class, from which coverage is judged
+MOST_OUTCOMES = 128  # with no more possible counts than this, the expectation is summed
+_NEGLIGIBLE = 1e-5  # the chance of an outcome that a sum leaves out, relative to the likeliest
+_MOST_DOUBT = 0.05  # of the expected mutual information
 
 
 @dataclass(frozen=True)
@@ -28,14 +29,18 @@ class Curve:
         The true class probabilities, and the size of each data set.
     kind
         ``"found"``, ``"collapse"`` (to a Dirac measure), ``"free"`` (α0 is) or ``"unresolved"``.
-    counts, alpha
-        A typical data set and its minimiser: the witness.
+    counts, alpha, mean
+        A typical data set and its prediction: the witness. ``alpha`` is empty if that is no Dirichlet.
     information, bayes_information
-        Expected mutual information in nats, of the minimiser and of the posterior Dir(1 + counts).
-    variance, miss
-        Expected Σ_k Var θ_k, and expected ‖mean − θ*‖².
+        Expected mutual information in nats, of the prediction and of the posterior Dir(1 + counts).
+    variance, miss, bias
+        Expected Σ_k Var θ_k, expected ‖mean − θ*‖², and ‖expected mean − θ*‖².
     coverage
         For each class, how often the central 90% interval holds θ*. Empty where N·min θ* < 100.
+    data_sets, exact
+        How many data sets stand behind the figures, and whether they were summed instead of sampled.
+    obstacle
+        Why it is unresolved, if it is.
     """
 
     theta: tuple[float, ...]
@@ -48,84 +53,106 @@ class Curve:
     variance: tuple[float, float]
     miss: tuple[float, float]
     coverage: tuple[tuple[float, float], ...]
+    mean: tuple[float, ...] = field(default=(), kw_only=True)
+    bias: tuple[float, float] = field(default=(0.0, 0.0), kw_only=True)
+    data_sets: int = field(default=0, kw_only=True)
+    exact: bool = field(default=False, kw_only=True)
+    obstacle: str = field(default="", kw_only=True)
 
 
-def measure(
-    loss: Level2Loss, penalty: Penalty | None, theta: Array, n: int, rng: np.random.Generator
-) -> Curve:
-    typical = np.diff(np.round(np.cumsum(theta) * n), prepend=0)
-    anchor = find_minimiser(Objective(loss, penalty, typical), None, 0 * theta)
-    counts = _stratified_counts(theta, n, rng)
-    known: dict[bytes, Minimiser] = {typical.tobytes(): anchor}
-    for row in counts:
-        if row.tobytes() not in known:
-            shift = np.log((row + 1) / (typical + 1))
-            usable = anchor.kind in ("found", "collapse")
-            known[row.tobytes()] = (
-                find_minimiser(Objective(loss, penalty, row), anchor, shift) if usable else anchor
-            )
-    fits = [known[row.tobytes()] for row in counts]
-    kinds = [fit.kind for fit in fits]
-    kind = "unresolved" if kinds.count("unresolved") > DATA_SETS / 4 else anchor.kind
+class Experiment:
+    """One θ* and one N. ``curve`` sums up the data sets so far."""
 
-    q, f = Dirichlet([fit.alpha for fit in fits]), counts / n
-    u, spread = decompose(q), np.array(kinds) != "collapse"
-    # The frequencies' own miss has a known mean. Subtracting it removes most of the sampling error.
-    miss = ((q.mean - theta) ** 2 - (f - theta) ** 2).sum(axis=-1) + (1 - theta @ theta) / n
-    return Curve(
-        tuple(theta.tolist()),
-        n,
-        kind,
-        tuple(int(count) for count in typical),
-        tuple(anchor.alpha.tolist()),
-        _estimate(u.epistemic * spread),
-        _estimate(decompose(Dirichlet(1 + counts)).epistemic),
-        _estimate(u.total_variance * spread),
-        _estimate(miss),
-        _coverage(q, spread, f, theta, n) if n * theta.min() >= ENOUGH - 1e-9 else (),
-    )
+    def __init__(self, subject: Subject, theta: Array, n: int, rng: np.random.Generator) -> None:
+        self._subject, self._theta, self._n, self._rng = subject, theta, n, rng
+        self._witness = subject.witness(_typical_counts(theta, n))
+        self._chances: Array | None = None
+        if subject.repeatable and math.comb(n + len(theta) - 1, len(theta) - 1) <= MOST_OUTCOMES:
+            counts, self._chances = _outcomes(theta, n)
+        else:
+            counts = _stratified_counts(theta, n, subject.data_sets[0], rng)
+        self._seen = subject.predict(counts, theta, self._witness)
+        self.curve = self._curve()
+
+    @property
+    def can_grow(self) -> bool:
+        return self._chances is None and self.curve.data_sets < self._subject.data_sets[1]
+
+    def grow(self) -> None:
+        """Double the data sets."""
+        counts = _stratified_counts(self._theta, self._n, self.curve.data_sets, self._rng)
+        more = self._subject.predict(counts, self._theta, self._witness)
+        self._seen = Predictions.joined([self._seen, more])
+        self.curve = self._curve()
+
+    def _estimate(self, values: Array) -> tuple[float, float]:
+        """The error is that of independent draws, which stratified ones can only beat."""
+        if self._chances is not None:
+            return float(self._chances @ values), 0.0
+        return float(values.mean()), float(values.std(ddof=1) / np.sqrt(len(values)))
+
+    def _bias(self) -> tuple[float, float]:
+        """The frequencies have no bias, so it is that of the mean's distance from them."""
+        offsets = self._seen.mean - self._seen.counts / self._n
+        offset, error = np.array([self._estimate(column) for column in offsets.T]).T
+        return float(offset @ offset - error @ error), float(2 * abs(offset) @ error + 2 * error @ error)
+
+    def _curve(self) -> Curve:
+        seen, theta, n, witness = self._seen, self._theta, self._n, self._witness
+        information, error = self._estimate(seen.information)
+        doubt = self._estimate(np.minimum(seen.doubt, seen.information.max()))[0]
+        kind = witness.kind
+        if kind == "collapse" and information > 0 and not self._subject.repeatable:
+            kind = "found"  # a learner's one typical call says little
+        if doubt > _MOST_DOUBT * information:
+            kind = "unresolved"
+        miss = ((seen.mean - theta) ** 2).sum(axis=-1)
+        # The frequencies' own miss has a known mean. Subtracting it removes most of the sampling error, if
+        # the predictions follow them.
+        adjusted = miss - ((seen.counts / n - theta) ** 2).sum(axis=-1) + (1 - theta @ theta) / n
+        return Curve(
+            tuple(theta.tolist()),
+            n,
+            kind,
+            tuple(int(count) for count in witness.counts),
+            tuple(witness.alpha.tolist()),
+            (information, error + doubt),
+            self._estimate(decompose(Dirichlet(1 + seen.counts)).epistemic),
+            self._estimate(seen.variance),
+            min(self._estimate(miss), self._estimate(adjusted), key=lambda estimate: estimate[1]),
+            coverage(seen, theta, n) if n * theta.min() >= ENOUGH - 1e-9 else (),
+            mean=tuple(witness.mean.tolist()),
+            bias=self._bias(),
+            data_sets=len(miss),
+            exact=self._chances is not None,
+            obstacle=self._subject.obstacle(np.isfinite(seen.doubt).all()) if kind == "unresolved" else "",
+        )
 
 
-def _stratified_counts(theta: Array, n: int, rng: np.random.Generator) -> Array:
+def _typical_counts(theta: Array, n: int) -> Array:
+    """N·θ* rounded down, with the examples that are left given to the largest remainders."""
+    counts = np.floor(n * theta)
+    counts[np.argsort(counts - n * theta, kind="stable")[: round(n - counts.sum())]] += 1
+    return counts
+
+
+def _outcomes(theta: Array, n: int) -> tuple[Array, Array]:
+    """All counts that are not negligible, and their multinomial chances."""
+    counts = np.round(n * simplex.lattice(len(theta), n))
+    logs = counts @ np.log(theta) - gammaln(counts + 1).sum(axis=1)
+    chances = np.exp(logs - logs.max())
+    kept = chances > _NEGLIGIBLE * min(n * theta.min(), 1)  # a rare class keeps its first example
+    return counts[kept], chances[kept] / chances[kept].sum()
+
+
+def _stratified_counts(theta: Array, n: int, size: int, rng: np.random.Generator) -> Array:
     """Multinomial draws whose binomial factors are each spread evenly over their quantiles."""
     from scipy.stats import binom  # slow to import, and `import leveltwo` should be quick
 
-    counts, left = np.zeros((DATA_SETS, len(theta))), np.full(DATA_SETS, float(n))
+    counts, left = np.zeros((size, len(theta))), np.full(size, float(n))
     for k in range(len(theta) - 1):
-        quantiles = (rng.permutation(DATA_SETS) + rng.uniform(1e-9, 1, DATA_SETS)) / DATA_SETS
+        quantiles = (rng.permutation(size) + rng.uniform(1e-9, 1, size)) / size
         counts[:, k] = binom.ppf(quantiles, left, theta[k] / theta[k:].sum())
         left = left - counts[:, k]
     counts[:, -1] = left
     return counts
-
-
-def _estimate(values: Array) -> tuple[float, float]:
-    """The error is that of independent draws, which stratified ones can only beat."""
-    return float(values.mean()), float(values.std(ddof=1) / np.sqrt(len(values)))
-
-
-def _coverage(
-    q: Dirichlet, spread: NDArray[np.bool_], f: Array, theta: Array, n: int
-) -> tuple[tuple[float, float], ...]:
-    """P(lower ≤ θ*) − P(upper < θ*), with a jackknife error.
-
-    Counting hits would take thousands of fits. With 100 examples a class, the frequency is close to normal
-    with a known variance, and an interval's ends move linearly with it. So each end is regressed on it.
-    """
-    tails = np.array([(1 - LEVEL) / 2, (1 + LEVEL) / 2])[:, None, None]
-    ends = np.where(spread[:, None], betaincinv(q.alpha, special.others(q.alpha), tails), q.mean) - theta
-    standard = (f - theta) / np.sqrt(theta * (1 - theta) / n)
-
-    def estimate(keep: NDArray[np.intp]) -> Array:
-        x, y = standard[keep], ends[:, keep]
-        dx, dy = x - x.mean(axis=0), y - y.mean(axis=1, keepdims=True)
-        slope = (dx * dy).sum(axis=1) / np.maximum((dx * dx).sum(axis=0), 1e-300)
-        residual = ((dy - slope[:, None] * dx) ** 2).sum(axis=1) / (len(x) - 2)
-        below = ndtr((slope * x.mean(axis=0) - y.mean(axis=1)) / np.sqrt(slope**2 + residual + 1e-60))
-        return np.asarray(np.maximum(below[0] - below[1], 0))
-
-    rows = np.arange(len(f))
-    error = np.std([estimate(np.delete(rows, i)) for i in rows], axis=0) * np.sqrt(len(f) - 1)
-    # Counts are whole and slightly skewed, which the normal law ignores.
-    approximation = 0.04 / np.sqrt(n * theta * (1 - theta))
-    return tuple(zip(estimate(rows).tolist(), np.hypot(error, approximation).tolist(), strict=True))

@@ -1,20 +1,28 @@
 """From measurements to the three answers. A difference counts only beyond three standard errors."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, groupby
+from typing import NamedTuple
 
-from leveltwo.auditing.sampling import ENOUGH, Curve
+from leveltwo.auditing.coverage import ENOUGH
+from leveltwo.auditing.sampling import Curve
 
 VIOLATED, FINE, INCONCLUSIVE = "violated", "no violation found", "inconclusive"
 BAND = (0.85, 0.95)
 _CHANGE = 0.1  # a smaller relative change is a plateau
+_LEEWAY = 0.05  # that line is a convention, so a change that is sure to be this near it goes by its estimate
+_STILL_FALLING = 0.6  # over a factor of ten in N
 _ERRORS = 3
+_LEAST_BIAS = 0.01  # of the frequencies' own squared error. Less could be the search's
+_LEAST_COVERAGE_ERROR = 0.006  # the normal law's own, which more data sets would not reduce
+_LONGEST_VECTOR = 6  # entries, or runs of equal entries, that are written out
 
 
 @dataclass(frozen=True)
 class Finding:
-    """One answer of an audit.
+    """One answer of an audit. It is true if no violation was found, and false if violated or inconclusive.
 
     Attributes
     ----------
@@ -27,128 +35,178 @@ class Finding:
     verdict: str
     reason: str
 
+    def __bool__(self) -> bool:
+        return self.verdict == FINE
+
+
+class Answer(NamedTuple):
+    """A finding, and the curves at which more data sets could settle it."""
+
+    verdict: str
+    reason: str
+    unsure: tuple[Curve, ...] = ()
+
 
 def vector(values: Sequence[float], digits: int = 3) -> str:
-    return f"({', '.join(f'{value:.{digits}g}' for value in values)})"
+    """A long vector is shortened to its runs, as in (0.7, 0.00303 × 99)."""
+    texts = [str(value) if isinstance(value, int) else f"{value:.{digits}g}" for value in values]
+    if len(texts) > _LONGEST_VECTOR:
+        runs = [(text, len(list(run))) for text, run in groupby(texts)]
+        texts = [text if length == 1 else f"{text} × {length}" for text, length in runs]
+    if len(texts) > 2 * _LONGEST_VECTOR:
+        texts = [*texts[:_LONGEST_VECTOR], "…"]
+    return f"({', '.join(texts)})"
 
 
 def _witness(curve: Curve) -> str:
-    return f"counts {curve.counts} give α = {vector(curve.alpha, 4)}"
+    prediction = f"α = {vector(curve.alpha, 4)}"
+    if curve.kind == "collapse" or not curve.alpha:
+        prediction = (
+            f"{'a Dirac measure at' if curve.kind == 'collapse' else 'the mean'} {vector(curve.mean)}"
+        )
+    return f"counts {vector(curve.counts)} give {prediction}"
 
 
 def _below(new: tuple[float, float], old: tuple[float, float], factor: float) -> bool | None:
     """Whether new < factor·old, or None if sampling error leaves it open."""
-    margin, error = factor * old[0] - new[0], _ERRORS * (new[1] ** 2 + (factor * old[1]) ** 2) ** 0.5
-    return True if margin > error else False if margin <= -error else None
+    margin, error = factor * old[0] - new[0], _ERRORS * math.hypot(new[1], factor * old[1])
+    return margin > 0 if abs(margin) + _LEEWAY * abs(old[0]) >= error else None
 
 
-def _judge(curves: Sequence[Curve], rule: Callable[[list[Curve]], Iterator[Finding]], fine: str) -> Finding:
-    """The worst finding over all θ*."""
-    findings = []
+def _less_sure(*curves: Curve) -> tuple[Curve, ...]:
+    largest = max(curve.information[1] for curve in curves)
+    return tuple(curve for curve in curves if curve.information[1] >= largest / 2)
+
+
+def _judge(curves: Sequence[Curve], rule: Callable[[list[Curve]], Iterator[Answer]], fine: str) -> Answer:
+    """The worst answer over all θ*."""
+    answers = []
     for theta, group in groupby(curves, lambda curve: curve.theta):
-        run, at = list(group), f"At θ* = {vector(theta)}, "
-        found = list(rule([curve for curve in run if curve.kind in ("found", "collapse")]))
+        run, found = list(group), []
         if free := [curve for curve in run if curve.kind == "free"]:
             text = (
                 f"the loss leaves α0 free: {_witness(free[-1])} and larger multiples of it the same value, "
                 "so the width is whatever an optimiser happens to stop at"
             )
-            found.insert(0, Finding(VIOLATED, text))
+            found.append(Answer(VIOLATED, text))
         if lost := [curve for curve in run if curve.kind == "unresolved"]:
-            text = (
-                f"no minimum stands out for counts {lost[0].counts}, near α0 = {sum(lost[0].alpha):.3g}: "
-                "the loss is too flat, rough or noisy there (is it computed in float64?)"
+            found.append(
+                Answer(INCONCLUSIVE, f"no minimiser was found at N = {lost[0].n:,}: {lost[0].obstacle}")
             )
-            found.insert(0, Finding(INCONCLUSIVE, text))
-        findings += [Finding(finding.verdict, f"{at}{finding.reason}.") for finding in found]
-    return min(findings, key=lambda finding: finding.verdict != VIOLATED, default=Finding(FINE, fine))
+        found += rule(run)
+        answers += [answer._replace(reason=f"At θ* = {vector(theta)}, {answer.reason}.") for answer in found]
+    worst = min(answers, key=lambda answer: answer.verdict != VIOLATED, default=Answer(FINE, fine))
+    if worst.verdict == VIOLATED:
+        return worst
+    return worst._replace(unsure=tuple(curve for answer in answers for curve in answer.unsure))
+
+
+def _known(curves: Sequence[Curve]) -> list[Curve]:
+    return [curve for curve in curves if curve.kind in ("found", "collapse")]
 
 
 def _searched(curves: Sequence[Curve]) -> str:
     sizes, thetas = sorted({curve.n for curve in curves}), len({curve.theta for curve in curves})
-    return f"for N from {sizes[0]:,} to {sizes[-1]:,} at {thetas} value{'s' * (thetas > 1)} of θ*"
+    span = f"from {sizes[0]:,} to {sizes[-1]:,}" if len(sizes) > 1 else f"= {sizes[0]:,}"
+    return f"for N {span} at {thetas} value{'s' * (thetas > 1)} of θ*"
 
 
-def _collapse(curve: Curve) -> str:
-    mean = vector([a / sum(curve.alpha) for a in curve.alpha])
-    return f"for counts {curve.counts} the loss keeps falling as the variance around {mean} goes to 0"
+def _shrinks(run: list[Curve]) -> Iterator[Answer]:
+    def change(verb: str, a: Curve, b: Curve) -> str:
+        return (
+            f"expected mutual information {verb}: {a.information[0]:.3g} nats at N = {a.n:,} and "
+            f"{b.information[0]:.3g} at N = {b.n:,}, where {_witness(b)}"
+        )
 
-
-def shrinks(curves: Sequence[Curve]) -> Finding:
-    def rule(run: list[Curve]) -> Iterator[Finding]:
-        if run and all(curve.kind == "collapse" for curve in run):
-            text = "the minimiser collapses to a Dirac measure, so it has no uncertainty to lose"
-            yield Finding(VIOLATED, f"{text}: {_collapse(run[0])}")
-            return
-        if not run or run[-1].n < 10 * run[0].n:
-            yield Finding(INCONCLUSIVE, "the sizes span less than a factor of 10, too little to see a trend")
-            return
-
-        def change(verb: str, a: Curve, b: Curve) -> str:
-            return (
-                f"expected mutual information {verb}: {a.information[0]:.3g} nats at N = {a.n:,} and "
-                f"{b.information[0]:.3g} at N = {b.n:,}, where {_witness(b)}"
+    known = _known(run)
+    for early, late in combinations(known, 2):
+        rises = _below(early.information, late.information, 1 - _CHANGE)
+        if rises:
+            yield Answer(VIOLATED, change("rises", early, late))
+        elif rises is None and late.information[0] > early.information[0]:
+            text = change("may rise, within sampling error", early, late)
+            yield Answer(INCONCLUSIVE, text, _less_sure(early, late))
+    if len(known) < len(run):  # it may fall where it is not known
+        return
+    first, last = run[0], run[-1]
+    if not any(curve.information[0] for curve in run):
+        text = "the prediction collapses to a Dirac measure, so it has no uncertainty to lose"
+        yield Answer(VIOLATED, f"{text}: {_witness(first)}")
+    elif last.n < 10 * first.n:
+        yield Answer(INCONCLUSIVE, "the sizes span less than a factor of 10, too little to see a trend")
+    else:
+        falls = {curve: _below(curve.information, first.information, 1 - _CHANGE) for curve in run[1:]}
+        unsure = [curve for curve, fall in falls.items() if fall is None]
+        if not any(falls.values()) and unsure:
+            text = change("changes too little to tell from sampling error", first, unsure[-1])
+            yield Answer(INCONCLUSIVE, text, _less_sure(first, *unsure))
+        elif not any(falls.values()):
+            falling = last.information[0] < 0.99 * first.information[0]
+            yield Answer(
+                VIOLATED, change(f"falls by under {_CHANGE:.0%}" if falling else "does not fall", first, last)
             )
 
-        falls = [_below(curve.information, run[0].information, 1 - _CHANGE) for curve in run[1:]]
-        if all(fall is False for fall in falls):
-            yield Finding(VIOLATED, change("does not fall", run[0], run[-1]))
-        elif not any(falls):
-            yield Finding(
-                INCONCLUSIVE, change("falls too little to tell from sampling error", run[0], run[-1])
-            )
-        for early, late in combinations(run, 2):
-            rises = _below(early.information, late.information, 1 - _CHANGE)
-            if rises:
-                yield Finding(VIOLATED, change("rises", early, late))
-            elif rises is None and late.information[0] > early.information[0]:
-                yield Finding(INCONCLUSIVE, change("may rise, within sampling error", early, late))
 
-    return _judge(curves, rule, f"Expected mutual information falls, and never rises, {_searched(curves)}.")
+def shrinks(curves: Sequence[Curve]) -> Answer:
+    fine = f"Expected mutual information falls, and never rises by {_CHANGE:.0%}, {_searched(curves)}."
+    return _judge(curves, _shrinks, fine)
 
 
-def concentrates(curves: Sequence[Curve]) -> Finding:
-    def rule(run: list[Curve]) -> Iterator[Finding]:
-        earlier = [curve for curve in run if 10 * curve.n <= run[-1].n]
-        if not earlier:
-            yield Finding(INCONCLUSIVE, "the sizes span less than a factor of 10, too little to see a limit")
-            return
-        old, new = earlier[-1], run[-1]
-        for what, before, after in (
-            ("total variance", old.variance, new.variance),
-            ("mean's squared distance from θ*", old.miss, new.miss),
-        ):
-            if after[0] == 0 or _below(after, before, 0.6):
-                continue
-            figures = f"{before[0]:.3g} at N = {old.n:,} and {after[0]:.3g} at N = {new.n:,}"
-            if _below(after, before, 1 - _CHANGE) is False:
-                cause = "it stays spread out" if what == "total variance" else "it settles on the wrong θ"
-                yield Finding(VIOLATED, f"{cause}: its {what} is {figures}, where {_witness(new)}")
-            else:
-                yield Finding(
-                    INCONCLUSIVE, f"its {what} falls too slowly to tell ({figures}); try larger sizes"
-                )
+def _concentrates(run: list[Curve]) -> Iterator[Answer]:
+    earlier = [curve for curve in run if 10 * curve.n <= run[-1].n]
+    if not earlier:
+        yield Answer(INCONCLUSIVE, "the sizes span less than a factor of 10, too little to see a limit")
+        return
+    old, new = earlier[-1], run[-1]
+    if len(_known([old, new])) < 2:  # smaller sizes say nothing of the limit
+        return
+    # A small bias can hide in a distance that sampling error still dominates.
+    sampling = (1 - sum(p * p for p in new.theta)) / new.n
+    biased = new.bias[0] > max(2 * _ERRORS * new.bias[1], _LEAST_BIAS * sampling)
+    if biased and _below(new.bias, old.bias, 1 - _CHANGE) is False:
+        yield Answer(
+            VIOLATED,
+            f"it settles on the wrong θ: its mean's squared bias is {old.bias[0]:.3g} at N = {old.n:,} and "
+            f"{new.bias[0]:.3g} at N = {new.n:,}, where {_witness(new)}",
+        )
+    for what, cause, before, after in (
+        ("total variance", "it stays spread out", old.variance, new.variance),
+        ("mean's squared distance from θ*", "it settles on the wrong θ", old.miss, new.miss),
+    ):
+        falls, moves = _below(after, before, _STILL_FALLING), _below(after, before, 1 - _CHANGE)
+        # A mean that is right to twelve digits has nowhere to fall.
+        if falls or abs(after[0]) < 1e-24:
+            continue
+        figures = f"{before[0]:.3g} at N = {old.n:,} and {after[0]:.3g} at N = {new.n:,}"
+        if moves is False:
+            yield Answer(VIOLATED, f"{cause}: its {what} is {figures}, where {_witness(new)}")
+        elif None in (falls, moves):
+            text = f"its {what} changes too little to tell from sampling error ({figures})"
+            yield Answer(INCONCLUSIVE, text, (old, new))
+        else:
+            yield Answer(INCONCLUSIVE, f"its {what} falls too slowly to tell ({figures}); try larger sizes")
 
+
+def concentrates(curves: Sequence[Curve]) -> Answer:
     fine = f"Its variance and its distance from θ* are zero or still falling, {_searched(curves)}."
-    return _judge(curves, rule, fine)
+    return _judge(curves, _concentrates, fine)
 
 
-def covers(curves: Sequence[Curve]) -> Finding:
+def covers(curves: Sequence[Curve]) -> Answer:
     band, judged = f"the band {BAND[0]:.0%} to {BAND[1]:.0%}", [curve for curve in curves if curve.coverage]
     if not judged:
-        return Finding(INCONCLUSIVE, f"No size has N·min θ* ≥ {ENOUGH}, so coverage was not judged; add one.")
+        return Answer(INCONCLUSIVE, f"No size has N·min θ* ≥ {ENOUGH}, so coverage was not judged; add one.")
 
-    def rule(run: list[Curve]) -> Iterator[Finding]:
-        for curve in reversed(run):
+    def rule(run: list[Curve]) -> Iterator[Answer]:
+        for curve in reversed(_known(run)):
             for k, (share, error) in enumerate(curve.coverage):
                 outside = max(BAND[0] - share, share - BAND[1])
                 text = f"the 90% interval for class {k} holds θ* {share:.0%} of the time at N = {curve.n:,}"
                 if outside > _ERRORS * error:
-                    yield Finding(VIOLATED, f"{text}, outside {band}: {_why(curve, share)}")
+                    yield Answer(VIOLATED, f"{text}, outside {band}: {_why(curve, share)}")
                 elif outside > -_ERRORS * error:
-                    yield Finding(
-                        INCONCLUSIVE, f"{text}, too near the edge of {band} (standard error {error:.1%})"
-                    )
+                    text = f"{text}, too near the edge of {band} (standard error {error:.1%})"
+                    yield Answer(INCONCLUSIVE, text, (curve,) if error > _LEAST_COVERAGE_ERROR else ())
 
     shares = [share for curve in judged for share, _ in curve.coverage]
     fine = f"90% intervals hold θ* {min(shares):.0%} to {max(shares):.0%} of the time, within {band}, "
@@ -157,7 +215,7 @@ def covers(curves: Sequence[Curve]) -> Finding:
 
 def _why(curve: Curve, share: float) -> str:
     if curve.kind == "collapse":
-        return f"a collapse to a Dirac measure leaves it no width, and {_collapse(curve)}"
+        return f"a collapse leaves it no width, and {_witness(curve)}"
     sampling = (1 - sum(p * p for p in curve.theta)) / curve.n
     cause = "too wide" if share > BAND[1] else "off centre" if curve.miss[0] > 2 * sampling else "too narrow"
     return f"it is {cause}, and {_witness(curve)}"

@@ -6,7 +6,8 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
-from matplotlib import rcsetup
+from matplotlib import rc_context, rcsetup
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.tri import Triangulation
 
@@ -23,6 +24,13 @@ _WIDTH = 6.4  # inches: narrow, so that labels can still be read on a phone
 
 class _Shown(Figure):
     """A figure that shows once, as a cell's last value, whatever Matplotlib's backend is."""
+
+    def savefig(self, fname: Any, *args: Any, **options: Any) -> None:
+        """Embeds TrueType fonts, since many publishers refuse Matplotlib's default of Type 3."""
+        # PdfPages writes its fonts when it closes, and they must be of the type that the text was set in.
+        fonts: Any = {} if isinstance(fname, PdfPages) else {"pdf.fonttype": 42, "ps.fonttype": 42}
+        with rc_context(fonts):
+            super().savefig(fname, *args, **options)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         buffer = io.BytesIO()
@@ -92,16 +100,17 @@ def simplex_density(distributions: Distribution | Mapping[str, Distribution], *,
 def audit_figure(report: Report) -> Figure:
     """An audit's mutual information against N beside the Bayesian posterior's, and its coverage."""
     figure, (left, right) = panels(2, height=3.9)
+    subject = "this loss" if report.alpha_range else "this learner"
     for j, (theta, group) in enumerate(groupby(report.curves, lambda curve: curve.theta)):
         run, colour = list(group), _COLOURS[j % 6]
         style = {"color": colour, "linestyle": "-", "marker": "os^Dv"[j % 5], "markersize": 4}
         sizes, name = [c.n for c in run], vector(theta, 2) if len(theta) <= 3 else f"({theta[0]:.2g}, …)"
-        found = [c.information[0] if c.kind == "found" else np.nan for c in run]
+        found = [c.information[0] if c.kind == "found" and c.information[0] else np.nan for c in run]
         bayes = [c.bayes_information[0] for c in run]
         left.plot(
             sizes, bayes, color="0.45", linestyle="--", linewidth=1, label=None if j else "Bayes' posterior"
         )
-        left.plot(sizes, found, label=rf"this loss, $\theta^*$ = {name}", **style)
+        left.plot(sizes, found, label=rf"{subject}, $\theta^*$ = {name}", **style)
         judged = [c for c in run if c.coverage and c.kind in ("found", "collapse")]
         right.plot([c.n for c in judged], [100 * c.coverage[0][0] for c in judged], **style)
     notes = {"collapse": "a Dirac measure", "free": "α0 is free", "unresolved": "unresolved"}

@@ -1,0 +1,146 @@
+"""What a loss is like, found by trying it before the search: its precision and its range of α."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from leveltwo.auditing.blackbox import BlackBox, Labels
+from leveltwo.simplex import Array
+
+LEAST = 1e-18  # the least α_k that is searched: beside any other, it is lost in rounding
+MOST = 1e12  # the most. Textbook formulas subtract terms of size α·log α, and have few digits left here
+MOST_IN_SINGLE = 1e5  # the same for float32. Further out they turn smooth again, and wrong
+EPSILON = float(np.finfo(float).eps)
+_SCALES = (3.0, 3e2, 3e4)  # the sizes of α at which a loss is tried
+_LEAST_FLOOR = 1e-6  # below this, a flat range is rounding and no design
+_HALVINGS = 48  # enough to find the edge of a flat range to 1e-12
+
+# The lengths, in log α, of a run of values whose scatter shows rounding. Over the first, float64 changes
+# and float32 does not. Over the second, both do. Half precision needs the third.
+_DOUBLE_ONLY, _SINGLE_TOO, _HALF_TOO = 1e-11, 1e-4, 0.05
+_COARSER = 1000  # scatter this many times float64's comes from a narrower type
+_RUN = np.array([0, 0.103, 0.229, 0.397, 0.521, 0.677, 0.859, 1])  # uneven, so rounding has no pattern
+_BEYOND_CUBIC = np.linalg.svd(np.vander(_RUN, 4))[0][:, 4:].T  # what is left when a cubic is taken out
+
+
+@dataclass(frozen=True)
+class Character:
+    """The facts about a loss that steer the search.
+
+    Attributes
+    ----------
+    alpha_min, low, high
+        The least α_k as it is reported, and the range in which the loss is called. ``low`` lies just above
+        ``alpha_min``, where log(α − 1) is finite and relu has a slope.
+    floored, capped
+        Whether that end of the range is the loss's own: it is flat beyond.
+    response
+        How much one example's loss changes with the mean. It is 0 for a constant.
+    single, random
+        Whether part of it is computed in less than double precision, and whether its value varies.
+    run
+        The length of a run that shows its rounding.
+    gradients
+        Whether PyTorch's gradient is that of its value.
+    """
+
+    alpha_min: float
+    low: float
+    high: float
+    floored: bool
+    capped: bool
+    response: float
+    single: bool
+    random: bool
+    run: float
+    gradients: bool
+
+
+def scatter(box: BlackBox, alpha: Array, direction: Array, labels: Labels) -> Array:
+    """The rounding error of each of `BlackBox.terms`, along a run from α to α·exp(direction)."""
+    terms = box.terms(alpha * np.exp(np.outer(_RUN, direction)), labels)
+    rough = np.sqrt(np.mean((_BEYOND_CUBIC @ (terms - terms[0])) ** 2, axis=0))
+    return np.asarray(np.maximum(rough, EPSILON * abs(terms[0])))
+
+
+def trial_point(classes: int, alpha_min: float, scale: float) -> Array:
+    """An α with no two entries alike."""
+    return alpha_min + max(scale, alpha_min) * np.random.default_rng(0).uniform(0.5, 1.5, classes)
+
+
+def examine(box: BlackBox, alpha_min: float) -> Character:
+    labels = np.array([0, box.classes - 1])
+    points = [trial_point(box.classes, alpha_min, scale) for scale in _SCALES]
+    direction = np.random.default_rng(1).uniform(0.2, 1, box.classes) * (-1.0) ** np.arange(box.classes)
+    response, run, single = 0.0, _SINGLE_TOO, False
+    for alpha in points:
+        moves = np.outer([0, _SINGLE_TOO, 0.3], direction)
+        here, near, far = box.terms(alpha * np.exp(moves), labels)
+        response = max(response, abs(far - here)[:-1].max())
+        fine, coarse = (scatter(box, alpha, n * direction, labels) for n in (_DOUBLE_ONLY, _SINGLE_TOO))
+        single |= bool((coarse > _COARSER * fine).any())
+        if alpha is points[0] and _frozen(here, near, far):
+            run, single = _HALF_TOO, True
+    first, second = (box.terms(np.array(points), labels) for _ in range(2))
+
+    most = MOST_IN_SINGLE if single else MOST
+    least = max(alpha_min, LEAST) * (1 + (1e-6 if single else 1e-12))
+    low, high = _flat_until(box, least, most), _flat_until(box, most, least)
+    floored = low > max(1.001 * least, _LEAST_FLOOR)
+    return Character(
+        alpha_min=float(f"{low:.6g}") if floored else alpha_min,
+        low=low,
+        high=high,
+        floored=floored,
+        capped=high < 0.999 * most,
+        response=response,
+        single=single,
+        random=not np.array_equal(first, second),
+        run=run,
+        gradients=_has_gradients(box, points, direction, labels),
+    )
+
+
+def _frozen(here: Array, near: Array, far: Array) -> bool:
+    """Whether a term moves by a good share of its size over a long step, and not at all over a short one."""
+    return bool(((near == here) & (abs(far - here) > 1e-4 * abs(here))).any())
+
+
+def _flat_until(box: BlackBox, end: float, other_end: float) -> float:
+    """How far from one end of the range α can move without changing the loss, as under relu or a clamp."""
+    at_the_end = np.full(box.classes, end)
+
+    def unchanged(alpha: Array, labels: Labels) -> bool:
+        try:
+            first, second = box.terms(np.array([at_the_end, alpha]), labels)
+        except ValueError:  # the search will report it, if it ever comes here
+            return False
+        return bool((first == second).all())
+
+    def flat_to(log_alpha: float) -> bool:
+        return unchanged(np.array([np.exp(log_alpha), *at_the_end[1:]]), np.array([0, box.classes - 1]))
+
+    flat, sloped = np.log(end), np.log(other_end)
+    if not flat_to(flat + 1e-7 * np.sign(sloped - flat)) or flat_to(sloped):
+        return end
+    for _ in range(_HALVINGS):
+        middle = (flat + sloped) / 2
+        flat, sloped = (middle, sloped) if flat_to(middle) else (flat, middle)
+    # So far only the first class has moved.
+    anywhere = np.exp(flat + (np.log(end) - flat) * np.linspace(0, 0.01, box.classes))
+    return float(np.exp(sloped)) if unchanged(anywhere, np.arange(box.classes)) else end
+
+
+def _has_gradients(box: BlackBox, points: list[Array], direction: Array, labels: Labels) -> bool:
+    """A ``detach`` makes the gradient differ from the derivative of the value."""
+    if box.batches is None:
+        return False
+    step = 1e-4
+    for alpha in points[:2]:
+        up, down = box.terms(alpha * np.exp(np.outer([step, -step], direction)), labels)[:, :-1]
+        parts = box.gradients(alpha[None], labels)[0] * alpha * direction
+        error = abs((up - down) / (2 * step) - parts.sum(axis=1))
+        noise = scatter(box, alpha, step * direction, labels)[:-1]
+        if not (error <= 1e-6 * abs(parts).sum(axis=1) + 10 * noise / step).all():
+            return False
+    return True

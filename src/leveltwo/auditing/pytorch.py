@@ -1,0 +1,77 @@
+"""A PyTorch loss as the audit takes it. PyTorch itself is imported only when one is made."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from leveltwo import simplex
+from leveltwo.simplex import Array
+
+if TYPE_CHECKING:
+    from leveltwo.auditing.torch_batches import Batches
+
+
+class TorchLoss:
+    """The result of `from_torch`: a function ``loss(alpha, y)`` that the audit can also run in batches."""
+
+    def __init__(self, function: Callable[..., Any], inputs: str | Callable[[Any], Any], labels: str) -> None:
+        self.function, self.inputs, self.labels = function, inputs, labels
+        self._by_classes: dict[int, Batches] = {}
+
+    def __call__(self, alpha: ArrayLike, y: int) -> float:
+        point = simplex.as_vectors(alpha, "alpha")
+        if len(point) not in self._by_classes:
+            self.batches(point)
+        return self._by_classes[len(point)].one(point, y)
+
+    def batches(self, alpha: Array) -> "Batches":
+        """Find out, near ``alpha``, how the function treats a batch."""
+        from leveltwo.auditing.torch_batches import Batches
+
+        self._by_classes[len(alpha)] = Batches(self.function, self.inputs, self.labels, np.asarray(alpha))
+        return self._by_classes[len(alpha)]
+
+
+def from_torch(
+    fn: Callable[..., Any], *, inputs: str | Callable[[Any], Any] = "alpha", labels: str = "index"
+) -> TorchLoss:
+    """Make a batched PyTorch loss ready for `audit`, which runs it in float64 and uses its gradients.
+
+    Parameters
+    ----------
+    fn
+        ``fn(batch, targets)``, as its author wrote it, with a batch of shape (B, K). It returns each
+        example's loss, or their mean or sum. Bind any other arguments with ``functools.partial``.
+    inputs
+        What the batch holds: ``"alpha"``; ``"evidence"``, which is α − 1 and sets ``alpha_min`` to 1; or
+        the result of your function of the tensor α, such as ``torch.log`` where α = exp(logits).
+    labels
+        ``"index"`` for targets of shape (B,), or ``"onehot"`` for (B, K).
+
+    Examples
+    --------
+    >>> import torch
+    >>> import leveltwo as lt
+    >>> def my_loss(evidence, y):
+    ...     alpha = torch.relu(evidence) + 1
+    ...     return (y * (alpha.sum(1, keepdim=True).digamma() - alpha.digamma())).sum(1).mean()
+    >>> loss = lt.from_torch(my_loss, inputs="evidence", labels="onehot")
+    >>> lt.audit(loss, thetas=[0.7, 0.3]).passed
+    False
+    """
+    if not callable(fn):
+        raise ValueError(f"fn is {fn!r}; give a function fn(batch, targets).")
+    if isinstance(fn, type):
+        raise ValueError(f"fn is the class {fn.__name__}; give an instance, such as {fn.__name__}().")
+    if not callable(inputs) and not (isinstance(inputs, str) and inputs in ("alpha", "evidence")):
+        raise ValueError(
+            f"inputs is {inputs!r}; choose 'alpha' or 'evidence', or give a function from α to what fn takes."
+        )
+    simplex.one_of(labels, "labels", ("index", "onehot"))
+    try:
+        import torch  # noqa: F401
+    except ModuleNotFoundError:
+        raise ValueError("from_torch needs PyTorch, which is not installed: pip install torch") from None
+    return TorchLoss(fn, inputs, labels)

@@ -1,0 +1,128 @@
+"""The objective's slope and curvature at a point, and the Newton step that they give within the bounds.
+
+A level-2 loss is steep in the mean and nearly flat in α0. Differences along the axes would lose the flat
+direction in the steep ones, so one of the directions scales all α_k together.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import lsq_linear
+
+from leveltwo.auditing.objective import Objective
+from leveltwo.simplex import Array
+
+Mask = NDArray[np.bool_]
+
+NARROWEST, WIDEST = 1e-6, 0.3  # the widths of a difference, in log α
+LONGEST_STEP = 2.0
+AT_BOUND = 1e-10
+_DIFFERENCE_ERROR = 4  # a second difference is uncertain by about this many times the noise
+
+
+@dataclass(frozen=True)
+class Quadratic:
+    """Along the rows of ``directions``. Each belongs to one coordinate, and ``free`` marks those in use.
+
+    A coordinate is not free if it is held, or if the objective presses it against its bound.
+    """
+
+    free: Mask
+    directions: Array
+    widths: Array
+    slope: Array
+    curvature: Array
+    noise: float
+
+    def _axes(self) -> tuple[Array, Array]:
+        """The curvature's eigenvalues and eigenvectors, with each direction measured in its width."""
+        return np.linalg.eigh(self.curvature * np.outer(self.widths, self.widths))
+
+    def step(self, objective: Objective, x: Array) -> tuple[Array, float]:
+        """The move in x that the model favours, and the gain that it predicts."""
+        if not self.free.any():
+            return np.zeros(len(x)), 0.0
+        values, vectors = self._axes()
+        # Where the objective is concave or flat, the step still goes downhill.
+        roots = np.sqrt(np.maximum(abs(values) / self.noise, _DIFFERENCE_ERROR))
+        matrix, target = (vectors * roots).T, -(self.slope * self.widths / self.noise) @ vectors / roots
+        least = np.maximum(objective.lower - x, -LONGEST_STEP)[self.free] / self.widths
+        most = np.minimum(objective.upper - x, LONGEST_STEP)[self.free] / self.widths
+        move = vectors @ (target / roots)
+        if (move < least).any() or (move > most).any():
+            move = lsq_linear(matrix, target, (least, most), method="bvls").x
+        reached = matrix @ move
+        return (move * self.widths) @ self.directions, float(reached @ (target - reached / 2)) * self.noise
+
+    def best_widths(self) -> Array:
+        """The widths at which rounding and the third derivative spoil a slope about equally."""
+        curvature = np.maximum(abs(self.curvature.diagonal()), self.noise / self.widths**2)
+        return np.asarray(np.minimum(2 * np.cbrt(self.noise / curvature), WIDEST))
+
+    def blur(self, shares: Array) -> float:
+        """How far rounding could move α0, or one group's part of it, as a share of α0."""
+        if not self.free.any():
+            return 0.0
+        values, vectors = self._axes()
+        sure = np.maximum(values / self.noise - _DIFFERENCE_ERROR, 1e-3)  # as good as flat, if not sure
+        moves = (vectors / np.sqrt(sure)).T * self.widths @ self.directions * shares
+        return float(np.linalg.norm(np.column_stack([moves, moves.sum(axis=1)]), axis=0).max())
+
+
+def directions_at(objective: Objective, x: Array, movable: Mask) -> Array:
+    """The axes. If nothing is held, the largest α that has room is replaced by all those that have room."""
+    directions = np.eye(len(x))
+    roomy = np.minimum(x - objective.lower, objective.upper - x) > 2 * WIDEST
+    if movable.all() and roomy.any():
+        directions[np.where(roomy, x, -np.inf).argmax()] = roomy
+    return directions
+
+
+def measure(
+    objective: Objective,
+    x: Array,
+    value: float,
+    noise: float,
+    movable: Mask,
+    widths: Array,
+    earlier: Quadratic | None,
+) -> Quadratic:
+    """The model at x. The curvature costs most, and is taken from ``earlier`` if its directions still do."""
+    every = directions_at(objective, x, movable)
+    inward, room = objective.inward(x), np.minimum(x - objective.lower, objective.upper - x)
+    steps = inward * widths  # signed, so that one step along each direction stays inside
+    slope = np.zeros(len(x))
+    exact = objective.slopes(x[None])[0] if objective.has_slopes and earlier else None
+    if objective.has_slopes and earlier is None:
+        exact, *_ = around = objective.slopes(np.vstack([x, x + (steps[:, None] * every)[movable]]))
+    if exact is not None and np.isfinite(exact).all():
+        slope, bend = every @ exact, None
+    else:
+        # A parabola through three values: on both sides of x, or on the inner side if a bound is near.
+        other = np.where(room > 2 * widths, -1.0, 2.0)
+        moves = (steps[:, None] * every)[movable]
+        ahead, bend = np.zeros(len(x)), np.zeros(len(x))
+        ahead[movable], bend[movable] = np.split(
+            objective.values(x + np.vstack([moves, other[movable, None] * moves])) - value, 2
+        )
+        bend = bend - other * ahead  # the second difference
+        slope = (ahead - bend / 2) / steps
+
+    free = movable & ~((room < AT_BOUND) & (slope * steps > _DIFFERENCE_ERROR * noise))
+    directions, h = every[free], steps[free]
+    if earlier and np.array_equal(earlier.directions, directions):
+        return Quadratic(free, directions, earlier.widths, slope[free], earlier.curvature, noise)
+    if bend is None and earlier:
+        return measure(objective, x, value, noise, movable, widths, None)
+    if bend is None:
+        curvature = np.nan_to_num((around[1:][free[movable]] - around[0]) @ directions.T / h[:, None])
+        curvature = (curvature + curvature.T) / 2
+    else:
+        curvature, moves = np.diag(bend[free]), h[:, None] * directions
+        i, j = np.triu_indices(len(h), 1)
+        if len(i):
+            both = objective.values(x + moves[i] + moves[j]) - value
+            curvature[i, j] = curvature[j, i] = both - ahead[free][i] - ahead[free][j]
+        curvature = curvature / np.outer(h, h)
+    return Quadratic(free, directions, abs(h), slope[free], curvature, noise)
