@@ -139,7 +139,7 @@ def audit_learner(
     subject = Learner(learn, np.random.default_rng(generator.integers(2**63)))
     report = run(subject, truths, ns, generator, progress)
     return replace(
-        report, name=name_of(learn), calls=subject.calls, method=f"{report.method} {subject.searched()}"
+        report, name=name_of(learn), calls=subject.spent, method=f"{report.method} {subject.searched()}"
     )
 
 
@@ -161,8 +161,8 @@ def _least_alpha(alpha_min: float | None, loss: Level2Loss) -> float:
     least = implied if alpha_min is None else simplex.as_real(alpha_min, "alpha_min", zero=True)
     if least < implied:
         raise ValueError(
-            f"alpha_min is {alpha_min}, but inputs='evidence' means α = evidence + 1. For another prior, give "
-            f"inputs=lambda alpha: alpha - {alpha_min}."
+            f"alpha_min is {alpha_min}, but inputs='evidence' means α = evidence + 1. For another prior, "
+            f"give inputs=lambda alpha: alpha - {alpha_min}."
         )
     if least > _MOST_ALPHA_MIN:
         raise ValueError(f"alpha_min is {alpha_min}; the limit is {_MOST_ALPHA_MIN:,.0f}.")

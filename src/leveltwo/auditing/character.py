@@ -135,7 +135,7 @@ def _has_gradients(box: BlackBox, points: list[Array], direction: Array, labels:
     """A ``detach`` makes the gradient differ from the derivative of the value."""
     if box.batches is None:
         return False
-    step = 1e-4
+    step = _SINGLE_TOO
     for alpha in points[:2]:
         up, down = box.terms(alpha * np.exp(np.outer([step, -step], direction)), labels)[:, :-1]
         parts = box.gradients(alpha[None], labels)[0] * alpha * direction

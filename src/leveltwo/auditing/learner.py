@@ -15,7 +15,7 @@ from leveltwo.simplex import Array
 Learn: TypeAlias = Callable[[Any, np.random.Generator], Any]
 
 _DRAWS = 4000  # for the intervals of a distribution that has no quantile function
-# One more draw falls outside the range of M members with chance 2 / (M + 1), so fewer cannot span an interval.
+# One more draw falls outside the range of M members with chance 2 / (M + 1), so fewer cannot span 90%.
 _ENOUGH_MEMBERS = round(2 / (1 - LEVEL)) - 1
 
 
@@ -23,11 +23,12 @@ class Learner:
     """Every data set gets a call of its own, so the learner's randomness counts as sampling error."""
 
     repeatable = False
-    data_sets = (32, 2048)
+    first = 32
+    budget = 2048
 
     def __init__(self, learn: Learn, rng: np.random.Generator) -> None:
         self._learn, self._rng = learn, rng
-        self.calls = 0
+        self.spent = 0
         self._ensemble = False
 
     def witness(self, counts: Array) -> Witness:
@@ -44,13 +45,13 @@ class Learner:
         return ""
 
     def searched(self) -> str:
-        text = f"The learner was called {self.calls:,} times."
+        text = f"The learner was called {self.spent:,} times."
         if self._ensemble:
             text += " An ensemble's intervals allow for its finite number of members."
         return text
 
     def _call(self, counts: Array) -> Distribution | Array:
-        self.calls += 1
+        self.spent += 1
         whole = counts.astype(np.int64)
         at = f"for counts {whole.tolist()}"
         remedy = (

@@ -27,12 +27,17 @@ class Minimisers:
     """Fits each data set once. Without a penalty only the frequencies matter, and order never does."""
 
     repeatable = True
-    data_sets = (16, 256)
+    first = 16
+    budget = 400
 
     def __init__(self, box: BlackBox, character: Character, symmetry: Symmetry) -> None:
         self.box, self.character, self.symmetry = box, character, symmetry
         self.pooled = False
         self._known: dict[tuple[bytes, bool], Minimiser] = {}
+
+    @property
+    def spent(self) -> int:
+        return len(self._known)
 
     def _too_many(self, parameters: int) -> bool:
         return parameters > MOST_GROUPS and not (self.character.gradients and self.box.penalty is None)

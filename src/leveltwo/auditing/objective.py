@@ -30,14 +30,14 @@ class Objective:
         self.has_slopes = character.gradients and box.penalty is None
 
     def alpha(self, x: Array) -> Array:
-        return np.exp(x)[..., self.groups]
+        return np.asarray(np.exp(x)[..., self.groups])
 
     def place(self, alpha: Array) -> Array:
         """The x that is nearest to α."""
         return self.inside(np.bincount(self.groups, np.log(alpha)) / self.sizes)
 
     def inside(self, x: Array) -> Array:
-        return np.minimum(np.maximum(x, self.lower), self.upper)
+        return np.asarray(np.clip(x, self.lower, self.upper))
 
     def inward(self, x: Array) -> Array:
         """For each coordinate, the sign of a step away from the nearer bound."""
@@ -53,7 +53,7 @@ class Objective:
         """The gradient by x at each point, from PyTorch."""
         alphas = self.alpha(self.inside(points))
         by_class = self._weights[:-1] @ self.box.gradients(alphas, self._labels) * alphas
-        return by_class @ np.eye(len(self.sizes))[self.groups]
+        return np.asarray(by_class @ np.eye(len(self.sizes))[self.groups])
 
     def noise(self, x: Array) -> float:
         """The size of the rounding error near x."""

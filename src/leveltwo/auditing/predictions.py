@@ -58,7 +58,12 @@ class Subject(Protocol):
     """What is audited."""
 
     repeatable: bool  # equal counts give equal predictions, so small N can be summed exactly
-    data_sets: tuple[int, int]  # for each θ* and N: how many at first, and at most
+    first: int  # data sets for each θ* and N
+    budget: int  # of `spent`, after which one θ* and N gets no more data sets
+
+    @property
+    def spent(self) -> int:
+        """How many predictions it has computed."""
 
     def witness(self, counts: Array) -> Witness: ...
 

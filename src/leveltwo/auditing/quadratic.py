@@ -4,7 +4,8 @@ A level-2 loss is steep in the mean and nearly flat in α0. Differences along th
 direction in the steep ones, so one of the directions scales all α_k together.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +15,11 @@ from leveltwo.auditing.objective import Objective
 from leveltwo.simplex import Array
 
 Mask = NDArray[np.bool_]
+_Derivatives = tuple[Array, Callable[[Mask], Array]]  # the slope, and the curvature along some directions
 
 NARROWEST, WIDEST = 1e-6, 0.3  # the widths of a difference, in log α
-LONGEST_STEP = 2.0
-AT_BOUND = 1e-10
+_LONGEST_STEP = 2.0
+_AT_BOUND = 1e-10
 _DIFFERENCE_ERROR = 4  # a second difference is uncertain by about this many times the noise
 
 
@@ -47,8 +49,8 @@ class Quadratic:
         # Where the objective is concave or flat, the step still goes downhill.
         roots = np.sqrt(np.maximum(abs(values) / self.noise, _DIFFERENCE_ERROR))
         matrix, target = (vectors * roots).T, -(self.slope * self.widths / self.noise) @ vectors / roots
-        least = np.maximum(objective.lower - x, -LONGEST_STEP)[self.free] / self.widths
-        most = np.minimum(objective.upper - x, LONGEST_STEP)[self.free] / self.widths
+        least = np.maximum(objective.lower - x, -_LONGEST_STEP)[self.free] / self.widths
+        most = np.minimum(objective.upper - x, _LONGEST_STEP)[self.free] / self.widths
         move = vectors @ (target / roots)
         if (move < least).any() or (move > most).any():
             move = lsq_linear(matrix, target, (least, most), method="bvls").x
@@ -89,40 +91,45 @@ def measure(
     earlier: Quadratic | None,
 ) -> Quadratic:
     """The model at x. The curvature costs most, and is taken from ``earlier`` if its directions still do."""
-    every = directions_at(objective, x, movable)
-    inward, room = objective.inward(x), np.minimum(x - objective.lower, objective.upper - x)
-    steps = inward * widths  # signed, so that one step along each direction stays inside
-    slope = np.zeros(len(x))
-    exact = objective.slopes(x[None])[0] if objective.has_slopes and earlier else None
-    if objective.has_slopes and earlier is None:
-        exact, *_ = around = objective.slopes(np.vstack([x, x + (steps[:, None] * every)[movable]]))
-    if exact is not None and np.isfinite(exact).all():
-        slope, bend = every @ exact, None
-    else:
-        # A parabola through three values: on both sides of x, or on the inner side if a bound is near.
-        other = np.where(room > 2 * widths, -1.0, 2.0)
-        moves = (steps[:, None] * every)[movable]
-        ahead, bend = np.zeros(len(x)), np.zeros(len(x))
-        ahead[movable], bend[movable] = np.split(
-            objective.values(x + np.vstack([moves, other[movable, None] * moves])) - value, 2
-        )
-        bend = bend - other * ahead  # the second difference
-        slope = (ahead - bend / 2) / steps
+    directions = directions_at(objective, x, movable)[movable]
+    steps = (objective.inward(x) * widths)[movable]  # signed, so that they stay inside
+    room = np.minimum(x - objective.lower, objective.upper - x)[movable]
+    from_gradients = _from_gradients(objective, x, directions, steps) if objective.has_slopes else None
+    slope, curvature = from_gradients or _from_values(objective, x, value, directions, steps, room)
+    kept = ~((room < _AT_BOUND) & (slope * steps > _DIFFERENCE_ERROR * noise))
+    free = movable.copy()
+    free[movable] = kept
+    if earlier and np.array_equal(earlier.directions, directions[kept]):
+        return replace(earlier, slope=slope[kept], noise=noise)
+    return Quadratic(free, directions[kept], abs(steps[kept]), slope[kept], curvature(kept), noise)
 
-    free = movable & ~((room < AT_BOUND) & (slope * steps > _DIFFERENCE_ERROR * noise))
-    directions, h = every[free], steps[free]
-    if earlier and np.array_equal(earlier.directions, directions):
-        return Quadratic(free, directions, earlier.widths, slope[free], earlier.curvature, noise)
-    if bend is None and earlier:
-        return measure(objective, x, value, noise, movable, widths, None)
-    if bend is None:
-        curvature = np.nan_to_num((around[1:][free[movable]] - around[0]) @ directions.T / h[:, None])
-        curvature = (curvature + curvature.T) / 2
-    else:
-        curvature, moves = np.diag(bend[free]), h[:, None] * directions
-        i, j = np.triu_indices(len(h), 1)
+
+def _from_gradients(objective: Objective, x: Array, directions: Array, steps: Array) -> _Derivatives | None:
+    (gradient,) = objective.slopes(x[None])
+
+    def curvature(kept: Mask) -> Array:
+        if not kept.any():
+            return np.zeros((0, 0))
+        changes = objective.slopes(x + steps[kept, None] * directions[kept]) - gradient
+        matrix = np.nan_to_num(changes @ directions[kept].T / steps[kept, None])
+        return np.asarray((matrix + matrix.T) / 2)
+
+    return (directions @ gradient, curvature) if np.isfinite(gradient).all() else None
+
+
+def _from_values(
+    objective: Objective, x: Array, value: float, directions: Array, steps: Array, room: Array
+) -> _Derivatives:
+    """By a parabola through three values: on both sides of x, or on the inner side if a bound is near."""
+    moves, other = steps[:, None] * directions, np.where(room > 2 * abs(steps), -1.0, 2.0)
+    ahead, elsewhere = np.split(objective.values(x + np.vstack([moves, other[:, None] * moves])) - value, 2)
+    bend = elsewhere - other * ahead  # the second difference
+
+    def curvature(kept: Mask) -> Array:
+        matrix, (i, j) = np.diag(bend[kept]), np.triu_indices(kept.sum(), 1)
         if len(i):
-            both = objective.values(x + moves[i] + moves[j]) - value
-            curvature[i, j] = curvature[j, i] = both - ahead[free][i] - ahead[free][j]
-        curvature = curvature / np.outer(h, h)
-    return Quadratic(free, directions, abs(h), slope[free], curvature, noise)
+            both = objective.values(x + moves[kept][i] + moves[kept][j]) - value
+            matrix[i, j] = matrix[j, i] = both - ahead[kept][i] - ahead[kept][j]
+        return np.asarray(matrix / np.outer(steps[kept], steps[kept]))
+
+    return (ahead - bend / 2) / steps, curvature

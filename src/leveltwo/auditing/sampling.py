@@ -16,6 +16,8 @@ from leveltwo.simplex import Array
 
 MOST_OUTCOMES = 128  # with no more possible counts than this, the expectation is summed
 _NEGLIGIBLE = 1e-5  # the chance of an outcome that a sum leaves out, relative to the likeliest
+_MOST_DATA_SETS = 2**15  # small ones repeat, and a loss fits each only once
+_FEW = 5  # data sets with any uncertainty, below which their spread says little of the error
 _MOST_DOUBT = 0.05  # of the expected mutual information
 
 
@@ -70,20 +72,27 @@ class Experiment:
         if subject.repeatable and math.comb(n + len(theta) - 1, len(theta) - 1) <= MOST_OUTCOMES:
             counts, self._chances = _outcomes(theta, n)
         else:
-            counts = _stratified_counts(theta, n, subject.data_sets[0], rng)
-        self._seen = subject.predict(counts, theta, self._witness)
+            counts = _stratified_counts(theta, n, subject.first, rng)
+        self._spent = 0
+        self._seen = self._predict(counts)
         self.curve = self._curve()
 
     @property
     def can_grow(self) -> bool:
-        return self._chances is None and self.curve.data_sets < self._subject.data_sets[1]
+        affordable = self._spent < self._subject.budget and self.curve.data_sets < _MOST_DATA_SETS
+        return self._chances is None and affordable
 
     def grow(self) -> None:
         """Double the data sets."""
         counts = _stratified_counts(self._theta, self._n, self.curve.data_sets, self._rng)
-        more = self._subject.predict(counts, self._theta, self._witness)
-        self._seen = Predictions.joined([self._seen, more])
+        self._seen = Predictions.joined([self._seen, self._predict(counts)])
         self.curve = self._curve()
+
+    def _predict(self, counts: Array) -> Predictions:
+        before = self._subject.spent
+        predictions = self._subject.predict(counts, self._theta, self._witness)
+        self._spent += self._subject.spent - before
+        return predictions
 
     def _estimate(self, values: Array) -> tuple[float, float]:
         """The error is that of independent draws, which stratified ones can only beat."""
@@ -101,6 +110,9 @@ class Experiment:
         seen, theta, n, witness = self._seen, self._theta, self._n, self._witness
         information, error = self._estimate(seen.information)
         doubt = self._estimate(np.minimum(seen.doubt, seen.information.max()))[0]
+        bayes = self._estimate(decompose(Dirichlet(1 + seen.counts)).epistemic)
+        if self._chances is None and np.count_nonzero(seen.information) < _FEW:
+            error += bayes[0] / len(seen.counts)  # as if one more had the posterior's
         kind = witness.kind
         if kind == "collapse" and information > 0 and not self._subject.repeatable:
             kind = "found"  # a learner's one typical call says little
@@ -117,7 +129,7 @@ class Experiment:
             tuple(int(count) for count in witness.counts),
             tuple(witness.alpha.tolist()),
             (information, error + doubt),
-            self._estimate(decompose(Dirichlet(1 + seen.counts)).epistemic),
+            bayes,
             self._estimate(seen.variance),
             min(self._estimate(miss), self._estimate(adjusted), key=lambda estimate: estimate[1]),
             coverage(seen, theta, n) if n * theta.min() >= ENOUGH - 1e-9 else (),
@@ -125,7 +137,7 @@ class Experiment:
             bias=self._bias(),
             data_sets=len(miss),
             exact=self._chances is not None,
-            obstacle=self._subject.obstacle(np.isfinite(seen.doubt).all()) if kind == "unresolved" else "",
+            obstacle=self._subject.obstacle(np.inf not in seen.doubt) if kind == "unresolved" else "",
         )
 
 

@@ -43,7 +43,7 @@ class Minimiser:
 def find_minimiser(
     objective: Objective, near: Minimiser | None = None, shift: Array | None = None
 ) -> Minimiser:
-    """Search the whole range, or start from the minimiser for similar counts, whose α ``shift`` would scale."""
+    """Search the whole range, or start ``near`` the minimiser for like counts, with its α times ``shift``."""
     result = None if near is None or shift is None else _from_near(objective, near, shift)
     thorough = result is None
     result = result or _survey(objective, _grid(objective), _frequencies(objective))

@@ -13,7 +13,7 @@ _LEAST_BINS = 4
 
 
 class Symmetry:
-    """``kinds`` gives each class a number, which classes share if exchanging them leaves the loss as it is."""
+    """``kinds`` numbers the classes. Two share a number if exchanging them leaves the loss as it is."""
 
     def __init__(self, box: BlackBox, character: Character) -> None:
         self._box, self._character = box, character

@@ -14,7 +14,8 @@ from leveltwo.simplex import Array
 _COPIES = 2  # one example goes in as a batch of two, since `squeeze` breaks many losses on a batch of one
 _TRIAL = 7  # examples in the batch that shows how the function reduces
 _NARROW = (torch.float32, torch.float16, torch.bfloat16)
-_CASTS = (torch.Tensor.float, torch.Tensor.half, torch.Tensor.bfloat16)
+_CASTS = {torch.Tensor.float, torch.Tensor.half, torch.Tensor.bfloat16}
+_CONVERSIONS = {torch.Tensor.to, torch.Tensor.type}
 
 
 class _Doubles(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
@@ -23,8 +24,11 @@ class _Doubles(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
     def __torch_function__(self, func: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
         if func in _CASTS:
             return args[0].double()
-        args = [_wider_type(value) for value in args]
-        kwargs = {key: _wider_type(value) for key, value in (kwargs or {}).items()}
+        if func in _CONVERSIONS:
+            args = [_wider_type(value) for value in args]
+        kwargs = kwargs or {}
+        if "dtype" in kwargs:
+            kwargs = {**kwargs, "dtype": _wider_type(kwargs["dtype"])}
         try:
             return func(*args, **kwargs)
         except RuntimeError:
@@ -69,7 +73,7 @@ class Batches:
         if self.reduction == "mean":
             once, twice = (self._numbers(alphas[[0] * n], ys[[0] * n])[0] for n in (size, 2 * size))
             self.reduction = "sum" if abs(twice - 2 * once) < abs(twice - once) else "mean"
-        alone = np.array([self.one(*example) for example in zip(alphas, ys, strict=True)])
+        alone = np.array([self.one(*example) for example in zip(alphas, ys.tolist(), strict=True)])
         if not np.array_equal(whole, again):  # random or not finite, which the audit will say
             return
         single = (whole.astype(np.float32) == whole).all()
