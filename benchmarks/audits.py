@@ -1,53 +1,78 @@
-"""Calls and seconds for one default audit, against the time that those calls take by themselves."""
+"""Default audits of Sensoy et al.'s loss, against plain L-BFGS-B on all K parameters."""
 
 from collections.abc import Callable
 from time import perf_counter
 from typing import Any
 
+import numpy as np
+from scipy.optimize import minimize
 from scipy.special import digamma, gammaln
 
 import leveltwo as lt
 from leveltwo.simplex import Array
 
-
-def expected_log_loss(alpha: Array, y: int) -> float:
-    return digamma(alpha.sum()) - digamma(alpha[y])
+WEIGHT = 0.01  # of the KL term. At 1, most α lie on their bound and the search has less to do
 
 
-def negative_entropy(alpha: Array) -> float:
-    total = alpha.sum()
-    return (
-        gammaln(total)
-        - gammaln(alpha).sum()
-        - (total - len(alpha)) * digamma(total)
-        + (alpha - 1) @ digamma(alpha)
-    )
+def in_numpy(alpha: Array, y: int) -> float:
+    mean, wrong = alpha / alpha.sum(), alpha.copy()
+    wrong[y] = 1
+    brier = 1 - 2 * mean[y] + mean @ mean + (1 - mean @ mean) / (alpha.sum() + 1)
+    log_ratio = gammaln(wrong.sum()) - gammaln(wrong).sum() - gammaln(len(alpha))
+    return brier + WEIGHT * (log_ratio + (wrong - 1) @ (digamma(wrong) - digamma(wrong.sum())))
 
 
-def one(classes: int, sizes: list[int] | None) -> dict[str, Any]:
-    spent: list[float] = []
+def in_torch(evidence: Any, onehot: Any) -> Any:
+    alpha = evidence.relu() + 1
+    total, wrong = alpha.sum(1, keepdim=True), onehot + (1 - onehot) * alpha
+    mean = alpha / total
+    brier = ((onehot - mean) ** 2 + mean * (1 - mean) / (total + 1)).sum(1)
+    log_ratio = wrong.sum(1).lgamma() - wrong.lgamma().sum(1) - gammaln(alpha.shape[1])
+    kl = log_ratio + ((wrong - 1) * (wrong.digamma() - wrong.sum(1, keepdim=True).digamma())).sum(1)
+    return (brier + WEIGHT * kl).mean()
 
-    def timed(function: Callable[..., float]) -> Callable[..., float]:
-        def wrapper(*args: Any) -> float:
-            began = perf_counter()
-            value = function(*args)
-            spent.append(perf_counter() - began)
-            return value
 
-        return wrapper
+def with_an_assertion(evidence: Any, onehot: Any) -> Any:
+    """A check on a tensor's value keeps the audit from getting many examples' values in one call."""
+    loss = in_torch(evidence, onehot)
+    assert loss.isfinite().item()
+    return loss
 
+
+def one_plain_fit(classes: int) -> None:
+    frequencies = np.array([0.7, *[0.3 / (classes - 1)] * (classes - 1)])
+
+    def risk(x: Array) -> float:
+        return frequencies @ [in_numpy(np.exp(x), y) for y in range(classes)]
+
+    minimize(risk, np.log(1 + 10 * frequencies), method="L-BFGS-B", bounds=[(0, 20)] * classes)
+
+
+def timed(function: Callable[..., Any], *args: Any, **options: Any) -> tuple[Any, float]:
     began = perf_counter()
-    lt.audit(timed(expected_log_loss), penalty=timed(negative_entropy), classes=classes, sizes=sizes)
-    seconds, span = perf_counter() - began, f"{sizes[0]:,} only" if sizes else "default"
-    return {
-        "classes": classes,
-        "sizes": span,
-        "calls": len(spent),
-        "seconds": seconds,
-        "seconds_in_loss": sum(spent),
-    }
+    return function(*args, **options), perf_counter() - began
 
 
 def run() -> list[dict[str, Any]]:
-    one(2, [10])  # loads scipy.stats
-    return [one(2, None), one(3, None), one(10, None), one(2, [1_000]), one(2, [1_000_000])]
+    losses = {
+        "NumPy": in_numpy,
+        "PyTorch": lt.from_torch(in_torch, inputs="evidence", labels="onehot"),
+        "PyTorch, with an assertion": lt.from_torch(with_an_assertion, inputs="evidence", labels="onehot"),
+    }
+    lt.audit(losses["PyTorch"], sizes=[1000])  # loads the libraries
+    rows = []
+    for classes in (2, 10, 100):
+        _, plain = timed(one_plain_fit, classes)
+        for name, loss in losses.items():
+            report, seconds = timed(lt.audit, loss, alpha_min=1, classes=classes)
+            data_sets = sum(curve.data_sets for curve in report.curves)
+            rows.append(
+                {
+                    "loss": name,
+                    "classes": classes,
+                    "data_sets": data_sets,
+                    "seconds": seconds,
+                    "ratio": seconds / (data_sets * plain),
+                }
+            )
+    return rows

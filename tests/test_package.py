@@ -17,7 +17,17 @@ def fit(counts=(7, 3), loss=lt.brier, **options):
 def test_import_loads_numpy_and_scipy_alone():
     code = "import sys, leveltwo; print(*{name.split('.')[0] for name in sys.modules})"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"pandas", "sympy", "matplotlib", "sklearn", "joblib", "tqdm", "mpmath", "yaml"} & set(loaded)
+    assert not {
+        "pandas",
+        "sympy",
+        "matplotlib",
+        "sklearn",
+        "joblib",
+        "tqdm",
+        "mpmath",
+        "yaml",
+        "torch",
+    } & set(loaded)
 
 
 def test_lattice_has_every_composition_once():
@@ -68,6 +78,13 @@ def test_lattice_has_every_composition_once():
         (lambda: lt.audit(len, thetas=[[1, 0]]), "inside the simplex"),
         (lambda: lt.audit(len, thetas=[[0.2, 0.3, 0.5]]), "classes is 2"),
         (lambda: lt.audit(len, sizes=[0]), "sizes is 0"),
+        (lambda: lt.audit(len, alpha_min=-1), "alpha_min is -1"),
+        (lambda: lt.audit(len, alpha_min=1e6), "limit is 1,000"),
+        (lambda: lt.audit_learner(3), "learn is 3"),
+        (lambda: lt.audit_learner(len, classes=101), "2 to 100"),
+        (lambda: lt.from_torch(len, inputs="logits"), "inputs is 'logits'"),
+        (lambda: lt.from_torch(len, labels="soft"), "labels is 'soft'"),
+        (lambda: lt.from_torch(dict), "give an instance"),
     ],
 )
 def test_bad_input_names_its_cause(call, cause):

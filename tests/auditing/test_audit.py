@@ -4,26 +4,10 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy import stats
-from scipy.special import digamma, gammaln
 
 import leveltwo as lt
 
-V, F, U = "violated", "no violation found", "inconclusive"
-
-
-def expected_log(alpha, y):
-    return digamma(alpha.sum()) - digamma(alpha[y])
-
-
-def h(alpha):
-    total = alpha.sum()
-    return (
-        gammaln(alpha).sum()
-        - gammaln(total)
-        + (total - len(alpha)) * digamma(total)
-        - (alpha - 1) @ digamma(alpha)
-    )
-
+from .published import F, U, V, expected_log, h, verdicts
 
 # loss, penalty, the verdicts, and words that the report must use
 KNOWN = {
@@ -35,10 +19,6 @@ KNOWN = {
     "biased": (lambda a, y: (1 + (y == 0)) * expected_log(a, y), lambda a: -h(a), (F, V, V), "wrong θ"),
     "free": (lambda a, y: -np.log(a[y] / a.sum()), None, (V, V, V), "leaves α0 free"),
 }
-
-
-def verdicts(report):
-    return report.shrinks.verdict, report.concentrates.verdict, report.covers.verdict
 
 
 @pytest.mark.parametrize("name", KNOWN)
@@ -93,6 +73,25 @@ def test_too_little_to_go_on_is_inconclusive():
 def test_single_precision_does_not_make_a_violation():
     report = lt.audit(lambda a, y: np.float32(expected_log(a, y)), penalty=lambda a: np.float32(-h(a)))
     assert V not in verdicts(report)
+
+
+def test_without_a_penalty_the_limit_is_known_at_any_sizes():
+    loss = KNOWN["per example"][0]
+    finding = lt.audit(loss, thetas=[0.7, 0.3], sizes=[20]).concentrates
+    assert finding.verdict == V and "α = (8, 4)" in finding.reason  # 1 + f / λ
+
+
+def test_a_bias_below_the_sampling_error_is_found():
+    report = lt.audit(lambda a, y: (1 + 0.001 * y) * expected_log(a, y), penalty=lambda a: -h(a))
+    assert report.concentrates.verdict == V and "bias" in report.concentrates.reason
+    assert report.curves[5].bias[0] == approx(2 * (0.7 - 0.7 / 1.0003) ** 2, rel=0.02)
+
+
+def test_a_loss_that_samples_or_is_constant_is_told_so():
+    rng = np.random.default_rng(0)
+    sampled = lt.audit(lambda a, y: 1 - rng.dirichlet(a, 20)[:, y].mean(), alpha_min=1, thetas=[0.7, 0.3])
+    assert verdicts(sampled) == (U, U, U) and "different values" in sampled.shrinks.reason
+    assert "does not change" in lt.audit(lambda a, y: np.float32(1), thetas=[0.7, 0.3]).shrinks.reason
 
 
 def test_collapse_at_a_vertex():

@@ -10,6 +10,7 @@ import pytest
 
 BOOK = Path(__file__).parents[2] / "book"
 FOLDED = {"hide-input", "hide-cell", "remove-input", "remove-cell"}
+TORCH = "import torch"
 BUTTONS = ":is(.highlight-ipython3, .highlight-python, .highlight-default, .highlight-pycon) .copybtn"
 
 
@@ -49,14 +50,22 @@ def paste(text, folder):
 def test_a_pages_visible_code_runs(visit, html, chapter, tmp_path):
     blocks = copied(visit, chapter)
     assert not set(shown_cells(html / "_sources" / f"{chapter}.ipynb")) - set(blocks)
-    paste("\n\n".join(blocks), tmp_path)
+    paste("\n\n".join(block for block in blocks if TORCH not in block), tmp_path)
 
 
 def test_each_api_example_runs_alone(visit, html, tmp_path):
     examples = copied(visit, "api")
     assert len(examples) >= (html / "api.html").read_text(encoding="utf-8").count(">Examples</p>") > 0
     for example in examples:
-        paste(example, tmp_path)
+        if TORCH not in example:
+            paste(example, tmp_path)
+
+
+@pytest.mark.torch
+@pytest.mark.parametrize("page", ["your-loss", "api"])
+def test_the_pytorch_example_runs_alone(visit, page, tmp_path):
+    (example,) = [block for block in copied(visit, page) if TORCH in block]
+    paste(example, tmp_path)
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS)

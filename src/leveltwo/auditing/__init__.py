@@ -87,8 +87,7 @@ def audit(
                 subject.check_size(theta)
             try:
                 report = run(subject, truths, ns, generator, progress)
-                if penalty is None and report.concentrates.verdict != verdicts.VIOLATED:
-                    report = replace(report, concentrates=_in_the_limit(subject, truths, report.concentrates))
+                report = _without_a_penalty(report, subject, truths) if penalty is None else report
                 break
             except Lopsided:  # the symmetry now knows, and what was fitted without knowing is dropped
                 continue
@@ -143,17 +142,22 @@ def audit_learner(
     )
 
 
-def _in_the_limit(subject: Minimisers, truths: Array, so_far: Finding) -> Finding:
-    """Without a penalty, the limit of large N is the minimiser for frequencies of exactly θ*."""
+def _without_a_penalty(report: Report, subject: Minimisers, truths: Array) -> Report:
+    """Then the minimiser depends on the frequencies alone, and its limit is the one for θ* itself."""
+    if report.shrinks and report.curves[0].n > 1:
+        caveat = "A loss of one example often breaks A1 sooner: add 1 to the sizes."
+        report = replace(report, shrinks=Finding(verdicts.FINE, f"{report.shrinks.reason} {caveat}"))
+    if report.concentrates.verdict == verdicts.VIOLATED:
+        return report
     for theta in truths:
         if (limit := subject.witness(theta)).kind in ("found", "free"):
-            return Finding(
-                verdicts.VIOLATED,
+            reason = (
                 f"At θ* = {verdicts.vector(theta.tolist())}, it stays spread out: without a penalty the "
                 "minimiser depends on the frequencies alone, and frequencies of θ* give "
-                f"α = {verdicts.vector(limit.alpha.tolist(), 4)} at every N.",
+                f"α = {verdicts.vector(limit.alpha.tolist(), 4)} at every N."
             )
-    return so_far
+            return replace(report, concentrates=Finding(verdicts.VIOLATED, reason))
+    return report
 
 
 def _least_alpha(alpha_min: float | None, loss: Level2Loss) -> float:

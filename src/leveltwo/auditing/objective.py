@@ -37,14 +37,14 @@ class Objective:
         return self.inside(np.bincount(self.groups, np.log(alpha)) / self.sizes)
 
     def inside(self, x: Array) -> Array:
-        return np.asarray(np.clip(x, self.lower, self.upper))
+        return np.asarray(np.minimum(np.maximum(x, self.lower), self.upper))
 
     def inward(self, x: Array) -> Array:
         """For each coordinate, the sign of a step away from the nearer bound."""
         return np.where(x - self.lower < self.upper - x, 1.0, -1.0)
 
     def values(self, points: Array) -> Array:
-        return self.box.terms(self.alpha(self.inside(points)), self._labels) @ self._weights
+        return np.asarray(self.box.terms(self.alpha(self.inside(points)), self._labels) @ self._weights)
 
     def __call__(self, x: Array) -> float:
         return float(self.values(x[None])[0])

@@ -60,6 +60,18 @@ def _in_float64() -> Iterator[None]:
         torch.set_default_dtype(before)
 
 
+@contextmanager
+def _unvalidated() -> Iterator[None]:
+    """``torch.distributions`` checks the values of its arguments, which `vmap` cannot follow."""
+    distribution = torch.distributions.Distribution
+    before = distribution._validate_args
+    distribution.set_default_validate_args(False)
+    try:
+        yield
+    finally:
+        distribution.set_default_validate_args(before)
+
+
 class Batches:
     """Tries the function near ``alpha``, to see whether it returns each loss, their mean or their sum."""
 
@@ -119,7 +131,7 @@ class Batches:
     def _map(self, alphas: Array, ys: NDArray[np.intp]) -> Array:
         """A mean or a sum hides its terms, so `vmap` gives each example a batch of its own."""
         copies = [torch.stack([part] * _COPIES, dim=1) for part in self._tensors(alphas, ys)]
-        with warnings.catch_warnings(action="ignore"), torch.no_grad(), _in_float64():
+        with warnings.catch_warnings(action="ignore"), torch.no_grad(), _in_float64(), _unvalidated():
             values = torch.vmap(self._run)(*copies)
         return np.asarray(values.cpu().numpy()[:, 0] / (_COPIES if self.reduction == "sum" else 1))
 

@@ -160,15 +160,6 @@ def _concentrates(run: list[Curve]) -> Iterator[Answer]:
     old, new = earlier[-1], run[-1]
     if len(_known([old, new])) < 2:  # smaller sizes say nothing of the limit
         return
-    # A small bias can hide in a distance that sampling error still dominates.
-    sampling = (1 - sum(p * p for p in new.theta)) / new.n
-    biased = new.bias[0] > max(2 * _ERRORS * new.bias[1], _LEAST_BIAS * sampling)
-    if biased and _below(new.bias, old.bias, 1 - _CHANGE) is False:
-        yield Answer(
-            VIOLATED,
-            f"it settles on the wrong θ: its mean's squared bias is {old.bias[0]:.3g} at N = {old.n:,} and "
-            f"{new.bias[0]:.3g} at N = {new.n:,}, where {_witness(new)}",
-        )
     for what, cause, before, after in (
         ("total variance", "it stays spread out", old.variance, new.variance),
         ("mean's squared distance from θ*", "it settles on the wrong θ", old.miss, new.miss),
@@ -185,6 +176,15 @@ def _concentrates(run: list[Curve]) -> Iterator[Answer]:
             yield Answer(INCONCLUSIVE, text, (old, new))
         else:
             yield Answer(INCONCLUSIVE, f"its {what} falls too slowly to tell ({figures}); try larger sizes")
+    # A small bias can hide in a distance that sampling error still dominates.
+    sampling = (1 - sum(p * p for p in new.theta)) / new.n
+    biased = new.bias[0] > max(2 * _ERRORS * new.bias[1], _LEAST_BIAS * sampling)
+    if biased and _below(new.bias, old.bias, 1 - _CHANGE) is False:
+        yield Answer(
+            VIOLATED,
+            f"it settles on the wrong θ: its mean's squared bias is {old.bias[0]:.3g} at N = {old.n:,} and "
+            f"{new.bias[0]:.3g} at N = {new.n:,}, where {_witness(new)}",
+        )
 
 
 def concentrates(curves: Sequence[Curve]) -> Answer:

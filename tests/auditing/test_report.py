@@ -1,0 +1,114 @@
+import io
+import json
+from functools import partial
+
+import pytest
+
+import leveltwo as lt
+from leveltwo.auditing import Finding, Report
+from leveltwo.display import audit_figure
+
+from .published import F, U, V, expected_log, h, sensoy
+
+SMALL = {"thetas": [0.7, 0.3], "sizes": [10, 1000]}
+
+
+def minus_entropy(alpha):
+    return -h(alpha)
+
+
+@pytest.fixture(scope="module")
+def violated():
+    return lt.audit(partial(sensoy, weight=0.2), alpha_min=1, **SMALL)
+
+
+@pytest.fixture(scope="module")
+def passing():
+    return lt.audit(expected_log, penalty=minus_entropy, **SMALL)
+
+
+@pytest.mark.parametrize("place", range(3))
+@pytest.mark.parametrize(("verdict", "truth"), [(F, True), (V, False), (U, False)])
+def test_only_three_clean_answers_are_true(place, verdict, truth):
+    findings = [Finding(verdict if i == place else F, "") for i in range(3)]
+    report = Report(*findings, ())
+    assert bool(findings[place]) is bool(report) is report.passed is truth
+
+
+def test_it_names_what_was_audited(violated, passing):
+    assert "sensoy(weight=0.2) with no penalty, for 2 classes and α from 1 to 1e12" in " ".join(
+        str(violated).split()
+    )
+    assert "expected_log with the penalty minus_entropy" in passing._repr_html_()
+    assert "shrinks='violated'" in repr(violated)
+
+
+def test_json(violated):
+    plain = violated.to_dict()
+    assert json.loads(json.dumps(plain, allow_nan=False)) == plain
+    assert (plain["passed"], plain["penalty"], plain["alpha_range"]) == (False, None, [1, 1e12])
+    assert plain["covers"]["verdict"] == V and plain["curves"][1]["counts"] == [700, 300]
+
+
+def test_latex(passing):
+    assert (
+        passing.to_latex() == rf"expected\_log & minus\_entropy & $[0, 10^{{12}}]$ & 2 & {F} & {F} & {F} \\"
+    )
+
+
+def test_a_name_stays_text():
+    def learn(counts, rng):
+        return lt.Dirichlet(1 + counts)
+
+    learn.__name__ = r"<b>50% & $x_1$ \end"
+    report = lt.audit_learner(learn, **SMALL)
+    assert "&lt;b&gt;50% &amp;" in report._repr_html_()
+    assert report.to_latex().startswith(
+        r"\textless{}b\textgreater{}50\% \& \$x\_1\$ \textbackslash{}end & --"
+    )
+
+
+def test_a_pdf_has_no_type_3_fonts(violated):
+    audit_figure(violated).savefig(pdf := io.BytesIO(), format="pdf")
+    assert b"/CIDFontType2" in pdf.getvalue() and b"/Type3" not in pdf.getvalue()
+
+
+@pytest.fixture
+def file(tmp_path):
+    path = tmp_path / "mine.py"
+    path.write_text(
+        "import numpy as np, leveltwo as lt\n"
+        "loss = lambda a, y: -np.log(a[y] / a.sum()) + 0.1 * np.log(a - 1).sum() ** 2\n"
+        "def bayes(counts, rng): return lt.Dirichlet(1 + counts)\n"
+    )
+    return path
+
+
+def test_the_command_audits_a_learner(cli, file):
+    code, out, err = cli("audit", f"{file}:bayes", "--learner", "--sizes", "10,1e4", "--format", "json")
+    report = json.loads(out)
+    assert (code, report["passed"], report["name"]) == (0, True, "bayes") and "audit: 1 of 6" in err
+    assert {curve["n"] for curve in report["curves"]} == {10, 10_000}
+    assert cli("audit", f"{file}:bayes", "--learner", "--sizes", "10", "20")[0] == 3
+
+
+def test_the_command_keeps_to_a_range(cli, file):
+    code, out, _ = cli("audit", f"{file}:loss", "--alpha-min", "1", "--sizes", "10", "--format", "latex")
+    assert code == 1 and out.startswith("loss & none & $[1, ")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ([], "alpha_min"),
+        (["--learner", "--alpha-min", "0"], "--alpha-min describes a loss"),
+        (["--sizes", "1,000"], "no commas inside a number"),
+        (["--sizes", "ten"], "give numbers"),
+        (["--sizes", "2.5"], "whole number"),
+        (["--torch", "alpha"], "INPUTS,LABELS"),
+        (["--classes", "101"], "2 to 100"),
+    ],
+)
+def test_the_command_names_a_bad_option(cli, file, options, cause):
+    code, out, err = cli("audit", f"{file}:loss", *options)
+    assert (code, out) == (2, "") and cause in err

@@ -1,0 +1,148 @@
+import json
+from functools import partial
+from importlib import import_module
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import leveltwo as lt
+
+from .published import PUBLISHED, V, expected_log, h, least_risk, sensoy, verdicts
+
+pytestmark = pytest.mark.torch
+SMALL = {"thetas": [0.7, 0.3], "sizes": [10, 1000]}
+
+
+@pytest.fixture(scope="module")
+def torch():
+    return import_module("torch")
+
+
+@pytest.fixture(scope="module")
+def written():
+    return import_module(".torch_losses", __package__)
+
+
+@pytest.mark.parametrize(("style", "labels"), [("each", "onehot"), ("mean", "onehot"), ("guarded", "index")])
+@pytest.mark.parametrize("weight", [1, 1e-7])
+def test_every_style_gives_the_minimiser_in_float64(torch, written, style, labels, weight):
+    loss = lt.from_torch(partial(getattr(written, style), weight=weight), inputs="evidence", labels=labels)
+    exact = partial(sensoy, weight=weight)
+    assert loss([4.0, 2.0], 1) == approx(exact(np.array([4.0, 2.0]), 1), rel=1e-12)
+    report = lt.audit(loss, **SMALL)
+    assert report.curves[-1].alpha == approx(lt.audit(exact, alpha_min=1, **SMALL).curves[-1].alpha, rel=1e-3)
+    assert verdicts(report)[1:] == (V, V) and report.alpha_range == (1, 1e12)
+    assert "detach" not in report.method and torch.get_default_dtype() == torch.float32
+
+
+def test_it_is_called_in_batches_and_with_gradients(written):
+    seen = []
+
+    def loss(evidence, onehot):
+        seen.append(evidence.requires_grad)
+        return written.mean(evidence, onehot, 0.01)
+
+    theta = [0.7, *[0.3 / 99] * 99]
+    report = lt.audit(
+        lt.from_torch(loss, inputs="evidence", labels="onehot"), classes=100, thetas=theta, sizes=[1e6]
+    )
+    assert report.curves[0].alpha[:2] == approx([79.100, 1.004], rel=5e-4)
+    assert any(seen) and len(seen) < report.calls / 10
+
+
+@pytest.mark.parametrize("activation", ["exp", "softplus", "clamped"])
+def test_a_loss_of_logits(torch, written, activation):
+    forward, back = {
+        "exp": (torch.exp, lambda a: (a - 1).log()),
+        "softplus": (torch.nn.functional.softplus, lambda a: a - 1 + (-(1 - a).expm1()).log()),
+        "clamped": (lambda z: z.clamp(-10, 10).exp(), lambda a: (a - 1).log()),
+    }[activation]
+    loss = lt.from_torch(lambda z, y: written.mean(forward(z), y), inputs=back, labels="onehot")
+    report = lt.audit(loss, alpha_min=1, **SMALL)
+    assert report.curves[-1].alpha == approx(least_risk(sensoy, [7, 3], 1)[1], rel=1e-4)
+
+
+def test_a_module_with_float32_weights_and_a_distribution(torch):
+    class Weighted(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.register_buffer("weights", torch.linspace(1, 2, 25))
+
+        def forward(self, alpha, y):
+            weight = torch.nn.functional.one_hot(y, 25).float() @ self.weights
+            fit = alpha.sum(1).digamma() - alpha.gather(1, y[:, None]).squeeze(1).digamma()
+            return (weight * fit - 0.01 * torch.distributions.Dirichlet(alpha).entropy()).sum()
+
+    module = Weighted()
+    report = lt.audit(lt.from_torch(module), classes=25, thetas=[0.04] * 25, sizes=[1000])
+    assert report.curves[0].alpha == approx(1 + 4 * np.linspace(1, 2, 25), rel=1e-4)
+    assert report.name == "Weighted" and module.weights.dtype == torch.float32
+    assert torch.distributions.Distribution._validate_args
+
+
+def test_a_penalty_beside_a_mean():
+    def loss(alpha, onehot):
+        return (onehot * (alpha.sum(1, keepdim=True).digamma() - alpha.digamma())).sum(1).mean()
+
+    report = lt.audit(lt.from_torch(loss, labels="onehot"), penalty=lambda a: -h(a), **SMALL)
+    assert report.passed and report.curves[-1].alpha == approx([701, 301], rel=1e-3)
+
+
+def test_a_detach_is_noticed(torch):
+    def loss(alpha, onehot):
+        fit = (onehot * (alpha.sum(1, keepdim=True).digamma() - alpha.digamma())).sum(1)
+        return fit - 0.01 * torch.distributions.Dirichlet(alpha.detach()).entropy()
+
+    report = lt.audit(lt.from_torch(loss, labels="onehot"), **SMALL)
+    assert "detach" in report.method and report.curves[-1].alpha == approx([71, 31], rel=1e-3)
+
+
+def test_a_loss_that_leaves_pytorch_has_no_gradient_to_use(torch):
+    def through_numpy(logits, labels):
+        pairs = zip(np.exp(logits.numpy()), labels.tolist(), strict=True)
+        return torch.tensor([expected_log(alpha, y) - 0.01 * h(alpha) for alpha, y in pairs])
+
+    loss = lt.from_torch(through_numpy, inputs=torch.log)
+    with torch.no_grad():
+        report = lt.audit(loss, **SMALL)
+    assert report.curves[-1].alpha == approx(least_risk(PUBLISHED["reverse KL"][0], [7, 3], 0)[1], rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("loss", "cause"),
+    [
+        (lambda a, y: (a.sum(), a), "returned a tuple"),
+        (lambda a, y: a * y, r"returned shape \(7, 2\)"),
+        (lambda a, y: (a * y).sum() + a.mean(), "neither the sum nor the mean"),
+        (lambda a, y: (a * y).sum(1) / a.mean(), "neither the sum nor the mean"),
+        (lambda a, y, epoch: a, "missing 1 required positional argument: 'epoch'"),
+        (lambda a, y: (y * (a - 1).log()).sum(1), r"returned NaN at alpha=.*set alpha_min"),
+    ],
+)
+def test_a_faulty_loss_is_named(loss, cause):
+    with pytest.raises(ValueError, match=cause):
+        lt.audit(lt.from_torch(loss, labels="onehot"))
+
+
+def test_evidence_means_a_prior_of_one(written):
+    with pytest.raises(ValueError, match=r"alpha - 0\.1"):
+        lt.audit(lt.from_torch(written.mean, inputs="evidence"), alpha_min=0.1)
+
+
+def test_command(cli, tmp_path):
+    path = tmp_path / "train.py"
+    path.write_text(
+        "import torch\n"
+        "from torch.distributions import Dirichlet, kl_divergence\n"
+        "def to_logits(alpha): return alpha.log()\n"
+        "def criterion(z, y):\n"
+        "    a = z.exp()\n"
+        "    target = 1 + 100 * torch.nn.functional.one_hot(y, a.shape[1]).float()\n"
+        "    return kl_divergence(Dirichlet(a), Dirichlet(target)).mean()\n"
+    )
+    code, out, _ = cli(
+        "audit", f"{path}:criterion", "--torch", "to_logits,index", "--sizes", "10", "--format", "json"
+    )
+    assert code == 1 and json.loads(out)["curves"][0]["alpha"] == approx([71, 31], rel=1e-4)
+    assert cli("audit", f"{path}:criterion", "--torch", "evidence")[0] == 2
