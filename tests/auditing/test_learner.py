@@ -70,6 +70,49 @@ def test_coverage_of_a_mixture_matches_the_binomial_sum():
     )
 
 
+def snapping(counts, trust):
+    """It keeps to a fair coin unless the data are a deviation away from one."""
+    n = counts.sum(axis=-1, keepdims=True)
+    return 1 + trust * np.where(abs(counts - n / 2) > np.sqrt(n) / 2, counts, n / 2)
+
+
+@pytest.mark.parametrize(
+    ("alpha_of", "theta"),
+    [
+        (lambda c: snapping(c, 1.5), 0.5),
+        (lambda c: snapping(c, 0.8), 0.5),
+        (lambda c: 1 + np.round(c, -2), 0.1),
+    ],
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_coverage_where_the_interval_is_no_line_in_the_frequency(alpha_of, theta, seed):
+    n, heads = 100_000, np.arange(100_001)
+    below = stats.beta.cdf(theta, *alpha_of(np.column_stack([heads, n - heads])).T)
+    truth = stats.binom.pmf(heads, n, theta) @ (abs(below - 0.5) < 0.45)
+    report = lt.audit_learner(
+        lambda c, rng: lt.Dirichlet(alpha_of(c)), thetas=[theta, 1 - theta], sizes=[n], rng=seed
+    )
+    share, error = report.curves[0].coverage[0]
+    assert share == approx(truth, abs=3 * error) and report.covers.verdict == (
+        F if 0.85 < truth < 0.95 else V
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rare_wide_prediction_is_no_rise(seed):
+    def learn(counts, rng):
+        return lt.Dirichlet([1, 1] if rng.uniform() < 0.02 else 1 + counts)
+
+    assert (
+        lt.audit_learner(learn, thetas=[0.7, 0.3], sizes=[100, 1000, 10_000], rng=seed).shrinks.verdict != V
+    )
+
+
+def test_a_theta_without_coverage_is_named():
+    report = lt.audit_learner(LEARNERS["posterior"][0], thetas=[[0.7, 0.3], [0.99999, 0.00001]])
+    assert "not judged at θ* = (0.99999, 1e-05)" in report.covers.reason
+
+
 def test_calls_are_counted_and_repeatable():
     seen = []
 

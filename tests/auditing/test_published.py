@@ -58,6 +58,23 @@ def test_a_clamp_from_above_is_no_collapse():
     assert report.curves[-1].alpha == approx([500, second], rel=1e-5)
 
 
+def test_a_minimum_just_under_a_clamp():
+    report = lt.audit(
+        lambda a, y: expected_log(np.minimum(a, 1e6), y),
+        penalty=lambda a: -h(np.minimum(a, 1e6)),
+        thetas=COIN,
+    )
+    assert report.passed and report.curves[-1].alpha == approx([700_001, 300_001], rel=1e-3)
+
+
+def test_argmax_does_not_make_every_tied_class_the_winner():
+    def loss(alpha, y):
+        return expected_log(alpha, y) - 0.1 * h(alpha) * (alpha.argmax() != y)
+
+    (curve,) = lt.audit(loss, thetas=[0.5, 0.5], sizes=[1000]).curves
+    assert curve.alpha == approx([11, 11], rel=1e-3)  # half the examples pay, so it is 1 + f / 0.05
+
+
 @pytest.mark.parametrize("weight", [0.1, 1e-4])
 def test_a_pole_on_the_bound(weight):
     def loss(alpha, y):

@@ -63,6 +63,40 @@ def test_a_loss_of_logits(torch, written, activation):
     assert report.curves[-1].alpha == approx(least_risk(sensoy, [7, 3], 1)[1], rel=1e-4)
 
 
+def test_a_bounded_activation_sets_the_range(torch):
+    def loss(z, y):
+        alpha = 100 * z.sigmoid() + 1
+        return (
+            (torch.nn.functional.one_hot(y) * (alpha.sum(1, keepdim=True).digamma() - alpha.digamma()))
+            .sum(1)
+            .mean()
+        )
+
+    report = lt.audit(lt.from_torch(loss, inputs=lambda a: ((a - 1) / 100).logit()), **SMALL)
+    assert report.alpha_range == (1, 101) and report.concentrates.verdict == V
+    assert report.curves[-1].alpha[0] == approx(101)
+
+
+def test_an_inverse_that_overflows_is_blamed(torch, written):
+    def loss(z, y):
+        return written.mean(torch.nn.functional.softplus(z), y)
+
+    with pytest.raises(ValueError, match=r"inputs overflows.*expm1"):
+        lt.audit(lt.from_torch(loss, inputs=lambda a: (a - 1).expm1().log(), labels="onehot"))
+
+
+def test_every_cast_gives_float64(torch):
+    single, seen = torch.ones(2), set()
+
+    def loss(alpha, onehot):
+        casts = alpha.type_as(single), alpha.to(single), alpha.type("torch.FloatTensor"), alpha.half()
+        seen.update(cast.dtype for cast in (*casts, alpha.sum(1, dtype=torch.float32), torch.eye(2)))
+        return (sum(casts) * onehot).sum(1)
+
+    assert lt.from_torch(loss, labels="onehot")([1 / 3, 1], 0) == approx(4 / 3, rel=1e-15)
+    assert seen == {torch.float64}
+
+
 def test_a_module_with_float32_weights_and_a_distribution(torch):
     class Weighted(torch.nn.Module):
         def __init__(self):

@@ -1,5 +1,6 @@
 """Runs a reader's own level-2 loss, or any learner, through A1, A2 and coverage."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -25,6 +26,7 @@ __all__ = ["Curve", "Finding", "Report", "audit", "audit_learner", "from_torch"]
 MOST_CLASSES = 100
 _MOST_EXAMPLES = 1e9
 _MOST_ALPHA_MIN = 1e3
+_LEAST_SPAN = 4  # the most α over the least. The search needs this much room
 
 
 def audit(
@@ -75,11 +77,11 @@ def audit(
         raise ValueError(f"loss is {loss!r}; give a function loss(alpha, y).")
     if penalty is not None and not callable(penalty):
         raise ValueError(f"penalty is {penalty!r}; give a function penalty(alpha), or None.")
-    least, truths, ns = _least_alpha(alpha_min, loss), _truths(thetas, classes), _sizes(sizes)
+    bounds, truths, ns = _bounds(alpha_min, loss), _truths(thetas, classes), _sizes(sizes)
     generator = simplex.as_generator(rng)
     with np.errstate(all="ignore"):  # a loss that overflows gets our message, not NumPy's warning
-        box = BlackBox(loss, penalty, trial_point(truths.shape[1], least, 3.0))
-        character = examine(box, least)
+        box = BlackBox(loss, penalty, trial_point(truths.shape[1], bounds, 3.0))
+        character = examine(box, bounds)
         symmetry = Symmetry(box, character)
         while True:
             subject = Minimisers(box, character, symmetry)
@@ -113,7 +115,8 @@ def audit_learner(
     """Ask the three questions of `audit` about any function from counts to a level-2 prediction.
 
     It makes 33 calls for each θ* and N, so 594 at the defaults. Where sampling error leaves an answer open,
-    it doubles the data sets at that θ* and N, up to 2,048. The report's ``calls`` has the total.
+    it doubles the data sets at that θ* and N, up to 2,048. The report's ``calls`` has the total: about
+    1,000 for an ensemble of 200, and several thousand for one of 20 or fewer.
 
     Parameters
     ----------
@@ -160,17 +163,19 @@ def _without_a_penalty(report: Report, subject: Minimisers, truths: Array) -> Re
     return report
 
 
-def _least_alpha(alpha_min: float | None, loss: Level2Loss) -> float:
-    implied = 1.0 if isinstance(loss, TorchLoss) and loss.inputs == "evidence" else 0.0
+def _bounds(alpha_min: float | None, loss: Level2Loss) -> tuple[float, float]:
+    implied, most = loss.bounds() if isinstance(loss, TorchLoss) else (0.0, math.inf)
     least = implied if alpha_min is None else simplex.as_real(alpha_min, "alpha_min", zero=True)
     if least < implied:
         raise ValueError(
-            f"alpha_min is {alpha_min}, but inputs='evidence' means α = evidence + 1. For another prior, "
-            f"give inputs=lambda alpha: alpha - {alpha_min}."
+            f"alpha_min is {alpha_min}, but with these inputs α is at least {implied:g}. Where α is the "
+            f"evidence plus {alpha_min}, give inputs=lambda alpha: alpha - {alpha_min}."
         )
-    if least > _MOST_ALPHA_MIN:
-        raise ValueError(f"alpha_min is {alpha_min}; the limit is {_MOST_ALPHA_MIN:,.0f}.")
-    return least
+    if least > min(_MOST_ALPHA_MIN, most / _LEAST_SPAN):
+        raise ValueError(
+            f"alpha_min is {least:g}; the limit is {min(_MOST_ALPHA_MIN, most / _LEAST_SPAN):,g}."
+        )
+    return least, most
 
 
 def _sizes(sizes: Sequence[int] | None) -> list[int]:

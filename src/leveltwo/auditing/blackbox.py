@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from leveltwo.auditing.pytorch import TorchLoss
+from leveltwo.auditing.pytorch import TorchLoss, Unusable
 from leveltwo.simplex import Array
 
 Level2Loss: TypeAlias = Callable[[Array, int], Any]
@@ -24,7 +24,13 @@ class BlackBox:
     def __init__(self, loss: Level2Loss, penalty: Penalty | None, inside: Array) -> None:
         self.loss, self.penalty, self.classes = loss, penalty, len(inside)
         self.calls = 0
-        _call("loss", loss, inside, 0)
+        try:
+            _call("loss", loss, inside, 0)
+        except ValueError as error:
+            if isinstance(loss, TorchLoss) or error.__cause__ is None:
+                raise
+            hint = "A PyTorch loss needs from_torch (--torch), and a learner audit_learner (--learner)."
+            raise ValueError(f"{error} {hint}") from error.__cause__
         self.batches = loss.batches(inside) if isinstance(loss, TorchLoss) else None
 
     def terms(self, alphas: Array, labels: Labels) -> Array:
@@ -59,6 +65,8 @@ def _pairs(alphas: Array, labels: Labels) -> tuple[Array, Labels]:
 def _call(name: str, function: Callable[..., Any], alpha: Array, *label: int) -> float:
     try:
         result = function(alpha.copy(), *label)  # a copy, since some losses overwrite alpha[y]
+    except Unusable:
+        raise
     except (Exception, SystemExit) as error:
         raise _fault(name, f"raised {type(error).__name__} ({error})", alpha, label) from error
     if not isinstance(result, float):

@@ -33,7 +33,7 @@ class Character:
         The least α_k as it is reported, and the range in which the loss is called. ``low`` lies just above
         ``alpha_min``, where log(α − 1) is finite and relu has a slope.
     floored, capped
-        Whether that end of the range is the loss's own: it is flat beyond.
+        Whether that end of the range is the loss's own: it is flat or undefined beyond.
     response
         How much one example's loss changes with the mean. It is 0 for a constant.
     single, random
@@ -63,14 +63,17 @@ def scatter(box: BlackBox, alpha: Array, direction: Array, labels: Labels) -> Ar
     return np.asarray(np.maximum(rough, EPSILON * abs(terms[0])))
 
 
-def trial_point(classes: int, alpha_min: float, scale: float) -> Array:
-    """An α with no two entries alike."""
-    return alpha_min + max(scale, alpha_min) * np.random.default_rng(0).uniform(0.5, 1.5, classes)
+def trial_point(classes: int, bounds: tuple[float, float], scale: float) -> Array:
+    """An α of about this size with no two entries alike, and with room to grow by half."""
+    least, most = bounds
+    size = min(max(scale, least), (most - least) / 4)
+    return least + size * np.random.default_rng(0).uniform(0.5, 1.5, classes)
 
 
-def examine(box: BlackBox, alpha_min: float) -> Character:
-    labels = np.array([0, box.classes - 1])
-    points = [trial_point(box.classes, alpha_min, scale) for scale in _SCALES]
+def examine(box: BlackBox, bounds: tuple[float, float]) -> Character:
+    """``bounds`` are the least and the most α_k that the network can output."""
+    (alpha_min, alpha_max), labels = bounds, np.array([0, box.classes - 1])
+    points = [trial_point(box.classes, bounds, scale) for scale in _SCALES]
     direction = np.random.default_rng(1).uniform(0.2, 1, box.classes) * (-1.0) ** np.arange(box.classes)
     response, run, single = 0.0, _SINGLE_TOO, False
     for alpha in points:
@@ -85,7 +88,8 @@ def examine(box: BlackBox, alpha_min: float) -> Character:
 
     most = MOST_IN_SINGLE if single else MOST
     least = max(alpha_min, LEAST) * (1 + (1e-6 if single else 1e-12))
-    low, high = _flat_until(box, least, most), _flat_until(box, most, least)
+    top = min(most, alpha_max * (1 - 1e-9))
+    low, high = _flat_until(box, least, top), _flat_until(box, top, least)
     floored = low > max(1.001 * least, _LEAST_FLOOR)
     return Character(
         alpha_min=float(f"{low:.6g}") if floored else alpha_min,

@@ -45,7 +45,7 @@ class Learner:
         return ""
 
     def searched(self) -> str:
-        text = f"The learner was called {self.spent:,} times."
+        text = f"The learner was called {self.spent:,} times. A failure in a few calls of 100 can be missed."
         if self._ensemble:
             text += " An ensemble's intervals allow for its finite number of members."
         return text

@@ -87,7 +87,7 @@ class Minimisers:
         if self.character.random:
             return "the loss gives different values for the same input; replace its sampling by a formula"
         if not self.character.response:
-            return "the loss of an example does not change with α"
+            return "the loss of an example does not change with α where it was tried"
         if self.character.single:
             return (
                 "precision is the obstacle: part of the loss is computed in single precision or rounded, "
@@ -114,7 +114,9 @@ class Minimisers:
         if character.floored:
             notes.append(f"The loss is flat below α = {character.alpha_min:g}, so the search starts there.")
         if character.capped:
-            notes.append(f"The loss is flat above α = {character.high:g}, so the search ends there.")
+            notes.append(
+                f"The loss is flat or undefined above α = {character.high:g}, so the search ends there."
+            )
         elif character.single:
             notes.append("It rounds too coarsely for its values at any larger α to be trusted.")
         if kinds == self.box.classes:
@@ -142,7 +144,8 @@ class Minimisers:
         key, thorough = weights[order].tobytes(), typical is None
         fit = self._known.get((key, True)) or self._known.get((key, thorough))
         if fit is None:
-            objective = Objective(self.box, self.character, weights, self.symmetry.groups(counts))
+            groups = self.symmetry.groups(counts)
+            objective = Objective(self.box, self.character, weights, groups, self.symmetry.ties_matter)
             if typical is None:
                 fit = find_minimiser(objective)
             else:

@@ -1,5 +1,6 @@
 """A PyTorch loss as the audit takes it. PyTorch itself is imported only when one is made."""
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,13 @@ from leveltwo.simplex import Array
 
 if TYPE_CHECKING:
     from leveltwo.auditing.torch_batches import Batches
+
+_FAR = 27.0  # in log α: about the ends of the search
+_HALVINGS = 56  # enough to find an edge in that span to twelve digits
+
+
+class Unusable(ValueError):
+    """A fault of a PyTorch loss as a whole, and not at one α."""
 
 
 class TorchLoss:
@@ -25,6 +33,32 @@ class TorchLoss:
         if len(point) not in self._by_classes:
             self.batches(point)
         return self._by_classes[len(point)].one(point, y)
+
+    @np.errstate(all="ignore")
+    def bounds(self) -> tuple[float, float]:
+        """The α_k for which there is an input. The inverse of a bounded activation is NaN beyond them."""
+        import torch
+
+        if not callable(inverse := self.inputs):
+            return 1.0 if self.inputs == "evidence" else 0.0, math.inf
+
+        def defined(log_alpha: float) -> bool:
+            try:
+                return not inverse(torch.full((2, 2), math.exp(log_alpha), dtype=torch.float64)).isnan().any()
+            except Exception:  # it may not work on each entry alone. A real fault shows at the first call
+                return True
+
+        def edge(inside: float, outside: float) -> float:
+            for _ in range(_HALVINGS):
+                middle = (inside + outside) / 2
+                inside, outside = (middle, outside) if defined(middle) else (inside, middle)
+            return float(f"{math.exp(inside):.12g}")
+
+        inside = next(filter(defined, np.linspace(1, _FAR, 30)), 1.0)
+        return (
+            0.0 if defined(-_FAR) else edge(inside, -_FAR),
+            math.inf if defined(_FAR) else edge(inside, _FAR),
+        )
 
     def batches(self, alpha: Array) -> "Batches":
         """Find out, near ``alpha``, how the function treats a batch."""
@@ -46,7 +80,8 @@ def from_torch(
         example's loss, or their mean or sum. Bind any other arguments with ``functools.partial``.
     inputs
         What the batch holds: ``"alpha"``; ``"evidence"``, which is α − 1 and sets ``alpha_min`` to 1; or
-        the result of your function of the tensor α, such as ``torch.log`` where α = exp(logits).
+        the result of your function of the tensor α, such as ``torch.log`` where α = exp(logits). The search
+        keeps to where that is not NaN.
     labels
         ``"index"`` for targets of shape (B,), or ``"onehot"`` for (B, K).
 

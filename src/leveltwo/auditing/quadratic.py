@@ -73,9 +73,9 @@ class Quadratic:
 
 
 def directions_at(objective: Objective, x: Array, movable: Mask) -> Array:
-    """The axes. If nothing is held, the largest α that has room is replaced by all those that have room."""
+    """The axes. If nothing is held, the largest α gives way to all those that have room to shrink."""
     directions = np.eye(len(x))
-    roomy = np.minimum(x - objective.lower, objective.upper - x) > 2 * WIDEST
+    roomy = x - objective.lower > 2 * WIDEST
     if movable.all() and roomy.any():
         directions[np.where(roomy, x, -np.inf).argmax()] = roomy
     return directions

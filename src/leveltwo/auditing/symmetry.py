@@ -8,20 +8,24 @@ from leveltwo.simplex import Array
 
 _SCALES = (0.1, 3.0, 3e2, 3e4, 3e6, 3e9)  # the sizes of α at which classes are exchanged
 _DIFFERENT = 30  # times the rounding error
+_TIED = 1e-12  # relative. Sums in another order differ by less
 FEW_GROUPS = 10  # up to this many distinct counts, a data set is fitted as it is
 _LEAST_BINS = 4
 
 
 class Symmetry:
-    """``kinds`` numbers the classes. Two share a number if exchanging them leaves the loss as it is."""
+    """``kinds`` numbers the classes. Two share a number if exchanging them leaves the loss as it is.
+
+    ``ties_matter`` if it still favours one of them where their α are equal, as ``argmax`` does.
+    """
 
     def __init__(self, box: BlackBox, character: Character) -> None:
         self._box, self._character = box, character
         self._labels = np.arange(box.classes)
         self.kinds = np.zeros(box.classes, dtype=np.intp)
+        self.ties_matter = False
         for scale in _SCALES:
-            if 2 * scale < character.high:
-                self.holds_near(trial_point(box.classes, character.low, scale))
+            self.holds_near(trial_point(box.classes, (character.low, character.high), scale))
 
     @property
     def count(self) -> int:
@@ -59,7 +63,12 @@ class Symmetry:
                 if like is None:
                     leaders.append(k)
                 self.kinds[k] = self.count if like is None else self.kinds[like]
-        return bool((self.kinds == before).all())
+        (tied,) = self._box.terms(np.full((1, len(point)), point.max()), self._labels)[:, :-1]
+        first_of_kind = np.unique(self.kinds, return_index=True)[1][self.kinds]
+        uneven = abs(tied - tied[first_of_kind]) > tolerance[:-1] + _TIED * abs(tied)
+        news = bool((self.kinds != before).any() or (uneven.any() and not self.ties_matter))
+        self.ties_matter |= bool(uneven.any())
+        return not news
 
     def groups(self, *keys: Array) -> Labels:
         """Number the classes from 0, alike where they are of one kind and equal in every key."""

@@ -9,26 +9,37 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from leveltwo.auditing.pytorch import Unusable
 from leveltwo.simplex import Array
 
 _COPIES = 2  # one example goes in as a batch of two, since `squeeze` breaks many losses on a batch of one
 _TRIAL = 7  # examples in the batch that shows how the function reduces
 _NARROW = (torch.float32, torch.float16, torch.bfloat16)
-_CASTS = {torch.Tensor.float, torch.Tensor.half, torch.Tensor.bfloat16}
-_CONVERSIONS = {torch.Tensor.to, torch.Tensor.type}
+_CONVERSIONS = {
+    getattr(torch.Tensor, name) for name in ("float", "half", "bfloat16", "to", "type", "type_as")
+}
+_STABLE_INVERSE = "a - 1 + (-(1 - a).expm1()).log()"
 
 
-class _Doubles(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
-    """Answers each request for a narrower type, such as ``x.float()``, with float64."""
+class _Adapter(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
+    """Answers each request for a narrower type, such as ``x.float()``, with float64.
+
+    It also tells ``one_hot`` the number of classes, which a large batch shows and a small one does not.
+    """
+
+    def __init__(self, classes: int) -> None:
+        super().__init__()
+        self._classes = classes
 
     def __torch_function__(self, func: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
-        if func in _CASTS:
-            return args[0].double()
-        if func in _CONVERSIONS:
-            args = [_wider_type(value) for value in args]
         kwargs = kwargs or {}
-        if "dtype" in kwargs:
-            kwargs = {**kwargs, "dtype": _wider_type(kwargs["dtype"])}
+        if func in _CONVERSIONS:
+            result = func(*args, **kwargs)
+            return args[0].to(result.device, torch.float64) if _is_narrow(result) else result
+        if func is torch.nn.functional.one_hot and len(args) == 1:
+            kwargs = {"num_classes": self._classes, **kwargs}
+        if kwargs.get("dtype") in _NARROW:
+            kwargs = {**kwargs, "dtype": torch.float64}
         try:
             return func(*args, **kwargs)
         except RuntimeError:
@@ -39,22 +50,20 @@ class _Doubles(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
             return func(*args[:kept], *map(_wider_tensor, args[kept:]), **wider)
 
 
-def _wider_type(value: Any) -> Any:
-    if value is torch.FloatTensor:
-        return torch.DoubleTensor
-    return torch.float64 if type(value) is torch.dtype and value in _NARROW else value
+def _is_narrow(value: Any) -> bool:
+    return isinstance(value, torch.Tensor) and value.dtype in _NARROW
 
 
 def _wider_tensor(value: Any) -> Any:
-    return value.double() if isinstance(value, torch.Tensor) and value.dtype in _NARROW else value
+    return value.double() if _is_narrow(value) else value
 
 
 @contextmanager
-def _in_float64() -> Iterator[None]:
+def _in_float64(classes: int) -> Iterator[None]:
     before = torch.get_default_dtype()
     torch.set_default_dtype(torch.float64)
     try:
-        with _Doubles():
+        with _Adapter(classes):
             yield
     finally:
         torch.set_default_dtype(before)
@@ -77,9 +86,10 @@ class Batches:
 
     def __init__(self, function: Callable[..., Any], inputs: Any, labels: str, alpha: Array) -> None:
         self._function, self._inputs, self._onehot = function, inputs, labels == "onehot"
+        self._classes = len(alpha)
         size = _TRIAL + (len(alpha) == _TRIAL)  # so that the two axes cannot be confused
         rng = np.random.default_rng(0)
-        alphas, ys = alpha * rng.uniform(1, 2, (size, len(alpha))), np.arange(size) % len(alpha)
+        alphas, ys = alpha * rng.uniform(1, 1.5, (size, len(alpha))), np.arange(size) % len(alpha)
         whole, again = self._numbers(alphas, ys), self._numbers(alphas, ys)
         self.reduction, self._mapped = "each" if len(whole) > 1 else "mean", False
         if self.reduction == "mean":
@@ -92,17 +102,27 @@ class Batches:
         tolerance = (1e-5 if single else 1e-11) * abs(alone).sum()
         expected = {"each": alone, "mean": alone.mean(), "sum": alone.sum()}[self.reduction]
         if abs(whole - expected).max() > tolerance:
-            raise ValueError(
-                "its value on a batch is neither the sum nor the mean of its values on the examples, so it "
-                "is not a loss of one example. Give a term that counts once as the audit's penalty, or audit "
-                "the whole training with audit_learner"
+            raise Unusable(
+                "The loss on a batch is neither the sum nor the mean of its values on the examples. If it "
+                "divides by the sum of class weights, use reduction='none'. If a term counts once for the "
+                "batch, give it as the audit's penalty. Else audit the whole training with audit_learner."
             )
         if self.reduction != "each":
             self._mapped = True
             self._mapped = bool(abs(self.values(alphas, ys) - alone).max() <= tolerance)
 
     def one(self, alpha: Array, y: int) -> float:
-        value = float(self._numbers(np.tile(alpha, (_COPIES, 1)), np.full(_COPIES, y))[0])
+        alphas = np.tile(alpha, (_COPIES, 1))
+        value = float(self._numbers(alphas, np.full(_COPIES, y))[0])
+        if (
+            not np.isfinite(value)
+            and callable(self._inputs)
+            and self._inputs(torch.tensor(alphas)).isposinf().any()
+        ):
+            raise Unusable(
+                f"inputs overflows at alpha={alpha.tolist()}. For α = softplus(z) + 1, write it as "
+                f"lambda a: {_STABLE_INVERSE}."
+            )
         return value / _COPIES if self.reduction == "sum" else value
 
     def values(self, alphas: Array, ys: NDArray[np.intp]) -> Array:
@@ -121,7 +141,7 @@ class Batches:
         try:
             with torch.enable_grad():
                 alpha, targets = self._tensors(alphas, ys)
-                with _in_float64():
+                with _in_float64(self._classes):
                     total = self._run(alpha.requires_grad_(), targets).sum()
                 (gradient,) = torch.autograd.grad(total, alpha)
         except (Exception, SystemExit):
@@ -131,13 +151,18 @@ class Batches:
     def _map(self, alphas: Array, ys: NDArray[np.intp]) -> Array:
         """A mean or a sum hides its terms, so `vmap` gives each example a batch of its own."""
         copies = [torch.stack([part] * _COPIES, dim=1) for part in self._tensors(alphas, ys)]
-        with warnings.catch_warnings(action="ignore"), torch.no_grad(), _in_float64(), _unvalidated():
+        with (
+            warnings.catch_warnings(action="ignore"),
+            torch.no_grad(),
+            _in_float64(self._classes),
+            _unvalidated(),
+        ):
             values = torch.vmap(self._run)(*copies)
         return np.asarray(values.cpu().numpy()[:, 0] / (_COPIES if self.reduction == "sum" else 1))
 
     def _numbers(self, alphas: Array, ys: NDArray[np.intp]) -> Array:
         alpha, targets = self._tensors(alphas, ys)
-        with torch.no_grad(), _in_float64():
+        with torch.no_grad(), _in_float64(self._classes):
             values = self._run(alpha, targets)
         return np.asarray(values.detach().cpu().numpy())
 
@@ -154,13 +179,13 @@ class Batches:
         if isinstance(result, float):
             result = torch.tensor(result)
         if not isinstance(result, torch.Tensor):
-            raise ValueError(
-                f"it returned a {type(result).__name__}; wrap it in a function that returns the tensor that "
-                "you train on"
+            raise Unusable(
+                f"The loss returned a {type(result).__name__}; wrap it in a function that returns the one "
+                "tensor that you train on."
             )
         if result.numel() != 1 and (result.numel() != len(alpha) or len(result) != len(alpha)):
-            raise ValueError(
-                f"it returned shape {tuple(result.shape)} for a batch of shape {tuple(alpha.shape)}; return "
-                "one loss for each example, or their mean or sum"
+            raise Unusable(
+                f"The loss returned shape {tuple(result.shape)} for a batch of shape {tuple(alpha.shape)}; "
+                "return one loss for each example, or their mean or sum."
             )
         return result.double().reshape(-1)

@@ -47,9 +47,16 @@ class Answer(NamedTuple):
     unsure: tuple[Curve, ...] = ()
 
 
+def _number(value: float, digits: int) -> str:
+    if isinstance(value, int):
+        return str(value)
+    text = f"{value:.{digits}g}"
+    return f"{value:.9g}" if text == "1" and value < 1 else text  # a probability near 1 is not 1
+
+
 def vector(values: Sequence[float], digits: int = 3) -> str:
     """A long vector is shortened to its runs, as in (0.7, 0.00303 × 99)."""
-    texts = [str(value) if isinstance(value, int) else f"{value:.{digits}g}" for value in values]
+    texts = [_number(value, digits) for value in values]
     if len(texts) > _LONGEST_VECTOR:
         runs = [(text, len(list(run))) for text, run in groupby(texts)]
         texts = [text if length == 1 else f"{text} × {length}" for text, length in runs]
@@ -121,7 +128,11 @@ def _shrinks(run: list[Curve]) -> Iterator[Answer]:
     known = _known(run)
     for early, late in combinations(known, 2):
         rises = _below(early.information, late.information, 1 - _CHANGE)
-        if rises:
+        # A rare prediction can carry the later figure, and not yet have turned up at the earlier size.
+        behind = not early.exact and early.data_sets < late.data_sets
+        if rises and behind and late.information[1] > _LEEWAY * late.information[0]:
+            yield Answer(INCONCLUSIVE, change("may rise, within sampling error", early, late), (early,))
+        elif rises:
             yield Answer(VIOLATED, change("rises", early, late))
         elif rises is None and late.information[0] > early.information[0]:
             text = change("may rise, within sampling error", early, late)
@@ -209,12 +220,16 @@ def covers(curves: Sequence[Curve]) -> Answer:
                     yield Answer(INCONCLUSIVE, text, (curve,) if error > _LEAST_COVERAGE_ERROR else ())
 
     shares = [share for curve in judged for share, _ in curve.coverage]
-    fine = f"90% intervals hold θ* {min(shares):.0%} to {max(shares):.0%} of the time, within {band}, "
-    return _judge(judged, rule, f"{fine}{_searched(judged)}.")
+    span = " to ".join(dict.fromkeys(f"{share:.0%}" for share in (min(shares), max(shares))))
+    fine = f"90% intervals hold θ* {span} of the time, within {band}, {_searched(judged)}."
+    thetas = {curve.theta for curve in judged}
+    if skipped := dict.fromkeys(vector(curve.theta) for curve in curves if curve.theta not in thetas):
+        fine += f" It was not judged at θ* = {', '.join(skipped)}, where no size has N·min θ* ≥ {ENOUGH}."
+    return _judge(judged, rule, fine)
 
 
 def _why(curve: Curve, share: float) -> str:
-    if curve.kind == "collapse":
+    if curve.kind == "collapse" and share < BAND[0]:
         return f"a collapse leaves it no width, and {_witness(curve)}"
     sampling = (1 - sum(p * p for p in curve.theta)) / curve.n
     cause = "too wide" if share > BAND[1] else "off centre" if curve.miss[0] > 2 * sampling else "too narrow"
