@@ -108,6 +108,20 @@ def test_a_rare_wide_prediction_is_no_rise(seed):
     )
 
 
+@pytest.mark.parametrize(("rise", "verdict"), [(1.09, F), (1.11, V)])
+def test_a_rise_counts_from_ten_per_cent(rise, verdict):
+    strength = {10: 1e4, 100: 1e6, 1000: 1e6 / rise}  # the mutual information is near 1 / (4·strength)
+    report = lt.audit_learner(lambda c, rng: lt.Dirichlet([strength[c.sum()]] * 2), sizes=list(strength))
+    assert report.shrinks.verdict == verdict
+
+
+def test_an_interval_that_stands_still_is_not_judged_from_few_data_sets():
+    (curve,) = lt.audit_learner(
+        lambda c, rng: lt.Dirichlet([5e3, 5e3]), thetas=[0.5, 0.5], sizes=[1e4]
+    ).curves
+    assert curve.coverage[0][0] == 1 and curve.data_sets > 32
+
+
 def test_a_theta_without_coverage_is_named():
     report = lt.audit_learner(LEARNERS["posterior"][0], thetas=[[0.7, 0.3], [0.99999, 0.00001]])
     assert "not judged at θ* = (0.99999, 1e-05)" in report.covers.reason

@@ -198,6 +198,32 @@ def test_a_symmetric_loss_whose_minimum_is_not():
     assert risk(loss, curve.counts, curve.alpha) <= least_risk(loss, [251, 250, 250, 249], 0)[0] + 0.003
 
 
+@pytest.mark.parametrize(("classes", "cap"), [(3, 3.6), (10, 4.7)])
+def test_a_clipped_loss_gives_up_a_rare_class(classes, cap):
+    def loss(alpha, y):
+        return min(expected_log(alpha, y), cap)
+
+    theta = lopsided(0.2 / classes, classes)
+    report = lt.audit(loss, penalty=lambda a: -h(a), classes=classes, thetas=theta, sizes=[1e4, 1e5])
+    curve = report.curves[-1]
+    assert risk(loss, curve.counts, curve.alpha) < risk(loss, curve.counts, 1 + np.array(curve.counts)) - 1e-3
+    assert curve.alpha[0] == approx(1, rel=1e-3) and verdicts(report)[1:] == (V, V)
+
+
+@pytest.mark.parametrize("threshold", [0.68, 0.7, 0.72, 0.75])
+def test_a_hinge_is_not_taken_for_rounding(threshold):
+    def penalty(alpha):
+        return max(0, alpha.max() / alpha.sum() - threshold)
+
+    report = lt.audit(lambda a, y: expected_log(a, y) - 0.01 * h(a), penalty=penalty, thetas=COIN, sizes=[10])
+    assert report.alpha_range == (0, 1e12)
+
+
+def test_half_precision_gives_no_finding():
+    report = lt.audit(lambda a, y: np.float16(min(sensoy(a, y, weight=0.001), 6e4)), alpha_min=1, thetas=COIN)
+    assert verdicts(report) == (U, U, U) and "precision is the obstacle" in report.shrinks.reason
+
+
 def test_past_the_limit_there_is_no_verdict():
     report = lt.audit(lambda a, y: (1 + y) * expected_log(a, y), penalty=lambda a: -h(a), classes=25)
     assert verdicts(report) == (U, U, U) and "25 different ways" in report.shrinks.reason

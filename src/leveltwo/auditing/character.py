@@ -18,6 +18,7 @@ _HALVINGS = 48  # enough to find the edge of a flat range to 1e-12
 # The lengths, in log α, of a run of values whose scatter shows rounding. Over the first, float64 changes
 # and float32 does not. Over the second, both do. Half precision needs the third.
 _DOUBLE_ONLY, _SINGLE_TOO, _HALF_TOO = 1e-11, 1e-4, 0.05
+_LONG = 0.3  # in log α: a move to which any loss responds
 _COARSER = 1000  # scatter this many times float64's comes from a narrower type
 _RUN = np.array([0, 0.103, 0.229, 0.397, 0.521, 0.677, 0.859, 1])  # uneven, so rounding has no pattern
 _BEYOND_CUBIC = np.linalg.svd(np.vander(_RUN, 4))[0][:, 4:].T  # what is left when a cubic is taken out
@@ -77,13 +78,12 @@ def examine(box: BlackBox, bounds: tuple[float, float]) -> Character:
     direction = np.random.default_rng(1).uniform(0.2, 1, box.classes) * (-1.0) ** np.arange(box.classes)
     response, run, single = 0.0, _SINGLE_TOO, False
     for alpha in points:
-        moves = np.outer([0, _SINGLE_TOO, 0.3], direction)
-        here, near, far = box.terms(alpha * np.exp(moves), labels)
+        here, far = box.terms(alpha * np.exp(np.outer([0, _LONG], direction)), labels)
         response = max(response, abs(far - here)[:-1].max())
         fine, coarse = (scatter(box, alpha, n * direction, labels) for n in (_DOUBLE_ONLY, _SINGLE_TOO))
         single |= bool((coarse > _COARSER * fine).any())
-        if alpha is points[0] and _frozen(here, near, far):
-            run, single = _HALF_TOO, True
+    if _is_a_staircase(box, points[0], direction, labels):
+        run, single = _HALF_TOO, True
     first, second = (box.terms(np.array(points), labels) for _ in range(2))
 
     most = MOST_IN_SINGLE if single else MOST
@@ -105,9 +105,12 @@ def examine(box: BlackBox, bounds: tuple[float, float]) -> Character:
     )
 
 
-def _frozen(here: Array, near: Array, far: Array) -> bool:
-    """Whether a term moves by a good share of its size over a long step, and not at all over a short one."""
-    return bool(((near == here) & (abs(far - here) > 1e-4 * abs(here))).any())
+def _is_a_staircase(box: BlackBox, alpha: Array, direction: Array, labels: Labels) -> bool:
+    """Whether a term takes many values along a long run, and is level at nearly each. A hinge is not."""
+    steps = alpha * np.exp(np.outer(_LONG * _RUN, direction))
+    terms, beside = box.terms(steps, labels), box.terms(steps * np.exp(_SINGLE_TOO / 10 * direction), labels)
+    level, moving = (terms == beside).sum(axis=0), (np.diff(terms, axis=0) != 0).sum(axis=0)
+    return bool(((level >= len(_RUN) - 1) & (moving >= len(_RUN) // 2)).any())
 
 
 def _flat_until(box: BlackBox, end: float, other_end: float) -> float:

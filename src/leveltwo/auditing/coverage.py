@@ -21,6 +21,7 @@ _RESAMPLES = 60
 _NOT_NORMAL = 0.04  # over the count's deviation: the error of a normal law for whole, slightly skewed counts
 _DENSITY = 0.103  # of the standard normal law, at the ends of its central 90%
 _PATTERN = 1.5  # standard errors. A false alarm only costs data sets, so the test is quick to raise one
+_STILL, _WITHIN_REACH = 0.5, 10  # a slope, and a distance in deviations
 _TINY = 1e-30
 
 
@@ -60,7 +61,10 @@ def coverage(predictions: Predictions, theta: Array, n: int) -> tuple[tuple[floa
     # Von Neumann's test: a pattern makes neighbours more alike than the scatter allows.
     pattern = (jitter < (1 - _PATTERN / np.sqrt(size)) * scatter).any(axis=0)
     pattern |= abs(sliced - whole) > 2 * _PATTERN * sliced_error
-    error = np.hypot(np.where(pattern, sliced_error, whole_error), _NOT_NORMAL / (n * deviation))
+    # An interval that stands still may start to move in a slice that was not drawn.
+    still = ((abs(line.slope) < _STILL) & (abs(line.rest.mean(axis=0)) < _WITHIN_REACH)).any(axis=0)
+    error = np.maximum(np.where(pattern, sliced_error, whole_error), still / size)
+    error = np.hypot(error, _NOT_NORMAL / (n * deviation))
     return tuple(zip(np.where(pattern, sliced, whole).tolist(), error.tolist(), strict=True))
 
 

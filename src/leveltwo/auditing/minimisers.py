@@ -129,7 +129,7 @@ class Minimisers:
             )
         if self.pooled:
             notes.append("Where many counts differed, near ones were replaced by their mean.")
-        return " ".join(notes)
+        return " ".join([*notes, "A second, narrow minimum can be missed."])
 
     def _reported(self, alpha: Array) -> Array:
         least = self.character.alpha_min

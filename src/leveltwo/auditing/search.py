@@ -6,7 +6,7 @@ of the profile, not a stopping rule.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -22,6 +22,7 @@ _SHARP = 0.03  # the most blur that a minimiser may have
 _FLAT = 1e-9  # of the objective's response to the mean. Ties as close as this are the loss, and not noise
 _PLATEAU = 3  # grid points
 _MOVES = (0.05, 1.0)  # in log α: the moves that test a minimiser
+_GIVEN_UP = (1.0, 0.01)  # the α of a class that a loss has given up on
 _ESCAPES = 4  # how often a lower point may turn up before the search gives up
 
 Kind = Literal["found", "collapse", "free", "unresolved"]
@@ -31,13 +32,15 @@ Kind = Literal["found", "collapse", "free", "unresolved"]
 class Minimiser:
     """``alpha`` is the minimiser. For the other kinds it is the widest Dirichlet that ties for the best.
 
-    If the search is not ``settled``, it is only where the search ended.
+    If the search is not ``settled``, it is only where the search ended. It ``escaped`` if the first minimum
+    was beaten, so that the loss has several.
     """
 
     kind: Kind
     alpha: Array
     noise: float
     settled: bool = True
+    escaped: bool = False
 
 
 def find_minimiser(
@@ -53,10 +56,13 @@ def find_minimiser(
         objective, x = lower
         point = descend(objective, [x])
         result = _found(objective, point) or _survey(objective, _grid(objective), point.x)
+        result = replace(result, escaped=True)
     return Minimiser("unresolved", result.alpha, result.noise, settled=False)
 
 
 def _from_near(objective: Objective, near: Minimiser, shift: Array) -> Minimiser | None:
+    if near.escaped:
+        return None
     starts = [objective.place(near.alpha * shift), objective.place(near.alpha)]
     if near.kind == "found":
         return _found(objective, descend(objective, starts, noise=near.noise))
@@ -156,22 +162,34 @@ def _lower_nearby(objective: Objective, result: Minimiser, thorough: bool) -> tu
     leaves out, since the loss treats all such pairs alike.
     """
     trials = []
-    if thorough and result.kind == "found":
-        axes = np.vstack([np.eye(len(objective.sizes)), np.ones(len(objective.sizes))])
-        trials.append((objective, np.vstack([sign * size * axes for size in _MOVES for sign in (1, -1)])))
+    if thorough:
+        x, axes = objective.place(result.alpha), np.eye(len(objective.sizes))
+        # Along α0, a result of any other kind is known to be no strict minimum.
+        near = np.vstack([axes, axes.sum(axis=0)]) if result.kind == "found" else axes[:0]
+        points = [x + sign * size * near for size in _MOVES for sign in (1, -1)]
+        trials.append((objective, np.vstack([*points, *(_jumps(objective, x, g) for g in range(len(x)))])))
     for group in np.flatnonzero(objective.sizes > 1):
         pair = np.flatnonzero(objective.groups == group)[:2]
         finer = objective.split(*pair)
-        up, down = np.eye(len(finer.sizes))[finer.groups[pair]]
-        trials.append((finer, np.outer(_MOVES if thorough else _MOVES[:1], up - down)))
+        x, (up, down) = finer.place(result.alpha), np.eye(len(finer.sizes))[finer.groups[pair]]
+        apart = x + np.outer(_MOVES if thorough else _MOVES[:1], up - down)
+        trials.append(
+            (finer, np.vstack([apart, _jumps(finer, x, finer.groups[pair[0]])]) if thorough else apart)
+        )
     if not trials:
         return None
     value = objective(objective.place(result.alpha))
     margin = max(2 * SIGNIFICANT * result.noise, _FLAT * objective.response)
-    for trial, moves in trials:
-        points = trial.inside(trial.place(result.alpha) + moves)
-        values = trial.values(points)
-        lowest = points[values.argmin()]
+    for trial, tried in trials:
+        values = trial.values(tried)
+        lowest = trial.inside(tried[values.argmin()])
         if values.min() < value - margin and values.min() < value - SIGNIFICANT * trial.noise(lowest):
             return trial, lowest
     return None
+
+
+def _jumps(objective: Objective, x: Array, group: int) -> Array:
+    """Toward other basins: the group is given up, as under a clipped loss, or it takes most of the mean."""
+    points = np.tile(x, (len(_GIVEN_UP) + 1, 1))
+    points[:, group] = np.log([*_GIVEN_UP, 10 * objective.alpha(x).sum()])
+    return points

@@ -92,8 +92,8 @@ def _judge(curves: Sequence[Curve], rule: Callable[[list[Curve]], Iterator[Answe
         run, found = list(group), []
         if free := [curve for curve in run if curve.kind == "free"]:
             text = (
-                f"the loss leaves α0 free: {_witness(free[-1])} and larger multiples of it the same value, "
-                "so the width is whatever an optimiser happens to stop at"
+                f"the loss leaves α0 free: {_witness(free[-1])} and other multiples of it the same value "
+                "to within rounding, so the width is whatever an optimiser happens to stop at"
             )
             found.append(Answer(VIOLATED, text))
         if lost := [curve for curve in run if curve.kind == "unresolved"]:
@@ -127,7 +127,7 @@ def _shrinks(run: list[Curve]) -> Iterator[Answer]:
 
     known = _known(run)
     for early, late in combinations(known, 2):
-        rises = _below(early.information, late.information, 1 - _CHANGE)
+        rises = _below(early.information, late.information, 1 / (1 + _CHANGE))
         # A rare prediction can carry the later figure, and not yet have turned up at the earlier size.
         behind = not early.exact and early.data_sets < late.data_sets
         if rises and behind and late.information[1] > _LEEWAY * late.information[0]:
