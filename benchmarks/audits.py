@@ -1,6 +1,5 @@
 """Default audits of Sensoy et al.'s loss, against plain L-BFGS-B on all K parameters."""
 
-from collections.abc import Callable
 from time import perf_counter
 from typing import Any
 
@@ -39,40 +38,46 @@ def with_an_assertion(evidence: Any, onehot: Any) -> Any:
     return loss
 
 
-def one_plain_fit(classes: int) -> None:
+LOSSES = {"NumPy": in_numpy, "PyTorch": in_torch, "PyTorch, with an assertion": with_an_assertion}
+
+
+def one_plain_fit(classes: int) -> float:
     frequencies = np.array([0.7, *[0.3 / (classes - 1)] * (classes - 1)])
 
     def risk(x: Array) -> float:
         return frequencies @ [in_numpy(np.exp(x), y) for y in range(classes)]
 
-    minimize(risk, np.log(1 + 10 * frequencies), method="L-BFGS-B", bounds=[(0, 20)] * classes)
-
-
-def timed(function: Callable[..., Any], *args: Any, **options: Any) -> tuple[Any, float]:
     began = perf_counter()
-    return function(*args, **options), perf_counter() - began
+    minimize(risk, np.log(1 + 10 * frequencies), method="L-BFGS-B", bounds=[(0, 20)] * classes)
+    return perf_counter() - began
+
+
+def one(name: str, classes: int, plain: float, size: int | None = None) -> dict[str, Any]:
+    spent: list[float] = []
+
+    def timed(*args: Any) -> Any:
+        began = perf_counter()
+        value = LOSSES[name](*args)
+        spent.append(perf_counter() - began)
+        return value
+
+    loss = timed if name == "NumPy" else lt.from_torch(timed, inputs="evidence", labels="onehot")
+    began = perf_counter()
+    report = lt.audit(loss, alpha_min=1, classes=classes, sizes=[size] if size else None)
+    seconds, data_sets = perf_counter() - began, sum(curve.data_sets for curve in report.curves)
+    return {
+        "loss": name,
+        "classes": classes,
+        "sizes": f"{size:,} only" if size else "default",
+        "calls": len(spent),
+        "seconds": seconds,
+        "seconds_in_loss": sum(spent),
+        "ratio": seconds / (data_sets * plain),
+    }
 
 
 def run() -> list[dict[str, Any]]:
-    losses = {
-        "NumPy": in_numpy,
-        "PyTorch": lt.from_torch(in_torch, inputs="evidence", labels="onehot"),
-        "PyTorch, with an assertion": lt.from_torch(with_an_assertion, inputs="evidence", labels="onehot"),
-    }
-    lt.audit(losses["PyTorch"], sizes=[1000])  # loads the libraries
-    rows = []
-    for classes in (2, 10, 100):
-        _, plain = timed(one_plain_fit, classes)
-        for name, loss in losses.items():
-            report, seconds = timed(lt.audit, loss, alpha_min=1, classes=classes)
-            data_sets = sum(curve.data_sets for curve in report.curves)
-            rows.append(
-                {
-                    "loss": name,
-                    "classes": classes,
-                    "data_sets": data_sets,
-                    "seconds": seconds,
-                    "ratio": seconds / (data_sets * plain),
-                }
-            )
-    return rows
+    one("PyTorch", 2, one_plain_fit(2), 1000)  # loads the libraries
+    plain = {classes: one_plain_fit(classes) for classes in (2, 10, 100)}
+    rows = [one(name, classes, seconds) for classes, seconds in plain.items() for name in LOSSES]
+    return rows + [one("NumPy", 2, plain[2], size) for size in (1_000, 1_000_000)]
