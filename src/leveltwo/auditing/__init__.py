@@ -123,8 +123,10 @@ def audit_learner(
     learn
         ``learn(counts, rng)`` gets an integer array of shape (K,) and a NumPy ``Generator``. It returns a
         level-2 distribution, or an ensemble's probabilities as an array of shape (members, K).
-    classes, thetas, sizes, rng, progress
-        As for `audit`. ``rng`` also seeds the learner's generator.
+    classes, thetas, sizes, progress
+        As for `audit`.
+    rng
+        Seeds the data sets and the learner's generator.
 
     Examples
     --------
@@ -132,6 +134,7 @@ def audit_learner(
     >>> def bootstrap(counts, rng):
     ...     n = counts.sum()
     ...     return rng.multinomial(n, counts / n, size=200) / n
+    ...
     >>> lt.audit_learner(bootstrap).passed
     True
     """

@@ -91,7 +91,9 @@ def from_torch(
     >>> import leveltwo as lt
     >>> def my_loss(evidence, y):
     ...     alpha = torch.relu(evidence) + 1
-    ...     return (y * (alpha.sum(1, keepdim=True).digamma() - alpha.digamma())).sum(1).mean()
+    ...     log_theta = alpha.digamma() - alpha.sum(1, keepdim=True).digamma()
+    ...     return -(y * log_theta).sum(1).mean()
+    ...
     >>> loss = lt.from_torch(my_loss, inputs="evidence", labels="onehot")
     >>> lt.audit(loss, thetas=[0.7, 0.3]).passed
     False

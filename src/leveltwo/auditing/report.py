@@ -77,6 +77,7 @@ class Report:
         >>> import leveltwo as lt
         >>> def my_posterior(counts, rng):
         ...     return lt.Dirichlet(1 + counts)
+        ...
         >>> print(lt.audit_learner(my_posterior).to_latex())
         my\_posterior & -- & -- & 2 & no violation found & no violation found & no violation found \\
         """
