@@ -41,8 +41,9 @@ class Character:
         Whether part of it is computed in less than double precision, and whether its value varies.
     run
         The length of a run that shows its rounding.
-    gradients
-        Whether PyTorch's gradient is that of its value.
+    gradients, has_slopes
+        Whether PyTorch's gradient is that of its value, and whether that is the whole objective's. A penalty
+        has no gradient.
     """
 
     alpha_min: float
@@ -55,6 +56,7 @@ class Character:
     random: bool
     run: float
     gradients: bool
+    has_slopes: bool
 
 
 def scatter(box: BlackBox, alpha: Array, direction: Array, labels: Labels) -> Array:
@@ -91,6 +93,7 @@ def examine(box: BlackBox, bounds: tuple[float, float]) -> Character:
     top = min(most, alpha_max * (1 - 1e-9))
     low, high = _flat_until(box, least, top), _flat_until(box, top, least)
     floored = low > max(1.001 * least, _LEAST_FLOOR)
+    gradients = _has_gradients(box, points, direction, labels)
     return Character(
         alpha_min=float(f"{low:.6g}") if floored else alpha_min,
         low=low,
@@ -101,7 +104,8 @@ def examine(box: BlackBox, bounds: tuple[float, float]) -> Character:
         single=single,
         random=not np.array_equal(first, second),
         run=run,
-        gradients=_has_gradients(box, points, direction, labels),
+        gradients=gradients,
+        has_slopes=gradients and box.penalty is None,
     )
 
 

@@ -40,7 +40,7 @@ class Minimisers:
         return len(self._known)
 
     def _too_many(self, parameters: int) -> bool:
-        return parameters > MOST_GROUPS and not (self.character.gradients and self.box.penalty is None)
+        return parameters > MOST_GROUPS and not self.character.has_slopes
 
     def check_size(self, theta: Array) -> None:
         parameters = self.symmetry.groups(theta).max() + 1

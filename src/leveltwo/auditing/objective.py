@@ -30,7 +30,6 @@ class Objective:
         self.upper = np.full(len(self.sizes), np.log(character.high))
         self.lower[self.lead] = np.log(max(character.low, LEAST_LEAD))
         self.response = float(character.response * counts.sum())
-        self.has_slopes = character.gradients and box.penalty is None
 
     def alpha(self, x: Array) -> Array:
         return np.asarray(np.exp(x)[..., self.groups])

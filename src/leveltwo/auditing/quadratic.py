@@ -94,7 +94,9 @@ def measure(
     directions = directions_at(objective, x, movable)[movable]
     steps = (objective.inward(x) * widths)[movable]  # signed, so that they stay inside
     room = np.minimum(x - objective.lower, objective.upper - x)[movable]
-    from_gradients = _from_gradients(objective, x, directions, steps) if objective.has_slopes else None
+    from_gradients = (
+        _from_gradients(objective, x, directions, steps) if objective.character.has_slopes else None
+    )
     slope, curvature = from_gradients or _from_values(objective, x, value, directions, steps, room)
     kept = ~((room < _AT_BOUND) & (slope * steps > _DIFFERENCE_ERROR * noise))
     free = movable.copy()

@@ -3,7 +3,7 @@
 import numpy as np
 
 from leveltwo.auditing.blackbox import BlackBox, Labels
-from leveltwo.auditing.character import Character, scatter, trial_point
+from leveltwo.auditing.character import EPSILON, Character, scatter, trial_point
 from leveltwo.simplex import Array
 
 _SCALES = (0.1, 3.0, 3e2, 3e4, 3e6, 3e9)  # the sizes of α at which classes are exchanged
@@ -41,7 +41,7 @@ class Symmetry:
         some = np.array([point.argmin(), point.argmax()])
         noise = scatter(self._box, point, character.run * inward, some)
         errors = np.append(np.full(len(point), noise[:-1].max()), noise[-1])
-        tolerance = _DIFFERENT * np.maximum(errors, np.finfo(float).eps * abs(terms))
+        tolerance = _DIFFERENT * np.maximum(errors, EPSILON * abs(terms))
 
         def unchanged(cycle: Labels, labels: Labels) -> bool:
             source = self._labels.copy()

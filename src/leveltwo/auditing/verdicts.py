@@ -66,12 +66,18 @@ def vector(values: Sequence[float], digits: int = 3) -> str:
 
 
 def _witness(curve: Curve) -> str:
-    prediction = f"α = {vector(curve.alpha, 4)}"
-    if curve.kind == "collapse" or not curve.alpha:
-        prediction = (
-            f"{'a Dirac measure at' if curve.kind == 'collapse' else 'the mean'} {vector(curve.mean)}"
-        )
+    if curve.kind == "collapse":
+        prediction = f"a Dirac measure at {vector(curve.mean)}"
+    elif curve.alpha:
+        prediction = f"α = {vector(curve.alpha, 4)}"
+    else:
+        prediction = f"the mean {vector(curve.mean)}"
     return f"counts {vector(curve.counts)} give {prediction}"
+
+
+def _frequencies_miss(curve: Curve) -> float:
+    """Expected ‖f − θ*‖²: the part of a miss that sampling alone explains."""
+    return (1 - sum(p * p for p in curve.theta)) / curve.n
 
 
 def _below(new: tuple[float, float], old: tuple[float, float], factor: float) -> bool | None:
@@ -188,8 +194,7 @@ def _concentrates(run: list[Curve]) -> Iterator[Answer]:
         else:
             yield Answer(INCONCLUSIVE, f"its {what} falls too slowly to tell ({figures}); try larger sizes")
     # A small bias can hide in a distance that sampling error still dominates.
-    sampling = (1 - sum(p * p for p in new.theta)) / new.n
-    biased = new.bias[0] > max(2 * _ERRORS * new.bias[1], _LEAST_BIAS * sampling)
+    biased = new.bias[0] > max(2 * _ERRORS * new.bias[1], _LEAST_BIAS * _frequencies_miss(new))
     if biased and _below(new.bias, old.bias, 1 - _CHANGE) is False:
         yield Answer(
             VIOLATED,
@@ -231,6 +236,10 @@ def covers(curves: Sequence[Curve]) -> Answer:
 def _why(curve: Curve, share: float) -> str:
     if curve.kind == "collapse" and share < BAND[0]:
         return f"a collapse leaves it no width, and {_witness(curve)}"
-    sampling = (1 - sum(p * p for p in curve.theta)) / curve.n
-    cause = "too wide" if share > BAND[1] else "off centre" if curve.miss[0] > 2 * sampling else "too narrow"
+    if share > BAND[1]:
+        cause = "too wide"
+    elif curve.miss[0] > 2 * _frequencies_miss(curve):
+        cause = "off centre"
+    else:
+        cause = "too narrow"
     return f"it is {cause}, and {_witness(curve)}"
