@@ -14,7 +14,7 @@ from leveltwo.simplex import Array
 
 def baseline(counts: Array, lam: float, rng: np.random.Generator) -> tuple[float, float]:
     """Seconds and KL for the best of three random starts. It gets our objective on our cheapest rule."""
-    f, temperature = np.sort(counts / counts.sum()), lam / counts.sum()
+    f, temperature = np.sort(counts / counts.sum())[None], np.array([lam / counts.sum()])
     began, results = perf_counter(), []
     for _ in range(3):
         alpha = (1 + f / temperature) * np.exp(rng.normal(0, 0.5, (2, 3)))
@@ -29,7 +29,7 @@ def baseline(counts: Array, lam: float, rng: np.random.Generator) -> tuple[float
     # Judged on a fine rule, as ours is, but off the clock.
     with np.errstate(all="ignore"):
         best = np.nanmin(mixture.free_energy(np.array([r.x for r in results]), f, temperature, 160))
-    return seconds, float(best + lt.Gibbs(f, temperature=temperature)._rule[2])
+    return seconds, float(best + lt.Gibbs(f[0], temperature=temperature[0]).quadrature().log_normaliser)
 
 
 def run() -> list[dict[str, float]]:
@@ -45,6 +45,7 @@ def run() -> list[dict[str, float]]:
         for (lam, n), data in cases.items():
             rows = []
             for counts in data:
+                mixture._remembered.clear()  # or a fit that recurs would take no time
                 began = perf_counter()
                 fit = lt.minimise(counts, lt.brier, lam=lam, reduction="sum", family="mixture")
                 rows.append((perf_counter() - began, fit.gap / lam, *baseline(counts, lam, rng)))

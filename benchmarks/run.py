@@ -1,4 +1,4 @@
-"""Rewrites record.json: python benchmarks/run.py [fits] [losses] [measures] [audits]"""
+"""Rewrites record.json: python benchmarks/run.py [fits] [losses] [measures] [files] [audits] [builds]"""
 
 import json
 import os
@@ -7,6 +7,8 @@ import sys
 from pathlib import Path
 
 import audits
+import builds
+import files
 import fits
 import losses
 import measures
@@ -15,7 +17,14 @@ import scipy
 
 from leveltwo.files.output import replacing
 
-PARTS = {"fits": fits.run, "losses": losses.run, "measures": measures.run, "audits": audits.run}
+PARTS = {
+    "fits": fits.run,
+    "losses": losses.run,
+    "measures": measures.run,
+    "files": files.run,
+    "audits": audits.run,
+    "builds": builds.run,
+}
 
 
 def machine() -> str:

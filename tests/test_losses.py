@@ -8,6 +8,7 @@ from scipy import integrate, stats
 from scipy.special import betainc, digamma
 
 import leveltwo as lt
+from leveltwo.distributions import averages
 from leveltwo.losses import BUILT_IN, as_loss
 
 ALPHAS = [(3, 2), (0.05, 0.3), (7e5, 3e5), (5, 3, 2), (0.2, 40, 1), (4e5, 3e5, 3e5)]
@@ -48,6 +49,20 @@ def test_many_classes_and_batches():
 
 def test_a_divergent_expectation_is_infinite():
     assert lt.expected_loss(lt.Dirichlet([3, 1, 0.5]), lambda t: 1 / t) == approx([1.75, np.inf, np.inf])
+
+
+@pytest.mark.parametrize("alpha", [(3, 2), (5, 3, 2, 1)])
+def test_an_integral_across_a_pole_says_that_it_did_not_settle(alpha):
+    with pytest.warns(RuntimeWarning, match="did not settle"):
+        lt.expected_loss(lt.Dirichlet(alpha), lambda t: 1 / abs(t - 0.4321 + 1e-20))  # between two floats
+
+
+@pytest.mark.parametrize(("classes", "warns"), [(2, True), (3, True), (4, False)])
+def test_an_error_of_a_thousandth_is_allowed_only_beyond_three_classes(monkeypatch, recwarn, classes, warns):
+    # The docstring promises about 1e-9 for two or three classes, and as little as 1e-2 for more.
+    monkeypatch.setattr(averages, "under_dirichlet", lambda *_: (np.ones(classes), np.full(classes, 1e-3)))
+    lt.expected_loss(lt.Dirichlet(np.ones(classes)), np.sqrt)
+    assert any("did not settle" in str(warning.message) for warning in recwarn) == warns
 
 
 def raises_beyond_half(theta):

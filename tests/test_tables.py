@@ -29,6 +29,16 @@ def test_a_control_character_is_spelt_out():
     assert cell("a\x00") == "a<span>&#92;</span>x00"
 
 
+@pytest.mark.parametrize(("number", "shown"), [(-0.0001, "0.000"), (-0.25, "−0.250"), (12345, "12,345")])
+def test_numbers(number, shown):
+    assert cell(number) == shown
+
+
+def test_a_verdict_is_a_badge_only_in_a_column_of_verdicts():
+    row = table(pd.DataFrame({"word": ["close"], "verdict": ["close"]})).splitlines()[-1]
+    assert row.startswith('| close | <b class="verdict')
+
+
 def test_a_missing_value_and_an_index_named_as_a_column():
     frame = pd.DataFrame({"a": [pd.NA]}, pd.Index(["x"], name="a"))
     assert table(frame).splitlines()[::2] == ["| a | a |", "| x | &#60;NA&#62; |"]

@@ -1,14 +1,16 @@
 """The command line. Each command imports what it needs, so that none waits for the others' libraries."""
 
 import argparse
+import atexit
 import contextlib
+import gc
 import io
 import json
 import os
 import re
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
@@ -31,14 +33,12 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=metadata.version("leveltwo"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(run: Any) -> Any:
-        sub = commands.add_parser(
-            run.__name__[1:], help=run.__doc__, description=run.__doc__, allow_abbrev=False
-        )
+    def command(name: str, run: Callable[[argparse.Namespace], int]) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=run.__doc__, description=run.__doc__, allow_abbrev=False)
         sub.set_defaults(run=run)
         return sub
 
-    add = command(_build).add_argument
+    add = command("build", _build).add_argument
     add(
         "--out",
         type=Path,
@@ -56,26 +56,34 @@ def _parser() -> argparse.ArgumentParser:
         help="set a parameter; VALUE is YAML",
     )
 
-    add = command(_table).add_argument
+    add = command("table", _table).add_argument
     add("--seed", type=int, default=0, help="default: 0")
     add("--runs", type=int, default=10, help="data sets for each cell (default: 10)")
     add("--format", choices=("text", "csv", "latex"), default="text")
 
-    command(_verify).add_argument("--format", choices=("text", "json"), default="text")
+    command("verify", _verify).add_argument("--format", choices=("text", "json"), default="text")
 
-    add = (measure := command(_measure)).add_argument
-    add("file", type=Path, metavar="FILE", help=".npy, .npz, CSV or TSV")
+    measure = command("measure", _measure)
+    add = measure.add_argument
+    add("files", nargs="+", type=Path, metavar="FILE", help=".npy, .npz, CSV or TSV; or one for each member")
     add("--axes", help="what an array's axes are, such as points,members,classes")
     add("--key", help="which array of an .npz")
+    add("--columns", metavar="A,B,C", help="the columns that are classes; FIRST..LAST stands for a run")
+    add(
+        "--binary", action="store_true", help="each value is a yes/no probability or logit, as from a sigmoid"
+    )
     kind = measure.add_mutually_exclusive_group()
     kind.add_argument("--logits", action="store_true", help="the values are logits")
     kind.add_argument(
         "--alphas", action="store_true", help="the values are Dirichlet parameters, one row a point"
     )
+    kind.add_argument(
+        "--evidence", action="store_true", help="the values are evidence or vote counts, so α is 1 more"
+    )
     add("--base", type=float, help="2 for bits (default: nats)")
     add("-o", "--output", type=Path, metavar="OUT", help="write here, not to standard output")
 
-    add = command(_audit).add_argument
+    add = command("audit", _audit).add_argument
     add("loss", metavar="FILE.py:FUNCTION", help="a function loss(alpha, y); the file is run")
     add("--penalty", metavar="NAME", help="a function penalty(alpha) in the same file")
     add("--alpha-min", type=float, metavar="A", help="the least α that the network can output")
@@ -106,19 +114,24 @@ def main(argv: Sequence[str] | None = None) -> int:
         return code
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        return 141  # as a shell reports SIGPIPE
     except OSError as error:
         _notify(f"{error.filename}: {error.strerror}." if error.filename else str(error))
         return 2
     except ValueError as error:
         _notify(str(error))
         return 2
+    except (MemoryError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and "can't start new thread" not in str(error):
+            raise
+        _notify("Ran out of memory. Split the input, or save predictions as .npy, which is read in pieces.")
+        return 2
     except ModuleNotFoundError as error:
         _notify(f"This command needs {error.name}; install leveltwo with its dependencies: pip install .")
         return 2
     except KeyboardInterrupt:
         _notify("Interrupted. Earlier output is as it was.")
-        return 130
+        return 130  # as a shell reports SIGINT
 
 
 def _notify(message: str) -> None:
@@ -193,14 +206,18 @@ def _measure(args: argparse.Namespace) -> int:
     """Write each point's total, aleatoric and epistemic uncertainty as CSV."""
     from leveltwo.files import measure_file, output
 
+    atexit.register(gc.freeze)  # or Python searches all that pandas imported for garbage as it exits
     if args.output:
-        output.check_target(args.output, args.file)
+        output.check_target(args.output, *args.files)
     table = measure_file(
-        args.file,
+        args.files,
         axes=args.axes,
         key=args.key,
+        columns=args.columns,
         logits=args.logits,
         alphas=args.alphas,
+        evidence=args.evidence,
+        binary=args.binary,
         base=args.base,
         notify=_notify,
     )
@@ -235,9 +252,8 @@ def _audit(args: argparse.Namespace) -> int:
             audit_figure(report).savefig(draft, format=args.plot.suffix[1:].lower(), dpi=200)
     if report.passed:
         return 0
-    return (
-        1 if VIOLATED in (report.shrinks.verdict, report.concentrates.verdict, report.covers.verdict) else 3
-    )
+    verdicts = (report.shrinks.verdict, report.concentrates.verdict, report.covers.verdict)
+    return 1 if VIOLATED in verdicts else 3
 
 
 def _run_audit(file: Path, name: str, args: argparse.Namespace) -> Report:

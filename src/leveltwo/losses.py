@@ -44,7 +44,7 @@ def log_loss(theta: ArrayLike) -> Array:
     >>> lt.log_loss([1, 0])
     array([ 0., inf])
     """
-    return Dirac(theta)._log_loss()
+    return Dirac(theta).expected_log_loss()
 
 
 def spherical(theta: ArrayLike) -> Array:
@@ -169,7 +169,7 @@ _RECORDS = (
         "log-loss",
         "log_loss",
         strictly_proper=True,
-        expectation=lambda q: q._log_loss(),
+        expectation=lambda q: q.expected_log_loss(),
         lipschitz=lambda points: 1 / points.min() if points.min() > 0 else np.inf,
         gibbs="dirichlet",
     ),
@@ -207,7 +207,7 @@ def expectation(q: Distribution, record: Record) -> tuple[Array, Array]:
     The error of a closed form is given as 0, and so is that of an infinite expectation.
     """
     if record.expectation is None:
-        return q._average(record)
+        return q.average(record)
     values = record.expectation(q)
     return values, np.zeros(values.shape)
 
@@ -225,7 +225,8 @@ def expected_loss(q: Distribution, loss: Loss | str) -> Array:
       like, and holds about 1e-4 for another smooth loss and 1e-2 for one that jumps.
 
     An expectation that diverges at the boundary is infinite. If the integral does not settle, as at a pole
-    inside the simplex, a `RuntimeWarning` gives the estimated error.
+    inside the simplex, a `RuntimeWarning` gives the estimated error. If a node of the rule lands on such a
+    pole, where the loss is +inf, the result is infinite even if the pole is integrable.
 
     Parameters
     ----------

@@ -6,6 +6,11 @@ from pathlib import Path
 from typing import Any
 
 
+def names_a_function(value: object) -> bool:
+    """Whether it has the form FILE.py:FUNCTION."""
+    return isinstance(value, str) and ".py:" in value
+
+
 def functions_in(path: Path, *names: str | None) -> list[Any]:
     if not path.is_file():
         raise ValueError(f"{path} is not a file.")

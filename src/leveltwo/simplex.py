@@ -8,6 +8,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from leveltwo import foreign
+
 Array: TypeAlias = NDArray[np.float64]
 Seed: TypeAlias = int | np.random.Generator | None
 
@@ -24,12 +26,14 @@ def as_vectors(values: ArrayLike, name: str) -> Array:
 
 def as_numbers(values: ArrayLike, name: str) -> Array:
     """A read-only float64 copy of finite real numbers."""
+    values = foreign.unwrap(values, name)
     try:
         if np.iscomplexobj(values):
             raise TypeError("complex values")
         array = np.array(values, dtype=np.float64)
     except (TypeError, ValueError, OverflowError) as error:
-        raise ValueError(f"{name} must be a rectangular array of real numbers ({error}).") from None
+        cause = foreign.odd_one_out(values, name) or error
+        raise ValueError(f"{name} must be a rectangular array of real numbers ({cause}).") from None
     refuse(array, ~np.isfinite(array), name, "every entry must be finite, not NaN or infinite")
     return frozen(array)
 
@@ -51,7 +55,7 @@ def as_probabilities(values: ArrayLike, name: str = "theta") -> Array:
     array = as_vectors(values, name)
     refuse(array, array < 0, name, "probabilities cannot be negative")
     total = array.sum(axis=-1)
-    tolerance = 2e-3 if np.asarray(values).dtype == np.float16 else 1e-5
+    tolerance = foreign.sum_tolerance(values)
     refuse(total, abs(total - 1) > tolerance, f"the sum of {name}", "probabilities must sum to 1")
     return frozen(array / total[..., None])
 
@@ -126,7 +130,12 @@ def nats_per_unit(base: float | None) -> float:
 def lattice(classes: int, steps: int) -> Array:
     """Every point of the simplex whose coordinates are multiples of ``1 / steps``, one a row.
 
+    There are C(steps + K − 1, K − 1) rows for K classes, in lexicographic order: the first coordinate
+    rises slowest.
+
     >>> from leveltwo.paper import lattice
+    >>> lattice(2, 2).tolist()
+    [[0.0, 1.0], [0.5, 0.5], [1.0, 0.0]]
     >>> lattice(3, 50).shape
     (1326, 3)
     """
@@ -137,14 +146,21 @@ def lattice(classes: int, steps: int) -> Array:
             f"The lattice for {classes} classes and steps={steps} is too large for memory: the limit is "
             f"{LATTICE_LIMIT:,} coordinates, or {LATTICE_LIMIT // classes:,} nodes. Use fewer steps."
         )
-    left, choices = np.array([steps]), []
+    # Share out the steps one class at a time. A partial row with r steps left has r + 1 children, in which
+    # the next class takes 0, 1, …, r of them. Each level keeps its rows' parents, and what they took.
+    left = np.array([steps])
+    levels = []
     for _ in range(classes - 1):
-        parent = np.repeat(np.arange(len(left)), left + 1)
-        taken = np.arange(len(parent)) - np.searchsorted(parent, parent)
-        choices.append((parent, taken))
+        children = left + 1
+        parent = np.repeat(np.arange(len(left)), children)
+        first_child = np.cumsum(children) - children
+        taken = np.arange(len(parent)) - first_child[parent]
+        levels.append((parent, taken))
         left = left[parent] - taken
-    columns, row = [left], np.arange(len(left))
-    for parent, taken in reversed(choices):
+    # The last class takes what is left. The others are read off by following each row back to the root.
+    columns = [left]
+    row = np.arange(len(left))
+    for parent, taken in reversed(levels):
         columns.append(taken[row])
         row = parent[row]
     return np.asarray(np.stack(columns[::-1], axis=-1) / steps)

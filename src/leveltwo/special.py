@@ -12,6 +12,7 @@ from scipy.special import digamma, gammaln, roots_legendre, zeta
 from leveltwo.simplex import Array
 
 LARGE = 16  # from here on, five terms of each asymptotic series reach double precision
+_SERIES_BELOW = 0.0025  # of v² in `divergence`; below it, the terms left out are under 1e-15 of the sum
 _ORDER = np.array([2.0, 4, 6, 8, 10])
 _BERNOULLI = np.array([1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66])
 
@@ -48,6 +49,15 @@ def gamma_entropy_slope(a: Array) -> Array:
     return np.where(a < LARGE, small - small * (small - 1) * zeta(2, small), stirling)
 
 
+def trigamma(a: Array) -> Array:
+    """ψ′(a), several times faster on a large array than SciPy's. It uses ψ′(x) = ψ′(x + 1) + 1/x²."""
+    inverse = 1 / (a + LARGE)
+    result: Array = inverse * (1 + inverse * (0.5 + inverse * _series(a + LARGE, _BERNOULLI)))
+    for step in reversed(range(LARGE)):
+        result += 1 / (a + step) ** 2
+    return result
+
+
 def trigamma_rest(a: Array) -> Array:
     """a²·ψ′(a) − a, which falls from 1 to 1/2."""
     small = np.minimum(a, LARGE)
@@ -62,17 +72,32 @@ def dirichlet_entropy(alpha: Array) -> Array:
     return np.asarray(result - (alpha.shape[-1] - 1) * digamma(total[..., 0]))
 
 
+def _series_rise(x: Array, step: Array) -> Array:
+    """`digamma_rest_rise` for large x, where ψ(x) − log x = −1/(2x) − P(1/x²) with a polynomial P."""
+    near, far = (1 / x) ** 2, (1 / (x + step)) ** 2
+    # Horner's rule gives the slope of P between the two points, with no difference of its values.
+    value, slope = np.zeros(np.shape(far)), np.zeros(np.shape(far))
+    for coefficient in (_BERNOULLI / _ORDER)[::-1]:
+        value *= near
+        value += coefficient
+        slope *= far
+        slope += value
+    share = step / (x + step)  # near − far = near·share·(2 − share)
+    return np.asarray(share * (0.5 / x + (2 - share) * near * slope))
+
+
 def digamma_rest_rise(a: Array, step: Array) -> Array:
     """How much ψ(x) − log x rises from x = a to a + step, to full relative precision."""
-    shift = np.where(a < LARGE, LARGE, 0)
-    x = a + shift
-    log_ratio = np.log1p(step / x)
-    rise = step / (x + step) / (2 * x)
-    for order, number in zip(_ORDER, _BERNOULLI, strict=True):
-        rise -= number / order * (1 / x) ** order * np.expm1(-order * log_ratio)
+    small = a < LARGE
+    rise = _series_rise(np.where(small, a + LARGE, a), step)
+    if not np.any(small):
+        return rise
     # Small arguments are carried up to the series by ψ(x + 1) = ψ(x) + 1/x.
-    carried = sum(step / (a + step + i) / (a + i) for i in range(LARGE))
-    return np.where(shift, rise + carried + log_ratio - np.log1p(step / a), rise)
+    low = np.minimum(a, LARGE)
+    high = low + step
+    carried = step / high / low + step * sum(1 / ((high + i) * (low + i)) for i in range(1, LARGE))
+    logs = np.log1p(step / (low + LARGE)) - np.log1p(step / low)
+    return np.asarray(np.where(small, rise + carried + logs, rise))
 
 
 def digamma_rise(a: Array, step: Array) -> Array:
@@ -99,10 +124,10 @@ def divergence(p: Array, q: Array, difference: Array | None = None) -> Array:
     v = difference / np.maximum(p + q, tiny)
     w = v * v
     near = v * (difference + 2 * p * w * (1 / 3 + w * (1 / 5 + w * (1 / 7 + w * (1 / 9 + w / 11)))))
-    if w.size == 0 or w.max() < 0.0025:
+    if w.size == 0 or w.max() < _SERIES_BELOW:
         return near
     far = p * np.log(np.maximum(p, tiny) / np.maximum(q, tiny)) - difference
-    return np.where(w < 0.0025, near, np.maximum(far, 0))  # the maximum acts on subnormal input alone
+    return np.where(w < _SERIES_BELOW, near, np.maximum(far, 0))  # the maximum acts on subnormal input alone
 
 
 @cache
@@ -110,4 +135,5 @@ def unit_rule(size: int) -> tuple[Array, Array]:
     """Nodes and weights on (0, 1), crowded toward both ends so that a logarithm there integrates well."""
     t, weights = roots_legendre(size)
     t = (t + 1) / 2
+    # Gauss and Legendre's rule after a change of variable, whose slope 30·t²·(1 − t)² vanishes at both ends.
     return t**3 * (10 - 15 * t + 6 * t**2), 15 * weights * (t * (1 - t)) ** 2

@@ -5,7 +5,7 @@ from scipy import stats
 
 import leveltwo as lt
 
-from .published import F, V, verdicts
+from .published import F, U, V, verdicts
 
 SMALL = {"thetas": [0.7, 0.3], "sizes": [100, 10_000]}
 
@@ -113,6 +113,22 @@ def test_a_rise_counts_from_ten_per_cent(rise, verdict):
     strength = {10: 1e4, 100: 1e6, 1000: 1e6 / rise}  # the mutual information is near 1 / (4·strength)
     report = lt.audit_learner(lambda c, rng: lt.Dirichlet([strength[c.sum()]] * 2), sizes=list(strength))
     assert report.shrinks.verdict == verdict
+
+
+@pytest.mark.parametrize(("left", "verdict"), [(0.59, F), (0.61, U), (0.89, U), (0.91, V)])
+def test_a_variance_must_fall_to_six_tenths_over_a_decade(left, verdict):
+    total = {10: 100, 100: 101 / left - 1}  # the total variance of Dir(α0/2, α0/2) is 1 / (2·(α0 + 1))
+    report = lt.audit_learner(
+        lambda c, rng: lt.Dirichlet([total[c.sum()] / 2] * 2), thetas=[0.5, 0.5], sizes=list(total)
+    )
+    assert report.concentrates.verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("weights", "cause"), [([9, 9], "too narrow"), ([0.1, 0.1], "too wide"), ([1, 2], "off centre")]
+)
+def test_the_reason_says_why_an_interval_misses(weights, cause):
+    assert cause in lt.audit_learner(lambda c, rng: lt.Dirichlet(1 + c * weights), **SMALL).covers.reason
 
 
 def test_an_interval_that_stands_still_is_not_judged_from_few_data_sets():

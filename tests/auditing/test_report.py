@@ -92,6 +92,22 @@ def test_the_command_audits_a_learner(cli, file):
     assert cli("audit", f"{file}:bayes", "--learner", "--sizes", "10", "20")[0] == 3
 
 
+def test_a_violation_of_coverage_alone_exits_with_1(cli, tmp_path):
+    # Counting each example nine times leaves a third of the width: 2·Φ(1.645 / 3) − 1 is 42%, not 90%.
+    path = tmp_path / "narrow.py"
+    path.write_text("import leveltwo as lt\ndef learn(counts, rng): return lt.Dirichlet(1 + 9 * counts)\n")
+    code, out, _ = cli("audit", f"{path}:learn", "--learner", "--sizes", "100,1e4", "--format", "json")
+    report = json.loads(out)
+    assert [report[question]["verdict"] for question in ("shrinks", "concentrates", "covers")] == [F, F, V]
+    assert code == 1
+
+
+def test_the_seed_decides_the_commands_data_sets(cli, file):
+    command = ("audit", f"{file}:bayes", "--learner", "--sizes", "50", "--format", "json", "--seed")
+    first, again, other = (cli(*command, seed)[1] for seed in (1, 1, 2))
+    assert first == again != other
+
+
 def test_the_command_keeps_to_a_range(cli, file):
     code, out, _ = cli("audit", f"{file}:loss", "--alpha-min", "1", "--sizes", "10", "--format", "latex")
     assert code == 1 and out.startswith("loss & none & $[1, ")

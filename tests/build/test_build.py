@@ -44,6 +44,15 @@ if lam == "full":
 if lam == "die":
     import os
     os._exit(1)
+if lam == "die later":
+    import os
+    lam = 5
+    crash = type("Crash", (), {"__del__": lambda self, die=os._exit: die(1)})()
+if lam == "quit":
+    raise SystemExit(0)
+if lam == "exit":
+    exit(1)
+    lam = 5
 glue("twice", f"{2 * lam + 0 / lam:g}", display=False)
 ```
 
@@ -122,6 +131,35 @@ def test_only_reruns_one_chapter_and_the_prose_follows(built, out):
     ).read_text()
 
 
+def test_chapters_that_share_a_kernel_share_no_variable_and_no_numbering(built, tmp_path):
+    root = shutil.copytree(built, tmp_path / "sources")
+    (root / "book" / "double.md").write_text(HEAD + "# Double\n\n```{code-cell}\n'time' in globals()\n```\n")
+    build(tmp_path / "out", None, {}, root)
+    cell = json.loads((tmp_path / "out" / "notebooks" / "double.ipynb").read_text())["cells"][-1]
+    assert cell["outputs"][0]["data"]["text/plain"] == ["False"] and cell["execution_count"] == 1
+
+
+def test_a_readers_file_changes_no_other_chapter(built, tmp_path):
+    root = shutil.copytree(built, tmp_path / "sources")
+    (tmp_path / "mine.py").write_text("import numpy\nnumpy.set_printoptions(precision=2)\nloss = abs\n")
+    cells = (
+        "```{code-cell}\n:tags: [parameters]\n\nloss = 'brier'\n```\n\n"
+        "```{code-cell}\nfrom leveltwo.paper import checked\nchecked(loss=loss);\n```\n\n"
+    )
+    precision = "```{code-cell}\nimport numpy\nnumpy.get_printoptions()['precision']\n```\n"
+    (root / "book" / "index.md").write_text(HEAD + "# Front\n\n" + cells + precision)
+    (root / "book" / "double.md").write_text(HEAD + "# Double\n\n" + precision)
+    build(tmp_path / "out", None, {"loss": f"{tmp_path / 'mine.py'}:loss"}, root)
+    for name, digits in (("index", "2"), ("double", "8")):
+        cell = json.loads((tmp_path / "out" / "notebooks" / f"{name}.ipynb").read_text())["cells"][-1]
+        assert cell["outputs"][0]["data"]["text/plain"] == [digits]
+
+
+def test_a_failure_after_another_chapter_names_the_one_that_failed(built, out):
+    with pytest.raises(BuildFailed, match="'double' failed in code cell 2"):
+        build(out, None, {"lam": 0}, built)
+
+
 def test_only_may_link_to_a_heading_that_a_kept_chapter_does_not_have_yet(built, out, tmp_path):
     root = shutil.copytree(built, tmp_path / "newer")
     (root / "book" / "index.md").write_text(HEAD + "# Front\n\nSee [more](double.md#more).\n")
@@ -137,6 +175,9 @@ def test_only_may_link_to_a_heading_that_a_kept_chapter_does_not_have_yet(built,
     [
         (0, r"(?s)'double' failed in code cell 2.*ZeroDivisionError"),
         ("die", r"(?s)'double' failed in code cell 2.*The kernel died"),
+        ("die later", r"(?s)'double' failed.*The kernel died after the last cell"),
+        ("quit", r"(?s)'double' failed in code cell 2.*called sys.exit"),
+        ("exit", r"(?s)'double' failed in code cell 2.*called sys.exit or exit"),
         pytest.param("full", r"\AThe disk is full, [^\n]*\.\Z", marks=linux),
     ],
 )

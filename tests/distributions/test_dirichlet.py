@@ -7,6 +7,7 @@ from pytest import approx
 from scipy import stats
 
 import leveltwo as lt
+from leveltwo import special
 
 size = st.floats(-8, 15).map(lambda power: 10.0**power)
 alphas = st.lists(size, min_size=2, max_size=5)
@@ -111,3 +112,8 @@ def test_sampling_with_tiny_alpha():
     draws = lt.Dirichlet([2e-4, 3e-4, 5e-4]).sample(20_000, rng=0)
     assert draws.sum(axis=-1) == approx(1)
     assert draws.mean(axis=0) == approx([0.2, 0.3, 0.5], abs=0.015)
+
+
+def test_trigamma_agrees_with_mpmath():
+    points = np.geomspace(1e-8, 1e17, 200)
+    assert special.trigamma(points) == approx([float(mp.psi(1, a)) for a in points], rel=1e-14, abs=0)

@@ -81,3 +81,16 @@ def test_gibbs_density_integrates_to_one():
     q = lt.Gibbs([0.9, 0.1, 0], temperature=0.05)
     mass, _ = integrate.dblquad(lambda y, x: np.exp(q.logpdf([x, y, 1 - x - y])), 0, 1, 0, lambda x: 1 - x)
     assert mass == approx(1, abs=1e-9)
+
+
+def test_a_mixtures_density_is_the_weighted_sum_of_scipys():
+    weights, alphas = [0.4, 0, 0.6], [[5, 3, 2], [1, 1, 1], [0.5, 30, 2]]
+    points = np.random.default_rng(0).dirichlet([1, 1, 1], 20)
+    density = sum(w * stats.dirichlet.pdf(points.T, alpha) for w, alpha in zip(weights, alphas, strict=True))
+    assert lt.Mixture(weights, map(lt.Dirichlet, alphas)).logpdf(points) == approx(np.log(density))
+
+
+def test_a_component_of_tiny_weight_still_counts():
+    # Under Beta(a, 1), E[−log θ_1] is 1/a.
+    q = lt.Mixture([1 - 1e-9, 1e-9], [lt.Dirichlet([1, 1]), lt.Dirichlet([1e-9, 1])])
+    assert lt.expected_loss(q, lt.log_loss)[0] == approx(2)

@@ -91,3 +91,26 @@ def test_notices():
         assert lt.decompose([[0.33] * 3] * 2, axes="members,classes").total == approx(np.log(3))
     with pytest.warns(UserWarning, match="zero by construction"):
         assert lt.decompose([[0.2, 0.8]], axes="points,classes").epistemic.tolist() == [0]
+
+
+@pytest.mark.parametrize(
+    ("predictions", "axes", "variance"),
+    [([[0.9, 0.1], [0.5, 0.5]], "members,classes", 2 * 0.2**2), (lt.Dirichlet([1, 1]), None, 2 / 12)],
+)
+def test_the_variance_has_no_unit(predictions, axes, variance):
+    assert lt.decompose(predictions, axes=axes, base=2).total_variance == approx(variance)
+
+
+@pytest.mark.parametrize(
+    ("explained", "too_far"),
+    [
+        ([0.519, 0.5], [0.521, 0.5]),  # 0.02, with any decimals
+        ([0.15] + [0.1] * 9, [0.16] + [0.1] * 9),  # 0.005 a class, with two decimals
+        ([0.12] + [0.02] * 49, [0.13] + [0.02] * 49),  # but no more than 0.1
+    ],
+)
+def test_a_sum_may_miss_by_what_rounding_explains(explained, too_far):
+    with pytest.warns(UserWarning, match="renormalised"):
+        assert lt.decompose([explained] * 2, axes="members,classes").total == approx(stats.entropy(explained))
+    with pytest.raises(ValueError, match="not 1"):
+        lt.decompose([too_far] * 2, axes="members,classes")

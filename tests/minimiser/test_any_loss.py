@@ -1,5 +1,6 @@
 import pickle
 
+import mpmath as mp
 import numpy as np
 import pytest
 from pytest import approx
@@ -8,7 +9,7 @@ from scipy.special import betainc, betaln, digamma, gammaln, logsumexp
 
 import leveltwo as lt
 from leveltwo.display import coin_density, panels, simplex_density
-from leveltwo.minimiser import families
+from leveltwo.minimiser import families, penalty
 
 FAMILIES = ["any", "dirichlet", "mixture"]
 
@@ -301,3 +302,25 @@ def test_binary_cross_entropy_is_twice_the_log_loss():
         return -(labels * np.log(p) + (1 - labels) * np.log(1 - p)).sum(axis=-1)
 
     assert fit([7, 3], entropy, 1, "dirichlet").distribution.alpha == approx([15, 7])
+
+
+def test_the_log_loss_and_the_entropies_under_an_exact_minimiser():
+    def average(function):
+        # exp(−D) is e^(4·θ_1) up to a factor, and the prior's density is θ_1 up to a factor.
+        weighted = coin_integral(lambda t: function(t) * t * np.exp(4 * t))
+        return weighted / coin_integral(lambda t: t * np.exp(4 * t))
+
+    q = fit([7, 3], linear, 1, prior=[2, 1]).distribution
+    assert lt.expected_loss(q, lt.log_loss) == approx([-average(np.log), -average(lambda t: np.log1p(-t))])
+    u, total = lt.decompose(q), stats.bernoulli.entropy(average(lambda t: t))
+    aleatoric = average(lambda t: -t * np.log(t) - (1 - t) * np.log1p(-t))
+    assert [u.aleatoric, u.epistemic] == approx([aleatoric, total - aleatoric])
+
+
+@pytest.mark.parametrize("step", [1e-12, 1e-5, 1e-3])
+def test_the_penalty_keeps_its_digits_beside_the_prior(step):
+    alpha = np.array([2 + 0.7 * step, 5 + 0.3 * step])
+    a, b = map(mp.mpf, alpha)
+    slopes = (a - 2) * mp.digamma(a) + (b - 5) * mp.digamma(b) - (a + b - 7) * mp.digamma(a + b)
+    exact = float(mp.log(mp.beta(2, 5) / mp.beta(a, b)) + slopes)
+    assert penalty.kl(alpha, lt.Dirichlet([2, 5])) == approx(exact, rel=1e-6, abs=0)

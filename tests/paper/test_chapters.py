@@ -115,3 +115,12 @@ def test_predictions_keep_their_names(tmp_path):
     (path := tmp_path / "names.csv").write_text("point,member,a,b\n'-5,0,.5,.5\n=1,0,.2,.8\n007,0,.1,.9\n")
     names, _ = rerun("your-predictions", predictions=path)
     assert names["results"]["point"].tolist() == ["'-5", "=1", "007"]
+
+
+def test_predictions_from_a_file_for_each_member(tmp_path):
+    for name, row in {"a.csv": "x,0.9,0.8,1", "b.csv": "x,0.7,0.6,1"}.items():
+        (tmp_path / name).write_text(f"point,cat,dog,y\n{row}\n")
+    files = str([str(path) for path in sorted(tmp_path.iterdir())])  # as papermill passes a list
+    names, text = rerun("your-predictions", predictions=files, columns="cat,dog", binary="true")
+    assert names["results"]["epistemic"].round(8).tolist() == [0.03242879, 0.02415726]
+    assert "2 pairs of a point and a label" in text

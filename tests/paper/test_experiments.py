@@ -10,8 +10,10 @@ from scipy.special import digamma
 
 import leveltwo as lt
 from leveltwo.display import paper_layout
+from leveltwo.display.appendix_g import cell_by_cell
 from leveltwo.paper import along_schedule, claim, compare, lattice, lattice_minimiser, sweep, thresholds
 from leveltwo.paper.digits import evidential_loss
+from leveltwo.paper.experiment import published
 
 
 def test_results_depend_on_the_seed_and_not_on_the_workers():
@@ -46,6 +48,15 @@ def runs_with(mean, sd, *, lam=10.0, n=100, runs=10):
     return pd.DataFrame(
         {"scenario": "uniform", "lam": lam, "n": n, "run": range(runs), "entropy": values, "theta1": 0.328}
     )
+
+
+@pytest.mark.parametrize("runs", [2, 10, 200])
+def test_mean_is_allowed_three_standard_errors_of_the_difference(runs):
+    # The published cell is 9.687 (0.013), from ten runs. Welch's t gives the distance of one standard error.
+    error = 1 / stats.ttest_ind_from_stats(1, 0.02, runs, 0, 0.013, 10, equal_var=False).statistic
+    misses = np.array([0.999, 1.001]) * (3 * error + 0.0005)
+    found = [compare(runs_with(9.687 + miss, 0.02, runs=runs))["verdict"][0] for miss in misses]
+    assert found == ["reproduced", "close"]
 
 
 @pytest.mark.parametrize("runs", [2, 10, 200])
@@ -96,6 +107,24 @@ def test_an_estimate_at_another_lambda_is_not_held_against_the_paper():
     assert cells["verdict"].tolist() == ["reproduced", "not published", "not published"]
 
 
+@pytest.mark.parametrize(("miss", "verdict"), [(0.009, "close"), (0.011, "not reproduced")])
+def test_the_estimate_is_averaged_over_lambda_and_close_within_a_hundredth(miss, verdict):
+    (theirs,) = published().query("scenario == 'uniform' and quantity == 'theta1' and n == 100_000")["mean"]
+    parts = [runs_with(1, 1, lam=lam, n=100_000) for lam in (0.0, 10.0)]
+    fits = pd.concat([parts[0].assign(theta1=theirs), parts[1].assign(theta1=theirs + 2 * miss)])
+    cell = compare(fits).iloc[-1]
+    assert (cell["quantity"], cell["difference"], cell["verdict"]) == ("theta1", approx(miss), verdict)
+
+
+def test_each_figure_and_verdict_is_shown_in_its_own_column():
+    # The published cell is 9.687 (0.013).
+    cells = compare(runs_with(5, 0.02))
+    assert cell_by_cell(cells).loc[0, ["ours", "published"]].tolist() == ["5.000 (0.020)", "9.687 (0.013)"]
+    row = next(line for line in paper_layout(cells, by_cell=True).splitlines() if "9.687" in line)
+    difference, mean, deviation = row.strip("| ").split(" | ")[-3:]
+    assert difference == "−4.687" and ">not reproduced<" in mean and ">reproduced<" in deviation
+
+
 def test_layout_keeps_nearly_equal_lams_apart():
     fits = pd.concat([runs_with(1, 1, lam=lam) for lam in (1.0, 1.0000001)])
     assert "λ = 1.0000001" in paper_layout(compare(fits))
@@ -116,6 +145,7 @@ def test_table_command(cli):
     latex, text = (cli("table", "--runs", 1, "--format", form)[1] for form in ("latex", "text"))
     assert latex.count(r"\\") == 41 and latex.count(r"& inconclusive \\") == 40 and "{llrrrrll}" in latex
     assert "10.174 (0.014)" in text and "sd verdict" in text and "is not zero: 20." in text
+    assert cli("table", "--runs", 1, "--seed", 1)[1] != text
     assert cli("table", "--runs", 0)[0] == cli("table", "--seed", -1)[0] == 2
 
 
@@ -136,6 +166,24 @@ def test_thresholds_by_hand():
     assert [found[name] * np.log(3) for name in ("Theorem 2", "Appendix F", "break-even")] == approx(
         [0.4, 0.8 / 3, 0.04 / 3]
     )
+
+
+def test_two_nodes_are_enough_for_a_threshold():
+    # Heads 0.6 and 0.7: each is 0.1 from θ* in ℓ1, with an excess risk of 2·0.05².
+    found = thresholds(lattice(2, 10), [0.65, 0.35], lt.brier, radius=0.1)
+    assert [found[name] for name in ("nodes", "entropy", "break-even")] == approx(
+        [2, np.log(2), 0.005 / np.log(2)]
+    )
+
+
+@pytest.mark.parametrize(
+    ("loss", "constant"),
+    # The least probability within the radius is 0.2, where −log has slope 5. For K = 2, √(K/2) is 1.
+    [(lt.brier, 2), (lt.log_loss, 5), (lt.spherical, 1)],
+)
+def test_thresholds_use_the_constant_of_a_built_in_loss(loss, constant):
+    found = thresholds(lattice(2, 10), [0.7, 0.3], loss, radius=0.2)
+    assert [found["Lipschitz"], found["Theorem 2"]] == approx([constant, constant * 0.2 / np.log(3)])
 
 
 def test_thresholds_of_an_own_loss_are_true():
@@ -165,6 +213,22 @@ def test_sweep_takes_an_own_loss_and_a_prior():
     assert row["theta1"] == approx((2 + row["counts"][0]) / 17)
     with pytest.warns(RuntimeWarning, match=r"1 of 2 fits.*not unique"):
         sweep(loss=np.ones_like, lams=[0, 1], **options)
+
+
+def test_sweep_draws_each_run_afresh_and_quantises_by_the_rule_given():
+    coin = {"coin": [0.7, 0.3]}
+    fits = sweep(runs=200, sizes=[10], lams=[1], scenarios=coin, loss=lt.log_loss, rule="cells")
+    heads = np.array([counts[0] for counts in fits["counts"]])
+    assert [heads.mean(), heads.var()] == approx(stats.binom.stats(10, 0.7), abs=0.6)
+    borders = (np.arange(52) - 0.5) / 50
+    masses = np.diff(stats.beta.cdf(borders, 1 + heads[:, None], 11 - heads[:, None]))
+    assert fits["entropy"].tolist() == approx(stats.entropy(masses, base=2, axis=1))
+
+
+def test_a_schedule_weights_each_count_by_its_chance():
+    # One toss gives heads with chance 0.9. At λ = 0 the prediction is that outcome's vertex.
+    row = along_schedule(lambda n: 0, lt.brier, sizes=[1], heads=0.9).loc[1]
+    assert row["distance"] == approx(2 * stats.bernoulli.var(0.9))
 
 
 def test_schedule_of_an_own_loss():

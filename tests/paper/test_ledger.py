@@ -8,11 +8,11 @@ from scipy.optimize import brentq
 from sympy import Eq
 
 import leveltwo as lt
+from leveltwo.locations import sources
 from leveltwo.paper import claim, entries, evidence
 from leveltwo.paper.appendix import schedules
 from leveltwo.paper.cited import RULES
-from leveltwo.paper.provenance import sources
-from leveltwo.paper.terms import c
+from leveltwo.paper.terms import C
 from leveltwo.proofs import Step, check
 from leveltwo.proofs.statements import Hypothesis, Line, Rule
 from leveltwo.proofs.steps import line
@@ -91,7 +91,7 @@ def test_a_qualified_verdict_needs_its_own_check():
     entry = claim("brier-strict")
     marked = [replace(hypothesis, added=True) for hypothesis in entry.hypotheses]
     assert replace(entry, hypotheses=marked).verdict == "undecided"
-    tautology = Step("Squares", c**2, sp.Ge, 0)
+    tautology = Step("Squares", C**2, sp.Ge, 0)
     assert replace(entry, trivial_case=tautology.conclusion, vacuous=[tautology]).verdict == "undecided"
 
 
@@ -146,7 +146,7 @@ def test_the_threshold_for_a1_is_where_fitted_variances_turn(classes):
         after_two = (variance([2], lam) + (classes - 1) * variance([1, 1], lam)) / classes
         return after_two - variance([1], lam)
 
-    (root,) = [x for x in sp.real_roots(schedules.condition.gap.subs(K, classes), c) if x > 0]
+    (root,) = [x for x in sp.real_roots(schedules.condition.gap.subs(K, classes)) if x > 0]
     assert brentq(rise, 1e-3, 1) == pytest.approx(1 / float(root), rel=1e-8)
 
 

@@ -193,7 +193,8 @@ def _truths(thetas: ArrayLike | None, classes: int) -> Array:
         raise ValueError(f"classes is {classes}; the audit takes 2 to {MOST_CLASSES}.")
     if thetas is None:
         others = classes - 1
-        weights = [(7 * others, 3), (1, 1), (others, 5 * classes - 1)]  # of class 0, and of each other class
+        # Weights of class 0 and of each other class, which give class 0 the shares 0.7, 1/K and 0.2/K.
+        weights = [(7 * others, 3), (1, 1), (others, 5 * classes - 1)]
         rows = np.array([[first, *[rest] * others] for first, rest in weights])
         return np.asarray(rows / rows.sum(axis=1, keepdims=True))
     truths = np.atleast_2d(simplex.as_probabilities(thetas, "thetas"))

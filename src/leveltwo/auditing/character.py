@@ -14,6 +14,15 @@ EPSILON = float(np.finfo(float).eps)
 _SCALES = (3.0, 3e2, 3e4)  # the sizes of α at which a loss is tried
 _LEAST_FLOOR = 1e-6  # below this, a flat range is rounding and no design
 _HALVINGS = 48  # enough to find the edge of a flat range to 1e-12
+_FIRST_PROBE = 1e-7  # in log α; if the loss changes this near an end of the range, it is not flat there
+_UNEVEN = 0.01  # of a flat range: how much the classes differ when it is tried for all of them at once
+
+# The loss is called just inside its range, by these shares of α. Single precision needs a wider margin.
+_ABOVE_LEAST, _ABOVE_LEAST_IN_SINGLE, _BELOW_MOST = 1e-12, 1e-6, 1e-9
+_OWN_EDGE = 1e-3  # an edge that lies this share inside the range that we search is the loss's own
+
+# PyTorch's gradient must match a difference to this share of its size, plus so many times the rounding.
+_GRADIENT_ERROR, _GRADIENT_NOISE = 1e-6, 10
 
 # The lengths, in log α, of a run of values whose scatter shows rounding. Over the first, float64 changes
 # and float32 does not. Over the second, both do. Half precision needs the third.
@@ -21,7 +30,8 @@ _DOUBLE_ONLY, _SINGLE_TOO, _HALF_TOO = 1e-11, 1e-4, 0.05
 _LONG = 0.3  # in log α: a move to which any loss responds
 _COARSER = 1000  # scatter this many times float64's comes from a narrower type
 _RUN = np.array([0, 0.103, 0.229, 0.397, 0.521, 0.677, 0.859, 1])  # uneven, so rounding has no pattern
-_BEYOND_CUBIC = np.linalg.svd(np.vander(_RUN, 4))[0][:, 4:].T  # what is left when a cubic is taken out
+# The first four left singular vectors span the cubics along a run. The rest measure what no cubic explains.
+_BEYOND_CUBIC = np.linalg.svd(np.vander(_RUN, 4))[0][:, 4:].T
 
 
 @dataclass(frozen=True)
@@ -75,8 +85,10 @@ def trial_point(classes: int, bounds: tuple[float, float], scale: float) -> Arra
 
 def examine(box: BlackBox, bounds: tuple[float, float]) -> Character:
     """``bounds`` are the least and the most α_k that the network can output."""
-    (alpha_min, alpha_max), labels = bounds, np.array([0, box.classes - 1])
+    alpha_min, alpha_max = bounds
+    labels = np.array([0, box.classes - 1])
     points = [trial_point(box.classes, bounds, scale) for scale in _SCALES]
+    # Neighbouring classes move in opposite ways and by unequal amounts, so that the mean changes.
     direction = np.random.default_rng(1).uniform(0.2, 1, box.classes) * (-1.0) ** np.arange(box.classes)
     response, run, single = 0.0, _SINGLE_TOO, False
     for alpha in points:
@@ -89,17 +101,17 @@ def examine(box: BlackBox, bounds: tuple[float, float]) -> Character:
     first, second = (box.terms(np.array(points), labels) for _ in range(2))
 
     most = MOST_IN_SINGLE if single else MOST
-    least = max(alpha_min, LEAST) * (1 + (1e-6 if single else 1e-12))
-    top = min(most, alpha_max * (1 - 1e-9))
+    least = max(alpha_min, LEAST) * (1 + (_ABOVE_LEAST_IN_SINGLE if single else _ABOVE_LEAST))
+    top = min(most, alpha_max * (1 - _BELOW_MOST))
     low, high = _flat_until(box, least, top), _flat_until(box, top, least)
-    floored = low > max(1.001 * least, _LEAST_FLOOR)
+    floored = low > max((1 + _OWN_EDGE) * least, _LEAST_FLOOR)
     gradients = _has_gradients(box, points, direction, labels)
     return Character(
         alpha_min=float(f"{low:.6g}") if floored else alpha_min,
         low=low,
         high=high,
         floored=floored,
-        capped=high < 0.999 * most,
+        capped=high < (1 - _OWN_EDGE) * most,
         response=response,
         single=single,
         random=not np.array_equal(first, second),
@@ -132,13 +144,13 @@ def _flat_until(box: BlackBox, end: float, other_end: float) -> float:
         return unchanged(np.array([np.exp(log_alpha), *at_the_end[1:]]), np.array([0, box.classes - 1]))
 
     flat, sloped = np.log(end), np.log(other_end)
-    if not flat_to(flat + 1e-7 * np.sign(sloped - flat)) or flat_to(sloped):
+    if not flat_to(flat + _FIRST_PROBE * np.sign(sloped - flat)) or flat_to(sloped):
         return end
     for _ in range(_HALVINGS):
         middle = (flat + sloped) / 2
         flat, sloped = (middle, sloped) if flat_to(middle) else (flat, middle)
     # So far only the first class has moved.
-    anywhere = np.exp(flat + (np.log(end) - flat) * np.linspace(0, 0.01, box.classes))
+    anywhere = np.exp(flat + (np.log(end) - flat) * np.linspace(0, _UNEVEN, box.classes))
     return float(np.exp(sloped)) if unchanged(anywhere, np.arange(box.classes)) else end
 
 
@@ -152,6 +164,6 @@ def _has_gradients(box: BlackBox, points: list[Array], direction: Array, labels:
         parts = box.gradients(alpha[None], labels)[0] * alpha * direction
         error = abs((up - down) / (2 * step) - parts.sum(axis=1))
         noise = scatter(box, alpha, step * direction, labels)[:-1]
-        if not (error <= 1e-6 * abs(parts).sum(axis=1) + 10 * noise / step).all():
+        if not (error <= _GRADIENT_ERROR * abs(parts).sum(axis=1) + _GRADIENT_NOISE * noise / step).all():
             return False
     return True

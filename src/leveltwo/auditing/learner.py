@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy.special import stdtrit
 
-from leveltwo import simplex
+from leveltwo import foreign, simplex
 from leveltwo.auditing.predictions import LEVEL, TAILS, Predictions, Witness
 from leveltwo.distributions import Dirichlet, Distribution
 from leveltwo.measures import decompose
@@ -70,9 +70,9 @@ class Learner:
         if not isinstance(result, list | tuple) and not hasattr(result, "__array__"):
             raise ValueError(f"The learner returned an object of type {type(result).__name__} {at}. {remedy}")
         try:
-            array = np.asarray(result)
+            array = np.asarray(foreign.unwrap(result, "members"))
             if array.ndim == 2 and len(array) and array.shape[1] == len(counts):
-                return simplex.as_probabilities(array, "members")
+                return simplex.as_probabilities(result, "members")
         except (ValueError, TypeError, RuntimeError) as error:
             raise ValueError(f"The learner's result {at} cannot be used: {error} {remedy}") from None
         raise ValueError(f"The learner returned an array of shape {array.shape} {at}. {remedy}")

@@ -71,8 +71,8 @@ class Minimisers:
         spread = ~np.isin(kinds, ["collapse", "free"] if witness.kind == "collapse" else ["collapse"])
         return replace(
             found,
-            information=found.information * spread,
-            variance=found.variance * spread,
+            information=np.where(spread, found.information, 0.0),
+            variance=np.where(spread, found.variance, 0.0),
             ends=np.where(spread[:, None, None], found.ends, found.mean[:, None]),
             # An unresolved minimiser is no wider than its widest tie.
             doubt=np.where(settled, found.information * (kinds == "unresolved"), np.inf),

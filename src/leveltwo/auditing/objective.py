@@ -59,6 +59,7 @@ class Objective:
 
     def noise(self, x: Array) -> float:
         """The size of the rounding error near x."""
+        # Each coordinate moves by a different amount, so that the mean changes along the run.
         run = self.character.run * self.inward(x) * np.linspace(1, 0.2, len(x))
         errors = scatter(self.box, self.alpha(x + _RUN_OFFSET * run), run[self.groups], self._labels)
         return max(float(errors @ self._weights), np.finfo(float).tiny)

@@ -9,7 +9,7 @@ from scipy.special import betaincinv
 from leveltwo import special
 from leveltwo.auditing.search import Kind
 from leveltwo.distributions import Dirichlet
-from leveltwo.measures import decompose
+from leveltwo.measures.exact import of_distribution
 from leveltwo.simplex import Array
 
 LEVEL = 0.9
@@ -34,7 +34,7 @@ class Predictions:
     @staticmethod
     def of_dirichlets(counts: Array, alpha: Array) -> "Predictions":
         q = Dirichlet(alpha)
-        u = decompose(q)
+        u = of_distribution(q)
         ends = betaincinv(alpha[:, None], special.others(alpha)[:, None], TAILS[:, None])
         return Predictions(counts, q.mean, u.epistemic, u.total_variance, ends, np.zeros(len(counts)))
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from leveltwo.auditing.torch_batches import Batches
 
 _FAR = 27.0  # in log α: about the ends of the search
+_PROBES = 30  # values of α that are tried in turn, until one has an input
 _HALVINGS = 56  # enough to find an edge in that span to twelve digits
 
 
@@ -54,7 +55,7 @@ class TorchLoss:
                 inside, outside = (middle, outside) if defined(middle) else (inside, middle)
             return float(f"{math.exp(inside):.12g}")
 
-        inside = next(filter(defined, np.linspace(1, _FAR, 30)), 1.0)
+        inside = next(filter(defined, np.linspace(1, _FAR, _PROBES)), 1.0)
         return (
             0.0 if defined(-_FAR) else edge(inside, -_FAR),
             math.inf if defined(_FAR) else edge(inside, _FAR),

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy  # loads scipy.optimize, which is slow to import, on first use
 from numpy.typing import NDArray
-from scipy.optimize import lsq_linear
 
 from leveltwo.auditing.objective import Objective
 from leveltwo.simplex import Array
@@ -18,9 +18,10 @@ Mask = NDArray[np.bool_]
 _Derivatives = tuple[Array, Callable[[Mask], Array]]  # the slope, and the curvature along some directions
 
 NARROWEST, WIDEST = 1e-6, 0.3  # the widths of a difference, in log α
-_LONGEST_STEP = 2.0
-_AT_BOUND = 1e-10
+_LONGEST_STEP = 2.0  # in log α; a parabola says little about the objective further off
+_AT_BOUND = 1e-10  # in log α; a coordinate this near its bound is on it
 _DIFFERENCE_ERROR = 4  # a second difference is uncertain by about this many times the noise
+_AS_GOOD_AS_FLAT = 1e-3  # of the noise: what a second difference counts as when rounding could explain it
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,15 @@ class Quadratic:
         values, vectors = self._axes()
         # Where the objective is concave or flat, the step still goes downhill.
         roots = np.sqrt(np.maximum(abs(values) / self.noise, _DIFFERENCE_ERROR))
-        matrix, target = (vectors * roots).T, -(self.slope * self.widths / self.noise) @ vectors / roots
+        # In units of the noise, the model is ‖matrix·move − target‖²/2 plus a constant. In that form, the
+        # best move within the bounds is a problem of bounded least squares.
+        matrix = (vectors * roots).T
+        target = -(self.slope * self.widths / self.noise) @ vectors / roots
         least = np.maximum(objective.lower - x, -_LONGEST_STEP)[self.free] / self.widths
         most = np.minimum(objective.upper - x, _LONGEST_STEP)[self.free] / self.widths
         move = vectors @ (target / roots)
         if (move < least).any() or (move > most).any():
-            move = lsq_linear(matrix, target, (least, most), method="bvls").x
+            move = scipy.optimize.lsq_linear(matrix, target, (least, most), method="bvls").x
         reached = matrix @ move
         return (move * self.widths) @ self.directions, float(reached @ (target - reached / 2)) * self.noise
 
@@ -67,7 +71,7 @@ class Quadratic:
         if not self.free.any():
             return 0.0
         values, vectors = self._axes()
-        sure = np.maximum(values / self.noise - _DIFFERENCE_ERROR, 1e-3)  # as good as flat, if not sure
+        sure = np.maximum(values / self.noise - _DIFFERENCE_ERROR, _AS_GOOD_AS_FLAT)
         moves = (vectors / np.sqrt(sure)).T * self.widths @ self.directions * shares
         return float(np.linalg.norm(np.column_stack([moves, moves.sum(axis=1)]), axis=0).max())
 
@@ -94,10 +98,12 @@ def measure(
     directions = directions_at(objective, x, movable)[movable]
     steps = (objective.inward(x) * widths)[movable]  # signed, so that they stay inside
     room = np.minimum(x - objective.lower, objective.upper - x)[movable]
-    from_gradients = (
-        _from_gradients(objective, x, directions, steps) if objective.character.has_slopes else None
-    )
-    slope, curvature = from_gradients or _from_values(objective, x, value, directions, steps, room)
+    derivatives = None
+    if objective.character.has_slopes:
+        derivatives = _from_gradients(objective, x, directions, steps)
+    if derivatives is None:
+        derivatives = _from_values(objective, x, value, directions, steps, room)
+    slope, curvature = derivatives
     kept = ~((room < _AT_BOUND) & (slope * steps > _DIFFERENCE_ERROR * noise))
     free = movable.copy()
     free[movable] = kept
@@ -107,6 +113,7 @@ def measure(
 
 
 def _from_gradients(objective: Objective, x: Array, directions: Array, steps: Array) -> _Derivatives | None:
+    """By PyTorch's gradient and its differences, or None if the gradient at x is not finite."""
     (gradient,) = objective.slopes(x[None])
 
     def curvature(kept: Mask) -> Array:
@@ -123,7 +130,8 @@ def _from_values(
     objective: Objective, x: Array, value: float, directions: Array, steps: Array, room: Array
 ) -> _Derivatives:
     """By a parabola through three values: on both sides of x, or on the inner side if a bound is near."""
-    moves, other = steps[:, None] * directions, np.where(room > 2 * abs(steps), -1.0, 2.0)
+    moves = steps[:, None] * directions
+    other = np.where(room > 2 * abs(steps), -1.0, 2.0)  # the third point is one move back, or two ahead
     ahead, elsewhere = np.split(objective.values(x + np.vstack([moves, other[:, None] * moves])) - value, 2)
     bend = elsewhere - other * ahead  # the second difference
 

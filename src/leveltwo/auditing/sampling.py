@@ -18,6 +18,7 @@ MOST_OUTCOMES = 128  # with no more possible counts than this, the expectation i
 _NEGLIGIBLE = 1e-5  # the chance of an outcome that a sum leaves out, relative to the likeliest
 _MOST_DATA_SETS = 2**15  # small ones repeat, and a loss fits each only once
 _FEW = 5  # data sets with any uncertainty, below which their spread says little of the error
+_HAIR = 1e-9  # keeps N·θ* from rounding to just under a limit, and a quantile off 0, which has no count
 _MOST_DOUBT = 0.05  # of the expected mutual information
 
 
@@ -132,7 +133,7 @@ class Experiment:
             bayes,
             self._estimate(seen.variance),
             min(self._estimate(miss), self._estimate(adjusted), key=lambda estimate: estimate[1]),
-            coverage(seen, theta, n) if n * theta.min() >= ENOUGH - 1e-9 else (),
+            coverage(seen, theta, n) if n * theta.min() >= ENOUGH - _HAIR else (),
             mean=tuple(witness.mean.tolist()),
             bias=self._bias(),
             data_sets=len(miss),
@@ -163,7 +164,7 @@ def _stratified_counts(theta: Array, n: int, size: int, rng: np.random.Generator
 
     counts, left = np.zeros((size, len(theta))), np.full(size, float(n))
     for k in range(len(theta) - 1):
-        quantiles = (rng.permutation(size) + rng.uniform(1e-9, 1, size)) / size
+        quantiles = (rng.permutation(size) + rng.uniform(_HAIR, 1, size)) / size
         counts[:, k] = binom.ppf(quantiles, left, theta[k] / theta[k:].sum())
         left = left - counts[:, k]
     counts[:, -1] = left

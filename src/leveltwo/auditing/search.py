@@ -15,14 +15,21 @@ from leveltwo.auditing.descent import SIGNIFICANT, Point, descend
 from leveltwo.auditing.objective import Objective
 from leveltwo.simplex import Array
 
-_GRID = np.log(10.0) * np.array([-1, -0.5, 0, 0.5, 1, 1.5, 2, 2.5, *range(3, 13)])  # log α
+# In log α: half decades up to 1,000, where most minima lie, and whole decades from there.
+_GRID = np.log(10.0) * np.array([-1, -0.5, 0, 0.5, 1, 1.5, 2, 2.5, *range(3, 13)])
+_GRID_MARGIN = 0.4  # in log α; a place of the grid this near an end of the range gives way to that end
+_FIRST_ALPHA = 10  # a profile starts here, where a loss is seldom flat or noisy, and works outward
+_UNSEEN = 10  # a class that was never seen starts with an α this many times below the rarest one's
+_NEAR_THE_TOP = 1  # in log α; a descent that ends this near the top of the range may have been stopped by it
+_NARROW = 0.01  # of 1/N, the order of a posterior's variance; under this, a fit is clearly narrower
 _DIRAC = 1e-6  # a total variance under this, and still falling, counts as a collapse
 _VERTEX = 1e-7  # a mean this near a vertex has no variance, whatever α0 is
 _SHARP = 0.03  # the most blur that a minimiser may have
 _FLAT = 1e-9  # of the objective's response to the mean. Ties as close as this are the loss, and not noise
-_PLATEAU = 3  # grid points
+_PLATEAU = 3  # this many neighbouring places of the grid that tie make a level stretch, and not a minimum
 _MOVES = (0.05, 1.0)  # in log α: the moves that test a minimiser
 _GIVEN_UP = (1.0, 0.01)  # the α of a class that a loss has given up on
+_DOMINANT = 10  # times α0: the α with which a class takes most of the mean
 _ESCAPES = 4  # how often a lower point may turn up before the search gives up
 
 Kind = Literal["found", "collapse", "free", "unresolved"]
@@ -51,7 +58,10 @@ def find_minimiser(
     thorough = result is None
     result = result or _survey(objective, _grid(objective), _frequencies(objective))
     for _ in range(_ESCAPES):
-        if result.kind == "unresolved" or not (lower := _lower_nearby(objective, result, thorough)):
+        if result.kind == "unresolved":
+            return result
+        lower = _lower_nearby(objective, result, thorough)
+        if lower is None:
             return result
         objective, x = lower
         point = descend(objective, [x])
@@ -73,8 +83,9 @@ def _from_near(objective: Objective, near: Minimiser, shift: Array) -> Minimiser
 
 
 def _frequencies(objective: Objective) -> Array:
+    """An x whose mean is near the class frequencies."""
     counts = objective.counts
-    positive = np.maximum(counts, counts[counts > 0].min() / 10)
+    positive = np.maximum(counts, counts[counts > 0].min() / _UNSEEN)
     return np.asarray(np.bincount(objective.groups, np.log(positive)) / objective.sizes)
 
 
@@ -83,17 +94,19 @@ def _grid(objective: Objective) -> Array:
     low, high = objective.lower[objective.lead], objective.upper[objective.lead]
     if not objective.character.capped:
         high += math.log(objective.counts.max() / objective.counts.sum())
-    margin = 0.4
-    return np.array([low, *_GRID[(low + margin < _GRID) & (high - margin > _GRID)], high])
+    inner = _GRID[(low + _GRID_MARGIN < _GRID) & (high - _GRID_MARGIN > _GRID)]
+    return np.array([low, *inner, high])
 
 
 def _profile(objective: Objective, grid: Array, shape: Array) -> list[Point]:
-    """The lowest point at each place of the grid, from α = 10 upward and then downward."""
-    lead, points = objective.lead, dict[int, Point]()
-    first = int(abs(grid - math.log(10)).argmin())
+    """The lowest point at each place of the grid, from `_FIRST_ALPHA` upward and then downward."""
+    lead = objective.lead
+    points: dict[int, Point] = {}
+    first = int(abs(grid - math.log(_FIRST_ALPHA)).argmin())
     for i in (*range(first, len(grid)), *range(first - 1, -1, -1)):
         starts = [shape + grid[i] - shape[lead]]
-        if neighbour := points.get(i - 1) or points.get(i + 1):
+        neighbour = points.get(i - 1) or points.get(i + 1)
+        if neighbour:  # start also from it with all α scaled, and with the lead's α alone moved
             starts.append(neighbour.x + grid[i] - neighbour.x[lead])
             starts.append(np.where(np.arange(len(shape)) == lead, grid[i], neighbour.x))
         to_beat = min((point.ceiling for point in points.values()), default=math.inf)
@@ -112,12 +125,9 @@ def _survey(objective: Objective, grid: Array, shape: Array) -> Minimiser:
     open_ended = last == len(grid) - 1 and not objective.character.capped
 
     # Between two places of the grid, another dip may go deeper than the best one.
-    dips = [
-        point
-        for i, point in enumerate(profile[: None if objective.character.capped else -1])
-        if not first <= i <= last
-        and all(other.above(point) for other in profile[max(i - 1, 0) : i] + profile[i + 1 : i + 2])
-    ]
+    # The top of the grid can be one only if the loss's own range ends there.
+    places = len(grid) if objective.character.capped else len(grid) - 1
+    dips = [profile[i] for i in range(places) if not first <= i <= last and _is_a_dip(profile, i)]
     level = open_ended or len(ties) >= _PLATEAU
     ends = [descend(objective, [point.x]) for point in (dips if level else [profile[best], *dips])]
     end = min(ends, key=lambda point: point.ceiling, default=None)
@@ -125,8 +135,14 @@ def _survey(objective: Objective, grid: Array, shape: Array) -> Minimiser:
         # For a witness, α = 1 reads better than 0.01.
         shown = next((point for point in ties if point.x[objective.lead] >= 0), ties[0])
         return _level(objective, shown, ties, open_ended)
-    at_the_top = end.x.max() > objective.upper.max() - 1 and not objective.character.capped
+    at_the_top = end.x.max() > objective.upper.max() - _NEAR_THE_TOP and not objective.character.capped
     return _found(objective, end) or _level(objective, end, [end], at_the_top)
+
+
+def _is_a_dip(profile: list[Point], i: int) -> bool:
+    """Whether place i of the profile is clearly below its neighbours."""
+    neighbours = [profile[j] for j in (i - 1, i + 1) if 0 <= j < len(profile)]
+    return all(neighbour.above(profile[i]) for neighbour in neighbours)
 
 
 def _found(objective: Objective, point: Point) -> Minimiser | None:
@@ -146,7 +162,9 @@ def _level(objective: Objective, edge: Point, ties: list[Point], open_ended: boo
     # In single precision, a minimum could hide in the rounding or beyond the range.
     if settled and not objective.character.single:
         # A hidden minimum could be as wide as the data warrant, if a penalty lets the loss see N.
-        narrow = objective.box.penalty is None or variance < 0.01 / objective.counts.sum() or len(ties) == 1
+        narrow = (
+            objective.box.penalty is None or variance < _NARROW / objective.counts.sum() or len(ties) == 1
+        )
         if mean.max() > 1 - _VERTEX or (open_ended and variance < _DIRAC and narrow):
             kind = "collapse"
         elif len(ties) > 1 and variance >= _DIRAC and edge.noise < _FLAT * objective.response:
@@ -191,5 +209,5 @@ def _lower_nearby(objective: Objective, result: Minimiser, thorough: bool) -> tu
 def _jumps(objective: Objective, x: Array, group: int) -> Array:
     """Toward other basins: the group is given up, as under a clipped loss, or it takes most of the mean."""
     points = np.tile(x, (len(_GIVEN_UP) + 1, 1))
-    points[:, group] = np.log([*_GIVEN_UP, 10 * objective.alpha(x).sum()])
+    points[:, group] = np.log([*_GIVEN_UP, _DOMINANT * objective.alpha(x).sum()])
     return points

@@ -7,10 +7,11 @@ from leveltwo.auditing.character import EPSILON, Character, scatter, trial_point
 from leveltwo.simplex import Array
 
 _SCALES = (0.1, 3.0, 3e2, 3e4, 3e6, 3e9)  # the sizes of α at which classes are exchanged
+_NUDGE = (0.05, 0.3)  # in log α; each class moves by its own amount, since exchanging equal α shows nothing
 _DIFFERENT = 30  # times the rounding error
 _TIED = 1e-12  # relative. Sums in another order differ by less
 FEW_GROUPS = 10  # up to this many distinct counts, a data set is fitted as it is
-_LEAST_BINS = 4
+_LEAST_BINS = 4  # into which the counts of like classes are pooled
 
 
 class Symmetry:
@@ -35,7 +36,7 @@ class Symmetry:
     def holds_near(self, alpha: Array) -> bool:
         """Exchange classes at a point near α. If that changes the loss, tell them apart from now on."""
         character, rng = self._character, np.random.default_rng(0)
-        inward = np.where(alpha * np.e > character.high, -1, 1) * rng.uniform(0.05, 0.3, len(alpha))
+        inward = np.where(alpha * np.e > character.high, -1, 1) * rng.uniform(*_NUDGE, len(alpha))
         point = np.maximum(alpha, character.low) * np.exp(inward)
         (terms,) = self._box.terms(point[None], self._labels)
         some = np.array([point.argmin(), point.argmax()])

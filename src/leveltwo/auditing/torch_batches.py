@@ -14,6 +14,7 @@ from leveltwo.simplex import Array
 
 _COPIES = 2  # one example goes in as a batch of two, since `squeeze` breaks many losses on a batch of one
 _TRIAL = 7  # examples in the batch that shows how the function reduces
+_SAME, _SAME_IN_SINGLE = 1e-11, 1e-5  # relatively: by how much a batch may differ from its examples alone
 _NARROW = (torch.float32, torch.float16, torch.bfloat16)
 _CONVERSIONS = {
     getattr(torch.Tensor, name) for name in ("float", "half", "bfloat16", "to", "type", "type_as")
@@ -87,7 +88,7 @@ class Batches:
     def __init__(self, function: Callable[..., Any], inputs: Any, labels: str, alpha: Array) -> None:
         self._function, self._inputs, self._onehot = function, inputs, labels == "onehot"
         self._classes = len(alpha)
-        size = _TRIAL + (len(alpha) == _TRIAL)  # so that the two axes cannot be confused
+        size = _TRIAL + 1 if len(alpha) == _TRIAL else _TRIAL  # so that the two axes cannot be confused
         rng = np.random.default_rng(0)
         alphas, ys = alpha * rng.uniform(1, 1.5, (size, len(alpha))), np.arange(size) % len(alpha)
         whole, again = self._numbers(alphas, ys), self._numbers(alphas, ys)
@@ -99,7 +100,7 @@ class Batches:
         if not np.array_equal(whole, again):  # random or not finite, which the audit will say
             return
         single = (whole.astype(np.float32) == whole).all()
-        tolerance = (1e-5 if single else 1e-11) * abs(alone).sum()
+        tolerance = (_SAME_IN_SINGLE if single else _SAME) * abs(alone).sum()
         expected = {"each": alone, "mean": alone.mean(), "sum": alone.sum()}[self.reduction]
         if abs(whole - expected).max() > tolerance:
             raise Unusable(

@@ -13,8 +13,11 @@ VIOLATED, FINE, INCONCLUSIVE = "violated", "no violation found", "inconclusive"
 BAND = (0.85, 0.95)
 _CHANGE = 0.1  # a smaller relative change is a plateau
 _LEEWAY = 0.05  # that line is a convention, so a change that is sure to be this near it goes by its estimate
-_STILL_FALLING = 0.6  # over a factor of ten in N
-_ERRORS = 3
+_SPAN = 10  # the least ratio of two sizes that shows a trend
+_STILL_FALLING = 0.6  # a figure is on its way to 0 if at most this share of it is left after that span
+_LEVEL = 0.99  # if more than this share is left, the reason says that it does not fall at all
+_EXACTLY_RIGHT = 1e-24  # a squared distance. A mean that is right to twelve digits has nowhere to fall
+_ERRORS = 3  # standard errors
 _LEAST_BIAS = 0.01  # of the frequencies' own squared error. Less could be the search's
 _LEAST_COVERAGE_ERROR = 0.006  # the normal law's own, which more data sets would not reduce
 _LONGEST_VECTOR = 6  # entries, or runs of equal entries, that are written out
@@ -121,7 +124,7 @@ def _known(curves: Sequence[Curve]) -> list[Curve]:
 def _searched(curves: Sequence[Curve]) -> str:
     sizes, thetas = sorted({curve.n for curve in curves}), len({curve.theta for curve in curves})
     span = f"from {sizes[0]:,} to {sizes[-1]:,}" if len(sizes) > 1 else f"= {sizes[0]:,}"
-    return f"for N {span} at {thetas} value{'s' * (thetas > 1)} of θ*"
+    return f"for N {span} at {thetas} {'values' if thetas > 1 else 'value'} of θ*"
 
 
 def _shrinks(run: list[Curve]) -> Iterator[Answer]:
@@ -149,8 +152,8 @@ def _shrinks(run: list[Curve]) -> Iterator[Answer]:
     if not any(curve.information[0] for curve in run):
         text = "the prediction collapses to a Dirac measure, so it has no uncertainty to lose"
         yield Answer(VIOLATED, f"{text}: {_witness(first)}")
-    elif last.n < 10 * first.n:
-        yield Answer(INCONCLUSIVE, "the sizes span less than a factor of 10, too little to see a trend")
+    elif last.n < _SPAN * first.n:
+        yield Answer(INCONCLUSIVE, f"the sizes span less than a factor of {_SPAN}, too little to see a trend")
     else:
         falls = {curve: _below(curve.information, first.information, 1 - _CHANGE) for curve in run[1:]}
         unsure = [curve for curve, fall in falls.items() if fall is None]
@@ -158,7 +161,7 @@ def _shrinks(run: list[Curve]) -> Iterator[Answer]:
             text = change("changes too little to tell from sampling error", first, unsure[-1])
             yield Answer(INCONCLUSIVE, text, _less_sure(first, *unsure))
         elif not any(falls.values()):
-            falling = last.information[0] < 0.99 * first.information[0]
+            falling = last.information[0] < _LEVEL * first.information[0]
             yield Answer(
                 VIOLATED, change(f"falls by under {_CHANGE:.0%}" if falling else "does not fall", first, last)
             )
@@ -170,9 +173,9 @@ def shrinks(curves: Sequence[Curve]) -> Answer:
 
 
 def _concentrates(run: list[Curve]) -> Iterator[Answer]:
-    earlier = [curve for curve in run if 10 * curve.n <= run[-1].n]
+    earlier = [curve for curve in run if _SPAN * curve.n <= run[-1].n]
     if not earlier:
-        yield Answer(INCONCLUSIVE, "the sizes span less than a factor of 10, too little to see a limit")
+        yield Answer(INCONCLUSIVE, f"the sizes span less than a factor of {_SPAN}, too little to see a limit")
         return
     old, new = earlier[-1], run[-1]
     if len(_known([old, new])) < 2:  # smaller sizes say nothing of the limit
@@ -182,8 +185,7 @@ def _concentrates(run: list[Curve]) -> Iterator[Answer]:
         ("mean's squared distance from θ*", "it settles on the wrong θ", old.miss, new.miss),
     ):
         falls, moves = _below(after, before, _STILL_FALLING), _below(after, before, 1 - _CHANGE)
-        # A mean that is right to twelve digits has nowhere to fall.
-        if falls or abs(after[0]) < 1e-24:
+        if falls or abs(after[0]) < _EXACTLY_RIGHT:
             continue
         figures = f"{before[0]:.3g} at N = {old.n:,} and {after[0]:.3g} at N = {new.n:,}"
         if moves is False:

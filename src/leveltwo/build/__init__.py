@@ -15,9 +15,22 @@ from leveltwo.build import notebooks, pages, processes
 from leveltwo.build.plain import plain, restored
 from leveltwo.build.publishing import publish, say, unchanged, workspace
 from leveltwo.build.worker import IN_A_CELL
-from leveltwo.paper.provenance import sources
+from leveltwo.locations import sources
+from leveltwo.scripts import names_a_function
 
-_SLOWEST = "claims"  # it starts first, so that the other chapters run beside it
+# These chapters share one kernel, which checks each claim once. The others share a second, which makes each
+# fit once. The two take about equally long.
+_WITH_THE_PROOFS = (
+    "setting",
+    "dirichlet",
+    "theorem-1",
+    "theorem-2",
+    "theorem-3",
+    "between-the-bounds",
+    "measures",
+    "claims",
+)
+_CORE_IS_FREE = "core-is-free"  # a file that tells the page writer to get ready, while the last chapters run
 _LOG_SHOWN = 2000  # characters, from the end
 # Sphinx, a kernel and shutil.copytree each pass an OSError on as text.
 _NO_ROOM = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT))
@@ -49,7 +62,12 @@ def build(out: Path, only: str | None, parameters: dict[str, Any], root: Path | 
     if out.is_relative_to(root / "book"):
         raise ValueError(f"{out} is among the book's sources; choose another --out.")
 
-    with processes.interruptible(), _full_disk_named(out), workspace(out) as work:
+    with (
+        processes.interruptible(),
+        _full_disk_named(out),
+        workspace(out) as work,
+        processes.started("pages", [[work / _CORE_IS_FREE, work / "stage"]]) as writer,
+    ):
         earlier = {name: out / "notebooks" / f"{name}.ipynb" for name in chapters if name not in wanted}
         earlier = {name: path for name, path in earlier.items() if unchanged(out, f"notebooks/{path.name}")}
         todo = {name: notebook for name, notebook in chapters.items() if name not in earlier}
@@ -65,8 +83,9 @@ def build(out: Path, only: str | None, parameters: dict[str, Any], root: Path | 
                 shutil.copy(earlier[name], work / "notebooks")
             else:
                 notebooks.write(notebook, work / "notebooks" / f"{name}.ipynb")
-        pages.stage(root, chapters, work / "stage", check_links=not outdated)
-        _render(work / "stage", work)
+        pages.stage(root, chapters, work / "staging", check_links=not outdated)
+        (work / "staging").rename(work / "stage")
+        _collect_pages(writer, work)
         publish(work, out)
     return out / "html" / "index.html"
 
@@ -81,31 +100,53 @@ def _full_disk_named(out: Path) -> Iterator[None]:
         raise
 
 
+def _by_kernel(chapters: dict[str, Any], parameters: dict[str, Any]) -> list[list[str]]:
+    """A chapter that runs a reader's FILE.py:FUNCTION shares no kernel, since the file may set a style."""
+    scripts = {name for name, value in parameters.items() if names_a_function(value)}
+    alone = [name for name in chapters if scripts & set(notebooks.parameters(chapters[name]))]
+    with_proofs = [name for name in chapters if name in _WITH_THE_PROOFS and name not in alone]
+    others = [name for name in chapters if name not in with_proofs and name not in alone]
+    return [group for group in (with_proofs, others) if group] + [[name] for name in alone]
+
+
 def _execute(chapters: dict[str, Any], parameters: dict[str, Any], work: Path) -> dict[str, Any]:
-    paths = [work / f"{name}.ipynb" for name in sorted(chapters, key=lambda name: name != _SLOWEST)]
+    waiting, done = work / "waiting", work / "done"
+    waiting.mkdir()
+    done.mkdir()
+    paths = [waiting / f"{name}.ipynb" for name in chapters]
     for path in paths:
         notebooks.set_parameters(chapters[path.stem], parameters)
         notebooks.write(chapters[path.stem], path)
+    groups = _by_kernel(chapters, parameters)
+    tasks = [[done, *(waiting / f"{name}.ipynb" for name in group)] for group in groups]
+
     with (
         tqdm(total=len(paths), desc="Running chapters", unit=" chapters") as bar,
-        processes.running("chapter", paths) as finished,
+        processes.started("chapters", tasks) as kernels,
     ):
-        for path, succeeded, log in finished:
-            if not succeeded:
-                report = log[log.index(IN_A_CELL) :] if IN_A_CELL in log else f":\n{log[-_LOG_SHOWN:]}"
-                raise BuildFailed(f"The chapter {path.stem!r} failed{report.rstrip()}")
-            bar.set_postfix_str(path.stem, refresh=False)
-            bar.update()
-    return {path.stem: notebooks.read(path) for path in paths}
+
+        def follow_progress() -> None:
+            if len(kernels) <= 1:
+                (work / _CORE_IS_FREE).touch()
+            if finished := len(list(done.iterdir())) - bar.n:
+                bar.update(finished)
+
+        failure = processes.wait(kernels, follow_progress)
+    if failure:
+        _, *group = failure.paths
+        chapter = next((path for path in group if path.exists()), group[-1]).stem
+        log = failure.output
+        report = log[log.index(IN_A_CELL) :] if IN_A_CELL in log else f":\n{log[-_LOG_SHOWN:]}"
+        raise BuildFailed(f"The chapter {chapter!r} failed{report.rstrip()}")
+    return {path.stem: notebooks.read(done / path.name) for path in paths}
 
 
-def _render(stage: Path, work: Path) -> None:
+def _collect_pages(writer: processes.Active, work: Path) -> None:
     say("Writing the pages")
-    with processes.running("pages", [stage]) as finished:
-        _, succeeded, log = next(finished)
-    if not succeeded:
+    if failure := processes.wait(writer):
+        log = failure.output
         telling = ("WARNING", "ERROR", *_NO_ROOM)
         causes = "\n".join(line for line in log.splitlines() if any(words in line for words in telling))
         raise BuildFailed(f"Jupyter Book could not write the pages:\n{causes or log[-_LOG_SHOWN:]}")
-    (stage / "_build" / "html").rename(work / "html")
+    (work / "stage" / "_build" / "html").rename(work / "html")
     pages.offer_downloads(work / "notebooks", work / "html")

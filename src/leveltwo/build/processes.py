@@ -4,42 +4,65 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn, TypeAlias
+
+import joblib
 
 from leveltwo.build import worker
 
-_MOST_AT_ONCE = 4
-_POLL_SECONDS = 0.05
+_ENVIRONMENT = {
+    "NO_COLOR": "1",
+    "PYTHONIOENCODING": "utf-8",
+    # The jobs fill the cores already, and BLAS threads that wait for work would only take time from them.
+    "OPENBLAS_NUM_THREADS": "1",
+    # Or glibc hands each large temporary array back to the system, and asks for it again a moment later.
+    "MALLOC_TOP_PAD_": str(2**28),
+}
+_POLL_SECONDS = 0.15
 _GRACE_SECONDS = 8  # Jupyter gives a kernel five to shut down
 # Ctrl-C, `kill` and a closed terminal. Windows has no SIGHUP.
 _STOPS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
+class Failure(NamedTuple):
+    paths: list[Path]
+    output: str
+
+
+Active: TypeAlias = dict[subprocess.Popen[bytes], list[Path]]
+
+
+def wait(active: Active, meanwhile: Callable[[], None] = lambda: None) -> Failure | None:
+    """Until the jobs are done, or one fails. ``meanwhile`` is called several times a second."""
+    while active:
+        for process in list(active):
+            ended, output = process.poll() is not None, _output_so_far(process)
+            if ended:
+                paths = active.pop(process)
+                if process.returncode != 0:
+                    return Failure(paths, output or f"Its process ended with status {process.returncode}.")
+        meanwhile()
+    return None
+
+
 @contextmanager
-def running(job: str, paths: list[Path]) -> Iterator[Iterator[tuple[Path, bool, str]]]:
-    """Do the worker's job on each path. Gives an iterator over (path, success, output), as they finish."""
-    active: dict[Path, subprocess.Popen[bytes]] = {}
-
-    def finished() -> Iterator[tuple[Path, bool, str]]:
-        waiting = list(paths)
-        while waiting or active:
-            while waiting and len(active) < min(os.cpu_count() or 1, _MOST_AT_ONCE):
-                path = waiting.pop(0)
-                active[path] = _start(job, path)
-            for path, process in list(active.items()):
-                ended, output = process.poll() is not None, _output_so_far(process)
-                if ended:
-                    yield path, active.pop(path).returncode == 0, output
-
+def started(job: str, tasks: list[list[Path]]) -> Iterator[Active]:
+    """Start the worker's job on each list of paths, all at once. None outlives the block."""
+    # A job may spread its work over the cores that the others leave.
+    cores = max(joblib.cpu_count() - (len(tasks) - 1), 1)
+    environment = os.environ | _ENVIRONMENT | {"LOKY_MAX_CPU_COUNT": str(cores)}
+    active: Active = {}
     try:
-        yield finished()
+        for paths in tasks:
+            active[_start(job, paths, environment)] = paths
+        yield active
     finally:
-        for process in active.values():
+        for process in active:
             process.terminate()
-        for process in active.values():
+        for process in active:
             try:
                 process.communicate(timeout=_GRACE_SECONDS)
             except subprocess.TimeoutExpired:
@@ -47,13 +70,13 @@ def running(job: str, paths: list[Path]) -> Iterator[Iterator[tuple[Path, bool, 
                 process.wait()
 
 
-def _start(job: str, path: Path) -> subprocess.Popen[bytes]:
+def _start(job: str, paths: list[Path], environment: dict[str, str]) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
-        [sys.executable, "-P", worker.__file__, job, path],
+        [sys.executable, "-P", worker.__file__, job, *paths],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,  # a log file could not tell of a full disk
         stderr=subprocess.STDOUT,
-        env=os.environ | {"NO_COLOR": "1", "PYTHONIOENCODING": "utf-8"},
+        env=environment,
         start_new_session=True,  # so that Ctrl-C does not reach it before we do
     )
 

@@ -1,8 +1,11 @@
-"""One job of a build, as a script: ``worker.py chapter NOTEBOOK`` or ``worker.py pages FOLDER``.
+"""One job of a build: ``worker.py chapters FOLDER NOTEBOOK...`` or ``worker.py pages CUE FOLDER``.
 
 Each job imports its own library, which takes seconds.
 """
 
+import atexit
+import gc
+import importlib
 import os
 import signal
 import sys
@@ -13,32 +16,77 @@ from typing import Any
 
 IN_A_CELL = " in code cell "  # begins the report of a failure, after whatever the kernel has logged
 _WATCH_SECONDS = 0.2
+_REPLY_SECONDS = 0.02
+_NEEDED_BY_SPHINX = ("jupyter_book.sphinx", "myst_nb.sphinx_ext", "leveltwo.display")  # the slowest imports
 _LINES_SHOWN = 8  # of a cell that failed
 
 
-def run_chapter(path: Path) -> None:
-    """Run the notebook in place. Papermill is never given the path, which it would read as a template."""
+class _Exited(Exception):
+    """A cell asked its kernel to stop."""
+
+
+def run_chapters(folder: Path, *chapters: Path) -> None:
+    """Run the notebooks in turn, and write each into ``folder`` when it has finished.
+
+    They share a kernel, so that each library is imported once, and each claim is checked once. None sees
+    the variables of another.
+    """
     import nbformat
-    import papermill
     from jupyter_client.kernelspec import KernelSpecManager
     from jupyter_client.manager import AsyncKernelManager
+    from nbclient.util import run_sync
+
+    # With no folder of kernels it takes this interpreter. The reader's "python3" may be another.
+    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    try:
+        for path in chapters:
+            nbformat.write(_executed(nbformat.read(path, as_version=4), kernel), path)
+            _forget_variables(kernel)
+            path.rename(folder / path.name)
+    finally:
+        if kernel.has_kernel:
+            run_sync(kernel.shutdown_kernel)()
+
+
+def _forget_variables(kernel: Any) -> None:
+    """This also numbers the next chapter's cells from 1. What remains is kept from the garbage collector."""
+    from nbclient.util import run_sync
+
+    client = kernel.blocking_client()
+    client.start_channels()
+    client.execute("get_ipython().reset(); __import__('gc').freeze()", silent=True)
+    while not client.shell_channel.msg_ready():
+        if not run_sync(kernel.is_alive)():
+            sys.exit("The kernel died after the last cell.")
+        time.sleep(_REPLY_SECONDS)
+    client.stop_channels()
+
+
+def _executed(notebook: Any, kernel: Any) -> Any:
+    """Papermill is never given a path, which it would read as a template."""
+    import papermill
     from nbclient.exceptions import DeadKernelError
 
-    class OwnKernel(AsyncKernelManager):
-        """This interpreter, since the reader's "python3" may belong to another environment."""
-
-        def __init__(self, **options: Any) -> None:
-            super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
-
     started: list[str] = []
+
+    def refuse_an_exit(execute_reply: dict[str, Any], **_: Any) -> None:
+        """Papermill takes sys.exit(0) for a success. IPython's exit() even lets the next cells start."""
+        reply = execute_reply["content"]
+        asked = any(payload["source"] == "ask_exit" for payload in reply.get("payload", []))
+        if asked or reply.get("ename") == "SystemExit":
+            raise _Exited
+
     try:
         executed = papermill.execute_notebook(
-            nbformat.read(path, as_version=4),
+            notebook,
             None,
             progress_bar=False,
-            kernel_manager_class=OwnKernel,
+            km=kernel,
             on_cell_execute=lambda cell, cell_index: started.append(cell.source),
+            on_cell_executed=refuse_an_exit,
         )
+    except _Exited:
+        sys.exit(_failure(started, "It called sys.exit or exit, so the chapter did not finish."))
     except papermill.PapermillExecutionError as error:
         sys.exit(_failure(started, f"{error.ename}: {error.evalue}"))
     except DeadKernelError:
@@ -47,7 +95,7 @@ def run_chapter(path: Path) -> None:
     for cell in executed.cells:
         cell.metadata.pop("papermill", None)
         cell.metadata.pop("execution", None)
-    nbformat.write(executed, path)
+    return executed
 
 
 def _failure(started: list[str], cause: str) -> str:
@@ -55,10 +103,21 @@ def _failure(started: list[str], cause: str) -> str:
     return f"{IN_A_CELL}{len(started)}:{source}\n{cause}"
 
 
-def write_pages(folder: Path) -> None:
+def write_pages(cue: Path, folder: Path) -> None:
+    """Import what Sphinx will need once ``cue`` exists, and begin once ``folder`` does."""
+    gc.disable()  # Sphinx keeps nearly all that it makes, so a search for garbage only costs time
+    _wait_for(cue)
     from jupyter_book.cli.main import main
 
+    for module in _NEEDED_BY_SPHINX:
+        importlib.import_module(module)
+    _wait_for(folder)
     main(["build", str(folder), "--warningiserror", "--nitpick", "--keep-going", "--quiet"])
+
+
+def _wait_for(path: Path) -> None:
+    while not path.exists():
+        time.sleep(_WATCH_SECONDS)
 
 
 def _stop_with(parent: int) -> None:
@@ -69,7 +128,14 @@ def _stop_with(parent: int) -> None:
 
 
 if __name__ == "__main__":
-    # Interrupted, papermill shuts down its kernel and the kernel's workers.
+    # An interrupt lets `run_chapters` shut down its kernel and the kernel's workers.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     threading.Thread(target=_stop_with, args=[os.getppid()], daemon=True).start()
-    {"chapter": run_chapter, "pages": write_pages}[sys.argv[1]](Path(sys.argv[2]))
+    atexit.register(gc.freeze)  # or Python spends seconds on freeing memory as it exits
+    # Where JupyterLab is installed, jsonschema would build this parser of IRIs, which notebooks do not use.
+    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
+    job, *arguments = sys.argv[1:]
+    if job == "chapters":
+        run_chapters(*map(Path, arguments))
+    else:
+        write_pages(*map(Path, arguments))

@@ -9,6 +9,7 @@ from leveltwo.proofs.printing import badge
 
 _ORDER = ("reproduced", "close", "not reproduced", "inconclusive")
 _MISSES = ("close", "not reproduced")
+_SIZE = "N = {:,}"
 
 
 def cell_by_cell(cells: pd.DataFrame) -> pd.DataFrame:
@@ -90,11 +91,12 @@ def _listed(part: pd.DataFrame) -> pd.DataFrame:
 
 
 def _grid(part: pd.DataFrame) -> pd.DataFrame:
-    texts = _stacked(part)
+    # In a narrow column the rows wrap, and book.css shows each cell's N in place of the header.
+    texts = '<span data-size="' + part["N"].map(_SIZE.format) + '"></span>' + _stacked(part)
     for name, column in {"mean": "verdict", "sd": "sd verdict"}.items():
         texts += [f"<br>{name}:<br>{badge(v)}" if v in _MISSES else "" for v in part[column]]
     grid = part.assign(text=_column(texts, part)).pivot(index="row", columns="N", values="text")
-    return grid.reindex(part["row"].drop_duplicates()).rename(columns="N = {:,}".format)
+    return grid.reindex(part["row"].drop_duplicates()).rename(columns=_SIZE.format)
 
 
 def as_text(cells: pd.DataFrame) -> str:

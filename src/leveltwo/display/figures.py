@@ -1,6 +1,7 @@
 """Figures in one style: a colour-blind-safe palette on an opaque background. None touches pyplot."""
 
 import io
+import math
 from collections.abc import Mapping
 from itertools import groupby
 from typing import Any
@@ -20,6 +21,11 @@ _COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]  #
 _DASHES = ["-", "--", "-.", ":", "-", "--"]
 _CORNERS = np.array([[0.5, np.sqrt(3) / 2], [0, 0], [1, 0]])
 _WIDTH = 6.4  # inches: narrow, so that labels can still be read on a phone
+_NARROWER_THAN_MESH = 1e-4  # a total variance; such a distribution is drawn as a dot
+_NUDGE = 1e-3  # moves the mesh just inside the triangle, where every density is finite
+# Shading is full from a quantile of the log density, so that one unbounded at the edge shows its interior.
+# A peaked density, whose logarithm has a larger deviation than the last figure, needs the higher quantile.
+_FULL_FROM, _FULL_FROM_IF_PEAKED, _PEAKED = 0.98, 0.9999, 3
 
 
 class _Shown(Figure):
@@ -56,7 +62,7 @@ def coin_density(ax: Any, distributions: Mapping[str, Distribution]) -> None:
     """Draw labelled two-class distributions on ``ax``, as densities over the probability of heads."""
     points = lattice(2, 2000)[1:-1]
     for j, (name, q) in enumerate(distributions.items()):
-        style = {"label": name, "color": _COLOURS[j % 6], "linestyle": _DASHES[j % 6]}
+        style = {"label": name, "color": _COLOURS[j % len(_COLOURS)], "linestyle": _DASHES[j % len(_DASHES)]}
         if isinstance(q, Dirac):
             ax.axvline(q.mean[0], **style)
         else:
@@ -68,9 +74,9 @@ def simplex_density(distributions: Distribution | Mapping[str, Distribution], *,
     """Three-class densities on the triangle, one panel each, shaded from 0 to near each one's peak."""
     named = distributions if isinstance(distributions, Mapping) else {"": distributions}
     columns = min(columns, len(named))
-    rows = -(-len(named) // columns)
+    rows = math.ceil(len(named) / columns)
     figure, _ = panels(columns, rows=rows, height=rows * min(_WIDTH / columns + 0.3, 3.6) + 0.7)
-    points = (lattice(3, 150) + 1e-3) / 1.003  # just inside, where every density is finite
+    points = (lattice(3, 150) + _NUDGE) / (1 + 3 * _NUDGE)
     mesh, shading = Triangulation(*(points @ _CORNERS).T), None
     for ax in figure.axes:
         ax.set(aspect="equal", xlim=(-0.1, 1.1), ylim=(-0.14, 1.0))
@@ -80,12 +86,12 @@ def simplex_density(distributions: Distribution | Mapping[str, Distribution], *,
             raise ValueError(
                 f"The distribution has a mean of shape {q.mean.shape}; give one with three classes."
             )
-        if isinstance(q, Dirac) or q.variance.sum() < 1e-4:  # narrower than the mesh
+        if isinstance(q, Dirac) or q.variance.sum() < _NARROWER_THAN_MESH:
             ax.plot(*(q.mean @ _CORNERS), "o", color="#08306b", markersize=2.5)
         else:
             logs = q.logpdf(points)
-            # A density that is unbounded at the edge is scaled by its interior.
-            relative = np.exp(np.minimum(logs - np.quantile(logs, 0.9999 if logs.std() > 3 else 0.98), 0))
+            full = np.quantile(logs, _FULL_FROM_IF_PEAKED if logs.std() > _PEAKED else _FULL_FROM)
+            relative = np.exp(np.minimum(logs - full, 0))
             shading = ax.tripcolor(mesh, relative, shading="gouraud", cmap="Blues", vmin=0, vmax=1)
         ax.plot(*_CORNERS[[0, 1, 2, 0]].T, color="0.3", linewidth=0.8, linestyle="-")
         for k, (x, y) in enumerate([(0.5, 0.94), (0.06, -0.09), (0.94, -0.09)], 1):
@@ -102,7 +108,7 @@ def audit_figure(report: Report) -> Figure:
     figure, (left, right) = panels(2, height=3.9)
     subject = "this loss" if report.alpha_range else "this learner"
     for j, (theta, group) in enumerate(groupby(report.curves, lambda curve: curve.theta)):
-        run, colour = list(group), _COLOURS[j % 6]
+        run, colour = list(group), _COLOURS[j % len(_COLOURS)]
         style = {"color": colour, "linestyle": "-", "marker": "os^Dv"[j % 5], "markersize": 4}
         sizes, name = [c.n for c in run], vector(theta, 2) if len(theta) <= 3 else f"({theta[0]:.2g}, …)"
         found = [c.information[0] if c.kind == "found" and c.information[0] else np.nan for c in run]

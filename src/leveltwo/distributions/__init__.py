@@ -1,10 +1,6 @@
 """Level-2 distributions: distributions over vectors of class probabilities.
 
-All have ``mean``, ``variance`` and ``sample``. For the rest of the package they also have
-
-- ``_average(function)``: E function(θ) for a function from (..., K) to (..., K), and its error,
-- ``_log_loss()``: E[−log θ_k] for each class, and
-- ``_split()``: the expected entropy of θ and the mutual information between θ and a label.
+`base.BaseDistribution` declares what they all provide.
 """
 
 from leveltwo.distributions.dirac import Dirac

@@ -13,6 +13,7 @@ from leveltwo.simplex import Array
 TOLERANCE = 1e-10  # for each panel; the few roughest add up to about 1e-9
 
 _BULK = np.array([1.1, 2.5, 4.5, 8.0])  # first panels end this many deviations from a stick's mode
+_WIDEST_DEVIATION = 1.5  # in logits; however wide the density, a loss has its features within a few
 _TAIL_GROWTH = 6.0  # each further panel reaches up to this many times as far
 _TAIL = 45.0  # a density this many nats below its peak adds nothing to a bounded function's average
 _UNDERFLOW = 750.0  # and this many, to that of any function
@@ -23,6 +24,8 @@ _REPLICATES = 8  # independent scramblings of Sobol's points, whose scatter give
 _COORDINATES = 2**18  # over all replicates; each costs a gamma quantile
 _LEAST_POINTS = 32  # in a replicate
 _STANDARD_ERRORS = 4.0  # Student's t with seven degrees of freedom exceeds this one time in 200
+_HALF_CELL = 2.0**-31  # of the grid that Sobol's points lie on. Adding it keeps them off 0
+_LEAST_QUANTILE = 1e-100  # below this, the first term of the gamma CDF is exact, and cannot underflow in logs
 _COLLINEAR = 1e-7  # a combination of the terms of known mean that is this small is left out
 
 
@@ -62,7 +65,7 @@ def first_panels(alpha: Array, far: float = _FAR) -> list[Array]:
 
     edges = []
     for a, b in zip(*sticks.betas(alpha), strict=True):
-        deviation = min(np.sqrt(1 / a + 1 / b), 1.5)  # a loss has its features within a few logits
+        deviation = min(np.sqrt(1 / a + 1 / b), _WIDEST_DEVIATION)
         edges.append(np.concatenate([-side(deviation, a)[::-1], side(deviation, b)]))
     return edges
 
@@ -107,7 +110,7 @@ def _by_sobol(alpha: Array, function: OfPoints) -> tuple[Array, Array]:
     classes = len(alpha)
     size = _sobol_size(classes)
     uniform = np.concatenate([qmc.Sobol(classes, seed=j).random(size) for j in range(_REPLICATES)])
-    logs = log_softmax(_log_gamma_quantile(alpha, uniform + 2.0**-31), axis=-1)  # half a cell, to avoid 0
+    logs = log_softmax(_log_gamma_quantile(alpha, uniform + _HALF_CELL), axis=-1)
     values, doubt = sticks.evaluate(function, logs)
     infinite = np.isinf(values).any(axis=0)
     values = np.where(infinite, 0, values)
@@ -128,7 +131,8 @@ def _by_sobol(alpha: Array, function: OfPoints) -> tuple[Array, Array]:
 def _log_gamma_quantile(alpha: Array, u: Array) -> Array:
     quantile = gammaincinv(alpha, u)
     underflowed = (np.log(u) + gammaln(alpha + 1)) / alpha  # the CDF starts as x^α / Γ(α + 1)
-    return np.asarray(np.where(quantile > 1e-100, np.log(np.maximum(quantile, 1e-100)), underflowed))
+    logs = np.log(np.maximum(quantile, _LEAST_QUANTILE))
+    return np.asarray(np.where(quantile > _LEAST_QUANTILE, logs, underflowed))
 
 
 def _centred_terms(alpha: Array, logs: Array) -> Array:

@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import entr
 
+from leveltwo.distributions.base import BaseDistribution
 from leveltwo.distributions.sticks import OfPoints
 from leveltwo.simplex import Array, Seed, as_generator, as_probabilities, as_whole
 
 
 @dataclass(frozen=True, eq=False, init=False)
-class Dirac:
+class Dirac(BaseDistribution):
     """All mass on one vector of class probabilities: no epistemic uncertainty.
 
     Parameters
@@ -43,15 +44,27 @@ class Dirac:
 
     def sample(self, size: int, *, rng: Seed = None) -> Array:
         """Copies of the point, of shape (size, ..., K)."""
-        as_generator(rng)
+        as_generator(rng)  # nothing is drawn, but a bad seed is refused as by the other distributions
         return np.repeat(self.theta[None], as_whole(size, "size", 0), axis=0)
 
-    def _average(self, function: OfPoints) -> tuple[Array, Array]:
+    def average(self, function: OfPoints) -> tuple[Array, Array]:
+        """The function at the point, with no error.
+
+        :meta private:
+        """
         return function(self.theta), np.zeros(self.theta.shape)
 
-    def _log_loss(self) -> Array:
-        with np.errstate(divide="ignore"):
-            return 0.0 - np.log(self.theta)
+    def expected_log_loss(self) -> Array:
+        """−log θ_k, which is +inf where θ_k = 0.
 
-    def _split(self) -> tuple[Array, Array]:
-        return entr(self.theta).sum(axis=-1), self.variance.sum(axis=-1)
+        :meta private:
+        """
+        with np.errstate(divide="ignore"):
+            return 0.0 - np.log(self.theta)  # a plain minus would give −0.0 at θ_k = 1
+
+    def split_entropy(self) -> tuple[Array, Array]:
+        """The entropy of the point, and no mutual information.
+
+        :meta private:
+        """
+        return entr(self.theta).sum(axis=-1), np.zeros(self.theta.shape[:-1])[()]

@@ -1,22 +1,25 @@
 """The Dirichlet distribution (Appendix B)."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import betainc, betaincinv, softmax
 
 from leveltwo import simplex, special
 from leveltwo.distributions import averages
+from leveltwo.distributions.base import BaseDistribution, Slices
 from leveltwo.distributions.sticks import OfPoints
 from leveltwo.simplex import Array, Seed
 
-Slices = tuple[NDArray[np.intp], Array, Array, Callable[[Array], Array]]
+SMALLEST_ALPHA, LARGEST_ALPHA = 1e-150, 1e150  # products and ratios of two stay within a float
+_NEGLIGIBLE = 1e-16  # a mass or a length that is lost in rounding beside 1
+_COARSE_GRID = np.linspace(0, 1, 257)  # on which `slices` finds where a beta distribution has its mass
+_STRIP_NODES = 24  # at quantiles of θ_1 within the strip, so that few follow even a narrow peak
 
 
 @dataclass(frozen=True, eq=False, init=False)
-class Dirichlet:
+class Dirichlet(BaseDistribution):
     """Dir(α), with density Π θ_k^(α_k − 1) / B(α) on the first K − 1 coordinates.
 
     Every method is batched. Entropy, KL and expected losses agree with mpmath to 1e-9 (relative, or
@@ -39,9 +42,35 @@ class Dirichlet:
 
     def __init__(self, alpha: ArrayLike) -> None:
         array = simplex.as_vectors(alpha, "alpha")
-        simplex.refuse(array, array <= 0, "alpha", "every entry must be positive")
-        simplex.refuse(array, (array < 1e-150) | (array > 1e150), "alpha", "keep it within 1e-150 to 1e150")
+        simplex.refuse(array, array < 0, "alpha", "every entry must be positive")
+        remedy = "every entry must be positive. For evidence or vote counts, use Dirichlet.from_evidence"
+        simplex.refuse(array, array == 0, "alpha", remedy)
+        outside = (array < SMALLEST_ALPHA) | (array > LARGEST_ALPHA)
+        simplex.refuse(array, outside, "alpha", "keep it within 1e-150 to 1e150")
         object.__setattr__(self, "alpha", array)
+
+    @classmethod
+    def from_evidence(cls, evidence: ArrayLike, *, prior: ArrayLike = 1) -> "Dirichlet":
+        """Dir(evidence + prior), for a network's evidence or for vote counts, of shape (..., K).
+
+        ``prior`` is one positive number for all classes, or one for each.
+
+        >>> import leveltwo as lt
+        >>> q = lt.Dirichlet.from_evidence([12, 0, 0])
+        >>> print(q.alpha, q.vacuity)
+        [13.  1.  1.] 0.2
+        """
+        seen, start = simplex.as_vectors(evidence, "evidence"), simplex.as_numbers(prior, "prior")
+        simplex.refuse(seen, seen < 0, "evidence", "evidence cannot be negative")
+        simplex.refuse(start, start <= 0, "prior", "it must be positive")
+        if start.ndim:
+            simplex.matching(seen, start, ("evidence", "prior"))
+        return cls(seen + start)
+
+    @property
+    def vacuity(self) -> Array:
+        """K / α_0, of shape (...). With a prior of 1 for each class, it falls from 1 as evidence comes in."""
+        return np.asarray(self.alpha.shape[-1] / self.alpha.sum(axis=-1))[()]
 
     @property
     def _total(self) -> Array:
@@ -67,7 +96,7 @@ class Dirichlet:
         simplex.matching(points, self.alpha, ("theta", "alpha"))
         inside = np.maximum(points, np.finfo(float).tiny)
         terms = self._total * special.divergence(self.mean, inside) + np.log(inside)
-        value = -terms.sum(axis=-1) - self._log_beta_rest()
+        value = -terms.sum(axis=-1) - self.log_beta_rest()
         value = np.where(((points == 0) & (self.alpha < 1)).any(axis=-1), np.inf, value)
         return np.where(((points == 0) & (self.alpha > 1)).any(axis=-1), -np.inf, value)[()]
 
@@ -92,53 +121,76 @@ class Dirichlet:
     def kl(self, other: "Dirichlet") -> Array:
         """KL(self ‖ other), in nats, of shape (...)."""
         if not isinstance(other, Dirichlet):
-            raise ValueError(f"other is {other!r}; give a Dirichlet.")
+            raise ValueError(f"other is {other!r}; give a leveltwo.Dirichlet.")
         simplex.matching(self.alpha, other.alpha, ("alpha", "other.alpha"))
         terms = other._total * special.divergence(other.mean, self.mean)
         terms += (other.alpha - self.alpha) * special.digamma_rest_rise(
             self.alpha, special.others(self.alpha)
         )
+        # Rounding can leave the sum just under 0 for nearly equal α, so it is clamped.
         return np.asarray(
-            np.maximum(terms.sum(axis=-1) + (other._log_beta_rest() - self._log_beta_rest()), 0.0)
+            np.maximum(terms.sum(axis=-1) + (other.log_beta_rest() - self.log_beta_rest()), 0.0)
         )
 
-    def _log_beta_rest(self) -> Array:
-        """log B(α) − Σ α_k·log m_k."""
+    def log_beta_rest(self) -> Array:
+        """log B(α) − Σ α_k·log m_k for the mean m: what is left of log B without its largest terms.
+
+        :meta private:
+        """
         whole = special.log_gamma_rest(self._total)[..., 0]
         return np.asarray(special.log_gamma_rest(self.alpha).sum(axis=-1) - whole)
 
-    def _average(self, function: OfPoints) -> tuple[Array, Array]:
+    def average(self, function: OfPoints) -> tuple[Array, Array]:
+        """E function(θ) and its error, integrated for one member of the batch at a time.
+
+        :meta private:
+        """
         mean, error = np.empty(self.alpha.shape), np.empty(self.alpha.shape)
         for index in np.ndindex(*self.alpha.shape[:-1]):
             mean[index], error[index] = averages.under_dirichlet(self.alpha[index], function)
         return mean, error
 
-    def _log_loss(self) -> Array:
+    def expected_log_loss(self) -> Array:
+        """E[−log θ_k] = ψ(α_0) − ψ(α_k).
+
+        :meta private:
+        """
         return special.digamma_rise(self.alpha, special.others(self.alpha))
 
-    def _split(self) -> tuple[Array, Array]:
-        alpha, rest = self.alpha, special.others(self.alpha)
-        entropy = special.digamma_rise(alpha + 1, rest)
-        # Both are −log m_k − (ψ(α_0 + 1) − ψ(α_k + 1)); each cancels where the other does not.
-        information = np.where(
-            alpha < 1,
-            np.log1p(rest / alpha) - entropy,
-            rest / self._total / alpha - special.digamma_rest_rise(alpha, rest),
-        )
-        return (self.mean * entropy).sum(axis=-1), (self.mean * information).sum(axis=-1)
+    def split_entropy(self) -> tuple[Array, Array]:
+        """The expected entropy Σ m_k·(ψ(α_0 + 1) − ψ(α_k + 1)) for the mean m, and the mutual information.
 
-    def _slices(self, edges: Array) -> Slices:
-        """A rule for θ_1 within each strip between edges: strip, θ_1, mass, and the CDF of θ_2 there."""
+        :meta private:
+        """
+        alpha, rest = self.alpha, special.others(self.alpha)
+        remainder = special.digamma_rest_rise(alpha + 1, rest)
+        entropy = np.log1p(rest / (alpha + 1)) + remainder  # ψ(α_0 + 1) − ψ(α_k + 1)
+        # This is −log m_k less that entropy, with the two logarithms merged so that they do not cancel.
+        information = np.log1p(rest / (self._total + 1) / alpha) - remainder
+        mean = self.mean
+        return np.vecdot(mean, entropy), np.vecdot(mean, information)
+
+    def slices(self, edges: Array) -> Slices:
+        """A rule for θ_1 within each strip between ``edges``.
+
+        :meta private:
+        """
         a, b = self.alpha[0], self.alpha[1:].sum()
         below = betainc(a, b, edges)
-        (strips,) = np.nonzero(np.diff(below) > 1e-16)
-        t, weights = special.unit_rule(24)
+        (strips,) = np.nonzero(np.diff(below) > _NEGLIGIBLE)
+        t, weights = special.unit_rule(_STRIP_NODES)
         mass = np.diff(below)[strips, None]
         first = betaincinv(a, b, below[strips, None] + mass * t)
         first = np.clip(first, edges[strips, None], edges[strips + 1, None]).ravel()
 
         def second_below(bound: Array) -> Array:
-            share = np.clip(bound / np.maximum(1 - first, 1e-16)[:, None], 0, 1)
-            return np.asarray(betainc(self.alpha[1], self.alpha[2], share))
+            share = np.clip(bound / np.maximum(1 - first, _NEGLIGIBLE)[:, None], 0, 1)
+            # Most bounds are far out in a tail, where the costly integral is 0 or 1.
+            on_grid = betainc(*self.alpha[1:], _COARSE_GRID)
+            low, high = _COARSE_GRID[on_grid < _NEGLIGIBLE].max(), _COARSE_GRID[on_grid == 1].min()
+            below: Array = (share >= high).astype(float)
+            between = (low < share) & (share < high)
+            below[between] = betainc(*self.alpha[1:], share[between])
+            return below
 
-        return np.repeat(strips, len(t)), first, (mass * weights).ravel(), second_below
+        return Slices(np.repeat(strips, len(t)), first, (mass * weights).ravel(), second_below)

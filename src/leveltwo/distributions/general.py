@@ -10,6 +10,7 @@ from scipy.special import entr, softmax
 
 from leveltwo import simplex, special
 from leveltwo.distributions import averages, cubature, sticks, tails
+from leveltwo.distributions.base import BaseDistribution
 from leveltwo.distributions.dirichlet import Dirichlet
 from leveltwo.distributions.sticks import OfPoints
 from leveltwo.simplex import Array, Seed
@@ -30,7 +31,7 @@ _DRIFT_MARGIN = 100.0  # a cost has changed if it moved by this many times its r
 
 
 @dataclass(frozen=True, eq=False)
-class GeneralGibbs:
+class GeneralGibbs(BaseDistribution):
     """The density prior(θ)·exp(−cost(θ) / temperature) / Z on the simplex, for two or three classes.
 
     `minimise` returns it as the exact minimiser where that has no closed form. It has the methods of `Gibbs`.
@@ -80,7 +81,7 @@ class GeneralGibbs:
 
     def _log_prior(self, logs: Array) -> Array:
         beta = self.prior.alpha
-        return np.asarray(logs @ (beta - 1) - beta @ np.log(self.prior.mean) - self.prior._log_beta_rest())
+        return np.asarray(logs @ (beta - 1) - beta @ np.log(self.prior.mean) - self.prior.log_beta_rest())
 
     def _locate(self, z: Array) -> tuple[Array, Array]:
         logs = sticks.log_points(z)
@@ -156,7 +157,7 @@ class GeneralGibbs:
     @property
     def kl_from_prior(self) -> float:
         """KL(self ‖ prior), in nats."""
-        return float(-self.differential_entropy() - self._log_prior(-self._log_loss()))
+        return float(-self.differential_entropy() - self._log_prior(-self.expected_log_loss()))
 
     def logpdf(self, theta: ArrayLike) -> Array:
         """The log density at ``theta`` of shape (..., K).
@@ -212,7 +213,11 @@ class GeneralGibbs:
             z[accept], log_density[accept] = trial[accept], proposed[accept]
         return np.asarray(softmax(sticks.log_points(z), axis=-1))
 
-    def _average(self, function: OfPoints) -> tuple[Array, Array]:
+    def average(self, function: OfPoints) -> tuple[Array, Array]:
+        """E function(θ) and its error, by a rule that is adapted to both the density and the function.
+
+        :meta private:
+        """
         self._require_same_loss()
         centre = self.prior.mean if self.wells is None else self.wells[0]
         tail = tails.examine(function, centre, self._rates(centre), self.cost)
@@ -230,8 +235,16 @@ class GeneralGibbs:
         rise = np.where(abs(rise) > _NOISE_MARGIN * self._rounding, rise, 0)
         return np.maximum(tails.rays(len(centre)) @ self.prior.alpha + rise / np.diff(_DEEP), _SAME)
 
-    def _log_loss(self) -> Array:
+    def expected_log_loss(self) -> Array:
+        """E[−log θ_k], on the nodes of `rule`.
+
+        :meta private:
+        """
         return self._summary["log_loss"]
 
-    def _split(self) -> tuple[Array, Array]:
+    def split_entropy(self) -> tuple[Array, Array]:
+        """The expected entropy and the mutual information, on the nodes of `rule`.
+
+        :meta private:
+        """
         return self._summary["aleatoric"], self._summary["information"]

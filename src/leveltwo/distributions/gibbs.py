@@ -2,23 +2,41 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import entr, erf
 
 from leveltwo import simplex, special
-from leveltwo.distributions.dirichlet import Dirichlet, Slices
+from leveltwo.distributions.base import BaseDistribution, Slices
+from leveltwo.distributions.dirichlet import Dirichlet
 from leveltwo.distributions.general import GeneralGibbs
 from leveltwo.distributions.sticks import OfPoints
 from leveltwo.simplex import Array, Seed
 
 _REACH = 6.2  # in units of √temperature; the density beyond is under 1e-16 of its peak
 _NARROWEST = 1e-16  # below this temperature, rounding θ blurs the density at which a function is averaged
+_NODES = 128  # along each axis of the rule behind the moments and entropies
+_STRIP_NODES = 64  # in each strip of `slices`, which may hold the whole peak
+_ROUNDINGS = 30  # the log density is off by up to this many times the rounding of θ, over the width
+_NEARLY_FLAT = 0.5  # from this temperature on, draws are proposed from the flat density and not a Gaussian
+_SPARE_DRAWS = 64  # proposed beyond those asked for, so that a small sample rarely needs a second round
+
+
+class Quadrature(NamedTuple):
+    """Nodes as offsets (n, K) from the centre, the probability (n,) of each, and log Z.
+
+    Offsets keep a narrow peak resolved, where the points themselves would round to the centre.
+    """
+
+    offsets: Array
+    mass: Array
+    log_normaliser: float
 
 
 @dataclass(frozen=True, eq=False, init=False)
-class Gibbs:
+class Gibbs(BaseDistribution):
     """The density exp(−‖θ − centre‖² / temperature) / Z on the simplex, for two or three classes.
 
     It is the exact minimiser for the Brier loss, with the class frequencies as centre and with
@@ -56,8 +74,13 @@ class Gibbs:
     def _window(self) -> float:
         return float(_REACH * np.sqrt(self.temperature))
 
-    def _nodes(self, size: int) -> tuple[Array, Array, float]:
-        """Offsets from the centre, their probabilities, and log Z. Offsets keep a narrow peak resolved."""
+    def quadrature(self, size: int = _NODES) -> Quadrature:
+        """A rule with ``size`` nodes along each axis, over the part of the simplex that has any mass.
+
+        The axes are u, the offset of θ_1, and for three classes v, half the offset of θ_2 − θ_3.
+
+        :meta private:
+        """
         t, weights = special.unit_rule(size)
         f, window = self.centre, self._window
         low, high = max(-f[0], -window), min(f[1:].sum(), window)
@@ -74,15 +97,15 @@ class Gibbs:
             log_volume += np.log(length.max())
         scaled = offsets / np.sqrt(self.temperature)
         mass = weights * np.exp(-np.einsum("nk,nk->n", scaled, scaled))
-        return offsets, mass / mass.sum(), float(log_volume + np.log(mass.sum()))
+        return Quadrature(offsets, mass / mass.sum(), float(log_volume + np.log(mass.sum())))
 
     @cached_property
-    def _rule(self) -> tuple[Array, Array, float]:
-        return self._nodes(128)
+    def _rule(self) -> Quadrature:
+        return self.quadrature()
 
     @property
     def _points(self) -> Array:
-        return np.maximum(self.centre + self._rule[0], np.finfo(float).tiny)
+        return np.maximum(self.centre + self._rule.offsets, np.finfo(float).tiny)
 
     @property
     def mean(self) -> Array:
@@ -100,7 +123,8 @@ class Gibbs:
         """The log density at ``theta`` of shape (..., K)."""
         points = simplex.as_probabilities(theta)
         simplex.matching(points, self.centre, ("theta", "centre"))
-        return np.asarray(-((points - self.centre) ** 2).sum(axis=-1) / self.temperature - self._rule[2])[()]
+        energy = ((points - self.centre) ** 2).sum(axis=-1) / self.temperature
+        return np.asarray(-energy - self._rule.log_normaliser)[()]
 
     def differential_entropy(self) -> float:
         """−E log density, in nats."""
@@ -111,48 +135,67 @@ class Gibbs:
         """Exact draws by rejection, of shape (size, K)."""
         generator, size = simplex.as_generator(rng), simplex.as_whole(size, "size", 0)
         classes = len(self.centre)
+        proposals = size + _SPARE_DRAWS
         kept = np.empty((0, classes))
         while len(kept) < size:
-            if self.temperature < 0.5:
-                noise = generator.normal(scale=np.sqrt(self.temperature / 2), size=(size + 64, classes))
+            if self.temperature < _NEARLY_FLAT:
+                noise = generator.normal(scale=np.sqrt(self.temperature / 2), size=(proposals, classes))
                 draws = self.centre + (noise - noise.mean(axis=-1, keepdims=True))
                 accept = (draws >= 0).all(axis=-1)
             else:
-                draws = generator.dirichlet(np.ones(classes), size + 64)
+                draws = generator.dirichlet(np.ones(classes), proposals)
                 energy = ((draws - self.centre) ** 2).sum(axis=-1) / self.temperature
                 accept = generator.exponential(size=len(draws)) > energy
             kept = np.concatenate([kept, draws[accept]])
         return kept[:size]
 
-    def _average(self, function: OfPoints) -> tuple[Array, Array]:
+    def average(self, function: OfPoints) -> tuple[Array, Array]:
+        """E function(θ) and its error, by an adaptive rule, since the function may have kinks or jumps.
+
+        :meta private:
+        """
+
         def cost(points: Array) -> Array:
             return np.asarray(((points - self.centre) ** 2).sum(axis=-1))
 
         temperature = max(self.temperature, _NARROWEST)
-        rounding = 30 * np.finfo(float).eps / np.sqrt(temperature)  # of the log density
+        rounding = _ROUNDINGS * np.finfo(float).eps / np.sqrt(temperature)
         flat = Dirichlet(np.ones(len(self.centre)))
-        mean, error = GeneralGibbs(cost, temperature, flat, rounding)._average(function)
+        mean, error = GeneralGibbs(cost, temperature, flat, rounding).average(function)
         if self.temperature < _NARROWEST:  # the wider distribution's average is only as good as it is stable
             error += np.where(np.isinf(mean), 0, abs(np.nan_to_num(mean) - function(self.mean)))
         return mean, error
 
-    def _log_loss(self) -> Array:
-        return -self._rule[1] @ np.log(self._points)
+    def expected_log_loss(self) -> Array:
+        """E[−log θ_k], on the nodes of `quadrature`.
 
-    def _split(self) -> tuple[Array, Array]:
+        :meta private:
+        """
+        return -self._rule.mass @ np.log(self._points)
+
+    def split_entropy(self) -> tuple[Array, Array]:
+        """The expected entropy and the mutual information, on the nodes of `quadrature`.
+
+        :meta private:
+        """
         offsets, mass, _ = self._rule
         information = special.divergence(self._points, self.mean, offsets - mass @ offsets)
         return (mass @ entr(self._points)).sum(), (mass @ information).sum()
 
-    def _slices(self, edges: Array) -> Slices:
-        """A rule for θ_1 within each strip between edges: strip, θ_1, mass, and the CDF of θ_2 there."""
+    def slices(self, edges: Array) -> Slices:
+        """A rule for θ_1 within each strip between ``edges``.
+
+        :meta private:
+        """
         f, width = self.centre, np.sqrt(self.temperature / 2)
         ends = np.clip(edges - f[0], -self._window, self._window)
         (strips,) = np.nonzero(np.diff(ends))
-        t, weights = special.unit_rule(64)
+        t, weights = special.unit_rule(_STRIP_NODES)
         length = np.diff(ends)[strips, None]
         u = (ends[strips, None] + length * t).ravel()
-        mass = (length * weights).ravel() * np.exp(-((u / width) ** 2) * (1 if len(f) == 2 else 0.75))
+        # ‖θ − centre‖² is 2·u² for two classes, and 1.5·u² + 2·v² for three, with u and v as in `quadrature`.
+        # The integral over v is a difference of error functions.
+        mass = (length * weights).ravel() * np.exp(-((u / width) ** 2) * (1 if len(f) == 2 else 1.5 / 2))
         low, high = erf((u / 2 - f[1]) / width)[:, None], erf((f[-1] - u / 2) / width)[:, None]
         if len(f) == 3:
             mass *= np.maximum(high - low, 0)[:, 0]
@@ -161,4 +204,4 @@ class Gibbs:
             below = erf((bound - f[1] + u[:, None] / 2) / width)
             return np.asarray(np.clip((below - low) / np.maximum(high - low, 1e-300), 0, 1))
 
-        return np.repeat(strips, len(t)), f[0] + u, mass / mass.sum(), second_below
+        return Slices(np.repeat(strips, len(t)), f[0] + u, mass / mass.sum(), second_below)

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from leveltwo import simplex, special
+from leveltwo.distributions.base import BaseDistribution
 from leveltwo.distributions.dirichlet import Dirichlet
 from leveltwo.distributions.sticks import OfPoints
 from leveltwo.simplex import Array, Seed
 
 
 @dataclass(frozen=True, eq=False, init=False)
-class Mixture:
+class Mixture(BaseDistribution):
     """Σ_j w_j·Dir(α_j), the family over which the paper's experiments minimise.
 
     Parameters
@@ -49,23 +50,27 @@ class Mixture:
         object.__setattr__(self, "weights", simplex.as_probabilities([*shares, 0], "weights")[:-1])
         object.__setattr__(self, "components", parts)
 
-    def _present(self) -> list[tuple[float, Dirichlet]]:
+    def weighted_components(self) -> list[tuple[float, Dirichlet]]:
+        """Each weight with its component. A weight of 0 is left out, since 0 times an infinite loss is NaN.
+
+        :meta private:
+        """
         return [(w, part) for w, part in zip(self.weights, self.components, strict=True) if w > 0]
 
     @property
     def mean(self) -> Array:
         """E θ_k, of shape (..., K)."""
-        return np.asarray(sum(w * part.mean for w, part in self._present()))
+        return np.asarray(sum(w * part.mean for w, part in self.weighted_components()))
 
     @property
     def variance(self) -> Array:
         """Var θ_k, within and between components, of shape (..., K)."""
-        mean = self.mean
-        return np.asarray(sum(w * (part.variance + (part.mean - mean) ** 2) for w, part in self._present()))
+        mean, parts = self.mean, self.weighted_components()
+        return np.asarray(sum(w * (part.variance + (part.mean - mean) ** 2) for w, part in parts))
 
     def logpdf(self, theta: ArrayLike) -> Array:
         """The log density at ``theta`` of shape (..., K)."""
-        terms = [np.log(w) + part.logpdf(theta) for w, part in self._present()]
+        terms = [np.log(w) + part.logpdf(theta) for w, part in self.weighted_components()]
         return np.asarray(np.logaddexp.reduce(terms, axis=0))[()]
 
     def sample(self, size: int, *, rng: Seed = None) -> Array:
@@ -75,15 +80,28 @@ class Mixture:
         chosen = generator.choice(len(draws), size=(1, *draws.shape[1:-1], 1), p=self.weights)
         return np.asarray(np.take_along_axis(draws, chosen, axis=0)[0])
 
-    def _average(self, function: OfPoints) -> tuple[Array, Array]:
-        mean, error = np.sum([w * np.array(part._average(function)) for w, part in self._present()], axis=0)
+    def average(self, function: OfPoints) -> tuple[Array, Array]:
+        """The weighted sums of the components' averages, and of their errors.
+
+        :meta private:
+        """
+        terms = [w * np.array(part.average(function)) for w, part in self.weighted_components()]
+        mean, error = np.sum(terms, axis=0)
         return mean, error
 
-    def _log_loss(self) -> Array:
-        return np.asarray(sum(w * part._log_loss() for w, part in self._present()))
+    def expected_log_loss(self) -> Array:
+        """The weighted sum of the components' E[−log θ_k].
 
-    def _split(self) -> tuple[Array, Array]:
-        mean = self.mean
-        entropy, within = np.sum([w * np.array(part._split()) for w, part in self._present()], axis=0)
-        between = sum(w * special.divergence(part.mean, mean).sum(axis=-1) for w, part in self._present())
+        :meta private:
+        """
+        return np.asarray(sum(w * part.expected_log_loss() for w, part in self.weighted_components()))
+
+    def split_entropy(self) -> tuple[Array, Array]:
+        """The expected entropy, and the mutual information within the components plus that between them.
+
+        :meta private:
+        """
+        mean, parts = self.mean, self.weighted_components()
+        entropy, within = np.sum([w * np.array(part.split_entropy()) for w, part in parts], axis=0)
+        between = sum(w * special.divergence(part.mean, mean).sum(axis=-1) for w, part in parts)
         return entropy, within + between

@@ -1,11 +1,11 @@
 """The Shannon entropy of a level-2 distribution after it is put on a lattice."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.special import entr, ndtr, softmax
 
-from leveltwo import simplex, special
+from leveltwo import foreign, simplex, special
 from leveltwo.distributions.dirac import Dirac
 from leveltwo.distributions.dirichlet import Dirichlet
 from leveltwo.distributions.general import GeneralGibbs
@@ -13,6 +13,7 @@ from leveltwo.distributions.gibbs import Gibbs
 from leveltwo.distributions.mixture import Mixture
 from leveltwo.simplex import Array
 
+# Every subclass of `BaseDistribution`. Signatures name them, so that the API page links to each.
 Distribution: TypeAlias = Dirac | Dirichlet | Mixture | Gibbs | GeneralGibbs
 _Density: TypeAlias = Dirichlet | Mixture | Gibbs | GeneralGibbs
 
@@ -22,11 +23,14 @@ _CELL_STEPS = {2: 50_000, 3: 250}  # the most steps whose integration nodes fit 
 _NEEDLE = 1e12
 _ROUNDING = 4 * np.finfo(float).eps  # a needle this near a border is on it
 _FAR = 40  # standard deviations, beyond which a normal tail underflows
+_ANGLE_NODES = 64  # for the integral in Sheppard's formula
 # Within a step, θ_1 meets the hexagons' corners at thirds, and their borders meet the boundary half-way.
 _KINKS = np.array([0, 1 / 3, 1 / 2, 2 / 3])
 
 
-def as_distribution(q: object) -> Distribution:
+def as_distribution(q: Any) -> Distribution:
+    if foreign.is_torch_dirichlet(q):
+        return Dirichlet(q.concentration)
     if not isinstance(q, Distribution):
         raise ValueError(f"q is of type {type(q).__name__}; give a Dirac, Dirichlet, Mixture or Gibbs.")
     return q
@@ -60,7 +64,8 @@ def quantised_entropy(
     """
     simplex.one_of(rule, "rule", ("nodes", "cells"))
     unit, steps = simplex.nats_per_unit(base), simplex.as_whole(steps, "steps", 1)
-    *batch, classes = as_distribution(q).mean.shape
+    q = as_distribution(q)
+    *batch, classes = q.mean.shape
     result = np.zeros(batch)
     if isinstance(q, Dirac):
         return result[()]
@@ -103,7 +108,7 @@ def _cell_masses(q: _Density, steps: int) -> Array:
             "fit with family='mixture'."
         )
     if isinstance(q, Mixture):
-        return np.asarray(sum(w * _cell_masses(part, steps) for w, part in q._present()))
+        return np.asarray(sum(w * _cell_masses(part, steps) for w, part in q.weighted_components()))
     if isinstance(q, Dirichlet) and q.alpha.sum() > _NEEDLE:
         return _needle_masses(q.mean, q.mean, 1 / np.sqrt(q.alpha.sum() + 1), steps)
     if isinstance(q, Gibbs) and q.temperature < 1 / _NEEDLE:
@@ -112,21 +117,34 @@ def _cell_masses(q: _Density, steps: int) -> Array:
         width = np.sqrt(q.temperature) * np.sqrt(classes / 2)
         return _needle_masses(q.centre, np.full(classes, 1 / classes), width, steps)
     if len(q.mean) == 2:
-        strip, _, mass, _ = q._slices(np.clip((np.arange(steps + 2) - 0.5) / steps, 0, 1))
-        return np.bincount(strip, mass, steps + 1).astype(float)
+        slices = q.slices(np.clip((np.arange(steps + 2) - 0.5) / steps, 0, 1))
+        return np.bincount(slices.strip, slices.mass, steps + 1).astype(float)
+    return _hexagon_masses(q, steps)
+
+
+def _hexagon_masses(q: Dirichlet | Gibbs, steps: int) -> Array:
+    """`_cell_masses` for three classes, by rows (θ_1) and columns (θ_2) of the lattice.
+
+    A line of fixed θ_1 lies between two rows of nodes, and passes through a cell of each by turns.
+    """
     edges = np.append(np.arange(steps)[:, None] + _KINKS, steps) / steps
-    strip, first, mass, second_below = q._slices(edges)
-    cells, column = np.zeros((steps + 1, steps + 1)), np.arange(steps + 1)
-    for row in (strip // len(_KINKS), strip // len(_KINKS) + 1):
-        away = (first * steps - row)[:, None]
-        half = np.clip(2 - 3 * abs(away), 0, 1) / 2
-        lower, upper = ((column - away / 2 + sign * half) / steps for sign in (-1, 1))
-        # A cell that crosses the boundary owns even the mass that rounds onto it.
-        lower, upper = (
-            np.where(x <= 0, -np.inf, np.where(x > 1 - first[:, None], np.inf, x)) for x in (lower, upper)
-        )
-        share = np.where(column <= (steps - row)[:, None], second_below(upper) - second_below(lower), 0)
-        np.add.at(cells, row, mass[:, None] * np.maximum(share, 0))
+    strip, first, mass, second_below = q.slices(edges)
+    row, columns = strip // len(_KINKS), np.arange(steps + 1)
+    away = (first * steps - row)[:, None]  # from the row, in steps
+    half_width = np.clip(2 - 3 * abs(away), 0, 1) / 2  # of that row's cells, along the line
+    # Where the line enters and leaves each of them. In between it is in the next row's.
+    ends = np.repeat(np.arange(steps + 2), 2) + half_width * np.tile([-1, 1], steps + 2)
+    borders = (ends - away / 2) / steps
+    # A cell that crosses the boundary owns even the mass that rounds onto it.
+    borders = np.where(borders <= 0, -np.inf, np.where(borders > 1 - first[:, None], np.inf, borders))
+    # The distribution function is costly, so where a border repeats the one before, the value is carried on.
+    repeats = np.diff(ends, prepend=-np.inf) == 0
+    below = np.maximum.accumulate(second_below(np.where(repeats, -np.inf, borders)), axis=-1)
+    shares = np.diff(below)
+    cells = np.zeros((steps + 1, steps + 1))
+    for turn in (0, 1):
+        exists = columns <= (steps - row - turn)[:, None]
+        np.add.at(cells, row + turn, mass[:, None] * shares[:, turn::2][:, columns] * exists)
     return cells.ravel()
 
 
@@ -155,7 +173,7 @@ def _all_below(scores: Array, directions: Array) -> float:
     """P(directions·Z ≤ scores) for a standard normal Z and one or two unit vectors, by Sheppard's formula."""
     if len(scores) == 1:
         return float(ndtr(scores[0]))
-    (h, k), (t, weights) = scores, special.unit_rule(64)
+    (h, k), (t, weights) = scores, special.unit_rule(_ANGLE_NODES)
     angle = np.arcsin(np.clip(directions[0] @ directions[1], -1, 1))
     exponent = k**2 + ((h - k * np.sin(angle * t)) / np.cos(angle * t)) ** 2
     return max(float(ndtr(h) * ndtr(k) + angle / (2 * np.pi) * weights @ np.exp(-exponent / 2)), 0.0)

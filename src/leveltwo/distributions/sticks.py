@@ -71,6 +71,7 @@ def around_mean(alpha: Array, offsets: Array) -> tuple[Array, Array]:
     (taken, left), (taken_at_mode, left_at_mode) = _log_shares(mode + offsets), _log_shares(mode)
     taken = np.where(near, -np.log1p(q * np.expm1(-small)), taken - taken_at_mode)
     left = np.where(near, -np.log1p(p * np.expm1(small)), left - left_at_mode)
+    # Near the mode, the two terms of a·taken + b·left cancel, so their Taylor series takes over.
     series = -a * q * small**2 * (1 / 2 + small * ((q - p) / 6 + small * (1 - 6 * p * q) / 24))
     log_density = np.where(abs(offsets) < _NEAR_MODE, series, a * taken + b * left)
     return _by_class(taken, left), log_density.sum(axis=-1)

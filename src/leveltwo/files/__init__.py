@@ -1,7 +1,9 @@
 """Reads predictions from the files people have, and writes the results."""
 
+import math
+import os
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,35 +13,36 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from leveltwo import simplex
-from leveltwo.distributions import Dirichlet
-from leveltwo.files import arrays, tables
-from leveltwo.files.source import Source
-from leveltwo.measures import decompose
-from leveltwo.measures.ensemble import BadRow, measure_pieces
-from leveltwo.simplex import Array
+from leveltwo.files import arrays, listing, members, tables
+from leveltwo.files.source import Reading, Source
+from leveltwo.measures.blocks import PARAMETERS, measure_pieces
+from leveltwo.measures.faults import COMMAND, BadRow
 
 _PICKLED = (".pt", ".pth", ".ckpt", ".pkl", ".pickle", ".joblib")
-_HINTS = {
-    "logits": " If these are logits, add --logits.",
-    "alphas": " If these are logits, add --logits; if Dirichlet parameters, add --alphas.",
-    "axes": " Check the order given in --axes.",
-}
+_FIGURES = ("total", "aleatoric", "epistemic", "total_variance", "vacuity")
 
 
 def measure_file(
-    path: str | Path,
+    path: str | Path | Sequence[str | Path],
     *,
     axes: str | None = None,
     key: str | None = None,
+    columns: str | Sequence[str] | None = None,
     logits: bool = False,
     alphas: bool = False,
+    evidence: bool = False,
+    binary: bool = False,
     base: float | None = None,
     notify: Callable[[str], None] = warnings.warn,
 ) -> pd.DataFrame:
     """What ``leveltwo measure`` writes: the columns point, total, aleatoric, epistemic and total_variance.
 
-    The keywords are the command's options, and a message names them as the command does: ``--logits`` is
-    ``logits=True``. ``notify`` gets each notice about how the file was read.
+    ``path`` is a file, or a list with one for each member. The keywords are the command's options, and a
+    message names them as the command does: ``--logits`` is ``logits=True``. ``notify`` gets each notice
+    about how the file was read.
+
+    Several axes of points add the columns index_0, index_1 and so on, the labels of a multi-label model
+    add class, and evidence adds vacuity.
 
     Examples
     --------
@@ -52,64 +55,100 @@ def measure_file(
     [1.0]
     >>> folder.cleanup()
     """
-    path, unit = Path(path), simplex.nats_per_unit(base)
-    if logits and alphas:
-        raise ValueError("logits and alphas are both true; set the one that the file holds.")
+    paths = [Path(each).expanduser() for each in ([path] if isinstance(path, str | os.PathLike) else path)]
+    unit = simplex.nats_per_unit(base)
+    kind = _kind(logits=logits, alphas=alphas, evidence=evidence)
+    if not paths:
+        raise ValueError("path is empty; give a file, or one for each member.")
+    if kind in PARAMETERS and (binary or len(paths) > 1):
+        clash = "--binary" if binary else "several files"
+        raise ValueError(f"--{kind} takes one Dirichlet for each point, and does not go with {clash}.")
+    reading = Reading(kind, binary, axes, key, _listed(columns), several=len(paths) > 1)
+    sources = [_open(each, reading) for each in paths]
+    source = members.joined(paths, sources, reading) if reading.several else sources[0]
     try:
-        source = _open(path, axes, key, alphas)
-        if alphas and source.shape[1] > 1:
-            raise ValueError("--alphas takes one row of parameters for each point, with no members.")
-        pieces = _with_progress(source)
-        try:
-            figures, notices = (_dirichlets(pieces), []) if alphas else measure_pieces(pieces, logits)
-        except BadRow as bad:
-            place = source.locate(bad.point, bad.member)
-            raise ValueError(f"{place}: {bad.fault}.{_HINTS.get(bad.hint, '')}") from None
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+        figures, notices = measure_pieces(_pieces(source), kind)
+    except BadRow as bad:
+        place = source.locate(bad.point, bad.member)
+        raise ValueError(bad.told(place if reading.several else f"{paths[0]}: {place}", COMMAND)) from None
     for notice in (*source.notices, *notices):
         notify(notice)
     figures[:3] /= unit
-    table = pd.DataFrame(figures.T, columns=["total", "aleatoric", "epistemic", "total_variance"])
-    table.insert(0, "point", source.names or range(len(table)))
-    return table
+    return pd.DataFrame(_labels(source) | dict(zip(_FIGURES, figures, strict=False)), copy=False)
 
 
-def _open(path: Path, axes: str | None, key: str | None, alphas: bool) -> Source:
+def _kind(**options: bool) -> str:
+    chosen = [name for name, value in options.items() if value]
+    if len(chosen) > 1:
+        raise ValueError(f"{chosen[0]} and {chosen[1]} are both true; set the one that the file holds.")
+    return chosen[0] if chosen else "probabilities"
+
+
+def _listed(columns: str | Sequence[str] | None) -> list[str] | None:
+    if columns is None:
+        return None
+    listed = listing.split(columns) if isinstance(columns, str) else [str(name) for name in columns]
+    if not any(listed):
+        raise ValueError(f"--columns is {columns!r}; give the names of the classes, such as cat,dog.")
+    return listed
+
+
+def _open(path: Path, reading: Reading) -> Source:
+    try:
+        source = _reader(path, reading)(path, reading)
+        if reading.kind in PARAMETERS and source.layout.size("members") > 1:
+            raise ValueError(f"--{reading.kind} takes one row for each point, with no members.")
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    return source
+
+
+def _reader(path: Path, reading: Reading) -> Callable[[Path, Reading], Source]:
     if path.exists() and not path.is_file():
-        raise ValueError("This is not a regular file; give one .npy, .npz, CSV or TSV file.")
+        raise ValueError("This is not a regular file; give a .npy, .npz, CSV or TSV file.")
     with path.open("rb") as file:
         start = file.read(8)
-    if path.suffix.lower() in _PICKLED or start[:1] == b"\x80":
+    suffix = path.suffix.lower()
+    if suffix in _PICKLED or start[:1] == b"\x80":
         raise ValueError(arrays.EXPORT)
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+    if suffix in (".xlsx", ".xls", ".ods"):
         raise ValueError("This is a spreadsheet's own format; save the sheet as CSV.")
-    if start.startswith(b"PK\x03\x04") or path.suffix.lower() == ".npz":
-        return arrays.read_npz(path, axes, key, alphas)
-    if key is not None:
+    is_npz = start.startswith(b"PK\x03\x04") or suffix == ".npz"
+    is_npy = start.startswith(b"\x93NUMPY") or suffix == ".npy"
+    if reading.key is not None and not is_npz:
         raise ValueError("--key picks an array from an .npz file, and this is not one.")
-    if start.startswith(b"\x93NUMPY") or path.suffix.lower() == ".npy":
-        return arrays.read_npy(path, axes, alphas)
-    return tables.read_table(path, axes, alphas)
+    if not (is_npz or is_npy):
+        return tables.read_table
+    if reading.columns is not None:
+        raise ValueError("--columns picks the columns of a CSV or TSV file, and this is an array.")
+    return arrays.read_npz if is_npz else arrays.read_npy
 
 
-def _with_progress(source: Source) -> Iterator[NDArray[Any]]:
-    with tqdm(total=source.shape[0], unit=" points", unit_scale=True, delay=0.5, mininterval=0.5) as bar:
-        for piece in source.pieces:
+def _pieces(source: Source) -> Iterator[NDArray[Any]]:
+    shape = source.layout.result_shape or (1,)
+    step = max(arrays.PIECE_BYTES * shape[0] // (math.prod(source.layout.shape) * source.itemsize), 1)
+    with tqdm(total=math.prod(shape), unit=" points", unit_scale=True, delay=0.5, mininterval=0.5) as bar:
+        for first in range(0, shape[0], step):
+            piece = source.read(slice(first, first + step))
             yield piece
-            bar.update(len(piece))
+            bar.update(math.prod(piece.shape[:-2]))
 
 
-def _dirichlets(pieces: Iterator[NDArray[Any]]) -> Array:
-    results, first = [], 0
-    for piece in pieces:
-        for block in np.array_split(piece[:, 0], min(piece.size // 50_000 + 1, len(piece))):
-            alpha = block.astype(float)
-            if (bad := ~((alpha >= 1e-150) & (alpha <= 1e150))).any():
-                point, k = np.argwhere(bad)[0]
-                fault = f"class {k} is {alpha[point, k]:.6g}, but α must be positive (1e-150 to 1e150)"
-                raise BadRow(first + int(point), 0, fault.replace("nan", "NaN"))
-            u = decompose(Dirichlet(alpha))
-            results.append(np.stack([u.total, u.aleatoric, u.epistemic, u.total_variance]))
-            first += len(block)
-    return np.concatenate(results, axis=1)
+def _labels(source: Source) -> dict[str, NDArray[Any]]:
+    """The columns that say which prediction each row of the results is for."""
+    layout, shape = source.layout, source.layout.result_shape
+    if not shape:
+        return {"point": np.zeros(1, int)}
+    indices = np.indices(shape).reshape(len(shape), -1)
+    of_points = [i for i, axis in enumerate(layout.kept) if layout.names[axis] == "points"]
+    point = np.zeros(indices.shape[1], int)
+    for i in of_points:
+        point = point * shape[i] + indices[i]
+    labels = {"point": point if source.points is None else source.points[point]}
+    if len(of_points) > 1:
+        labels |= {f"index_{n}": indices[i] for n, i in enumerate(of_points)}
+    for i in set(range(len(shape))) - set(of_points):
+        labels["class"] = (
+            indices[i] if source.classes is None else np.array(source.classes, object)[indices[i]]
+        )
+    return labels

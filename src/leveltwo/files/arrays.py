@@ -4,7 +4,7 @@ import math
 import tokenize
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,8 +12,8 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from leveltwo.files.source import Source
-from leveltwo.measures import axes as layout
+from leveltwo.files.source import Reading, Source
+from leveltwo.measures.axes import Layout
 
 PIECE_BYTES = 64 << 20
 NPZ_LIMIT = 2 << 30  # an array inside an archive is loaded whole
@@ -25,50 +25,57 @@ EXPORT = (
 )
 
 
-def read_npy(path: Path, axes: str | None, alphas: bool) -> Source:
+def read_npy(path: Path, reading: Reading) -> Source:
     with path.open("rb") as file:
         shape, fortran, dtype = _header(file, path.stat().st_size)
         offset = file.tell()
-    names, sizes = _axes(axes, shape, alphas)
-    if fortran:
-        shape, names = shape[::-1], names[::-1]
-    if "points" not in names:
-        shape, names = (1, *shape), ("points", *names)
-    return Source(sizes, _pieces(path, offset, shape, names, dtype))
+    layout = _layout(shape, reading)
+    if not layout.kept or (fortran and len(layout.kept) > 1):  # no run of points lies together in the file
+        return _source(layout, layout.arrange(np.load(path, mmap_mode="r")).__getitem__, dtype)
+    stored, axis = (shape[::-1], len(shape) - 1 - layout.kept[0]) if fortran else (shape, layout.kept[0])
+    outer, length, inner = (
+        math.prod(stored[:axis]),
+        stored[axis],
+        math.prod(stored[axis + 1 :]) * dtype.itemsize,
+    )
+
+    def read(run: slice) -> NDArray[Any]:
+        """A memory map would touch the whole file for each piece, in some orders of the axes."""
+        first, stop, _ = run.indices(length)
+        parts = np.empty((outer, (stop - first) * inner), np.uint8)
+        with path.open("rb") as file:
+            for i, part in enumerate(parts):
+                file.seek(offset + (i * length + first) * inner)
+                if file.readinto(part.data) != len(part):
+                    raise ValueError(f"{path} was cut off at byte {file.tell():,} while it was being read.")
+        piece = parts.view(dtype).reshape(*stored[:axis], stop - first, *stored[axis + 1 :])
+        return layout.arrange(piece.T if fortran else piece)
+
+    return _source(layout, read, dtype)
 
 
-def _pieces(
-    path: Path, offset: int, shape: tuple[int, ...], names: tuple[str, ...], dtype: np.dtype[Any]
-) -> Iterator[NDArray[Any]]:
-    """Plain reads, not a memory map, which would touch the whole file for each piece in some axis orders."""
-    axis = names.index("points")
-    outer, points, inner = math.prod(shape[:axis]), shape[axis], math.prod(shape[axis + 1 :]) * dtype.itemsize
-    step = max(PIECE_BYTES // (outer * inner), 1)
-    with path.open("rb") as file:
-        for first in range(0, points, step):
-            count = min(step, points - first)
-            runs = np.empty((outer, count * inner), np.uint8)
-            for i, run in enumerate(runs):
-                file.seek(offset + (i * points + first) * inner)
-                if file.readinto(run.data) != len(run):
-                    raise ValueError(f"The file was cut off at byte {file.tell():,} while it was being read.")
-            yield layout.arrange(runs.view(dtype).reshape(*shape[:axis], count, *shape[axis + 1 :]), names)
+def _source(layout: Layout, read: Callable[[slice], NDArray[Any]], dtype: np.dtype[Any]) -> Source:
+    def locate(point: int, member: int) -> str:
+        return f"point {layout.place(point)}, member {member}"
+
+    return Source(layout, read, dtype.itemsize, locate)
 
 
-def read_npz(path: Path, axes: str | None, key: str | None, alphas: bool) -> Source:
+def read_npz(path: Path, reading: Reading) -> Source:
     try:
         with zipfile.ZipFile(path) as archive:
-            entry = _choose(archive, key)
+            entry = _choose(archive, reading.key)
             with archive.open(entry) as file:
                 # Deflate cannot expand by more than 1032 to 1, whatever the directory claims.
-                shape, _, _ = _header(file, min(entry.file_size, 1032 * path.stat().st_size))
+                shape, _, dtype = _header(file, min(entry.file_size, 1032 * path.stat().st_size))
                 if entry.file_size > NPZ_LIMIT:
                     raise ValueError(
                         "An array in an .npz may take 2 GiB. Use np.save: a .npy is read in pieces."
                     )
-                names, sizes = _axes(axes, shape, alphas)
+                layout = _layout(shape, reading)
                 file.seek(0)
-                return Source(sizes, [layout.arrange(npy.read_array(file, allow_pickle=False), names)])
+                array = layout.arrange(npy.read_array(file, allow_pickle=False))
+                return _source(layout, array.__getitem__, dtype)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         size = path.stat().st_size
         raise ValueError(f"The archive is damaged, or cut off at byte {size:,} ({error}).") from None
@@ -78,12 +85,17 @@ def _choose(archive: zipfile.ZipFile, key: str | None) -> zipfile.ZipInfo:
     entries = {item.filename[:-4]: item for item in archive.infolist() if item.filename.endswith(".npy")}
     if not entries:
         pickled = any(name.endswith(".pkl") for name in archive.namelist())
-        raise ValueError(EXPORT if pickled else "The archive holds no array.")
+        raise ValueError(
+            EXPORT if pickled else "The archive holds no array. If it holds a CSV file, unpack it."
+        )
     if key is None and len(entries) == 1:
         return next(iter(entries.values()))
     if key not in entries:
         cause = "The archive holds several arrays" if key is None else f"The archive has no array {key!r}"
-        raise ValueError(f"{cause}. Set --key to one of: {', '.join(entries)}")
+        raise ValueError(
+            f"{cause}. If each is a member, save them as one, with np.stack. To measure one of them, set "
+            f"--key to one of: {', '.join(entries)}"
+        )
     return entries[key]
 
 
@@ -111,11 +123,8 @@ def _header(file: IO[bytes], size: int) -> tuple[tuple[int, ...], bool, np.dtype
     return shape, fortran, dtype
 
 
-def _axes(axes: str | None, shape: tuple[int, ...], alphas: bool) -> tuple[tuple[str, ...], tuple[int, ...]]:
-    if axes is None and (len(shape) == 1 or (alphas and len(shape) == 2)):
-        axes = "classes" if len(shape) == 1 else "points,classes"
-    names = layout.parse(axes, shape, "--axes")
-    sizes = tuple(shape[names.index(name)] if name in names else 1 for name in layout.ORDER)
-    if sizes[1] * sizes[2] > POINT_LIMIT:
-        raise ValueError(f"One point has {sizes[1] * sizes[2]:,} values; the limit is {POINT_LIMIT:,}.")
-    return names, sizes
+def _layout(shape: tuple[int, ...], reading: Reading) -> Layout:
+    layout = reading.layout(shape)
+    if (values := math.prod(shape) // math.prod(layout.result_shape)) > POINT_LIMIT:
+        raise ValueError(f"One point has {values:,} values; the limit is {POINT_LIMIT:,}.")
+    return layout

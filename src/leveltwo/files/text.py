@@ -1,71 +1,124 @@
-"""From the bytes of a delimited file to cells, whatever its encoding and separator."""
+"""From a delimited file to UTF-8 text with plain line ends, and its separator."""
 
-import codecs
+import bz2
 import csv
+import gzip
 import io
-import re
+import lzma
+import math
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from typing import Any, NamedTuple
 
-import pandas as pd
+import charset_normalizer
 
-LIMIT = 256 << 20  # every cell becomes a Python string, which takes about ten times the space
+from leveltwo.files.numbers import is_number
+
+LIMIT = 1 << 30  # the text is held in memory beside its numbers
+PADDING = " \t\xa0\ufeff\u200b"
+_NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_SEPARATORS = [",", ";", "\t", "|", " "]
+_COMPRESSED: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_WIDE_START = 64  # bytes, within which text in a wide encoding has a zero
+_CHUNK = 1 << 24
+_SAMPLE_BYTES, _SAMPLE_LINES = 1 << 15, 60
 
 
-def read_cells(path: Path) -> tuple[pd.DataFrame, list[str]]:
-    """Stripped cells, indexed by line number, without blank rows, comments or empty columns; and notices."""
+class Row(NamedTuple):
+    line: int
+    cells: list[str]  # without padding, or empty cells at the end
+    end: int  # the number of its last line
+    width: int  # with the empty cells
+
+    @property
+    def numbers(self) -> list[str]:
+        return list(filter(is_number, self.cells))
+
+
+@dataclass(frozen=True)
+class Text:
+    data: bytes
+    separator: str
+
+    def rows(self) -> Iterator[Row]:
+        """The rows that are not blank. This is for looking at a few: pandas reads the lot."""
+        lines = (line.decode() for line in io.BytesIO(self.data))
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        start = 1
+        try:
+            for row in reader:
+                cells = [cell.strip(PADDING) for cell in row]
+                while cells and not cells[-1]:
+                    cells.pop()
+                if cells:
+                    yield Row(start, cells, reader.line_num, len(row))
+                start = reader.line_num + 1
+        except csv.Error as error:
+            raise ValueError(f"line {start}: {error}. Look for a quote that is never closed.") from None
+
+    def line(self, number: int) -> str:
+        return next(islice(io.BytesIO(self.data), number - 1, None)).decode()
+
+    def offset(self, line: int) -> int:
+        """Where a line starts."""
+        return sum(map(len, islice(io.BytesIO(self.data), line - 1)))
+
+
+def read_text(path: Path, notices: list[str]) -> Text:
+    data = _read_bytes(path)
+    sample = data[:_SAMPLE_BYTES] if data.isascii() else data  # of ASCII, the start says as much as the whole
+    encodings = _WIDE if b"\0" in data[:_WIDE_START] else _NARROW
+    matches = charset_normalizer.from_bytes(sample, cp_isolation=encodings, threshold=math.inf)
+    # A table is no prose, so how natural it reads must not count against UTF-8.
+    match = next((match for match in matches if match.encoding == "utf_8"), matches.best())
+    if match is None:
+        raise ValueError("This is not text in UTF-8, UTF-16 or Windows-1252, or it is cut off or damaged.")
+    if match.encoding != "utf_8":
+        data = data.decode(match.encoding).encode()
+    if match.encoding == "cp1252":
+        notices.append("The file is not UTF-8, and was read as Windows-1252.")
+    if b"\0" in data:
+        raise ValueError(
+            "This is a binary file of an unknown kind, or damaged text; give .npy, .npz, CSV or TSV."
+        )
+    data = data.removeprefix("\ufeff".encode()).rstrip(b"\x1a")  # an old end-of-file mark
+    if b"\r" in data:  # Python's csv module on Windows can end a line with two
+        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if data and not data.endswith(b"\n"):
+        last = data.count(b"\n") + 1
+        notices.append(f"Line {last} has no line end. If the file was cut off, its last value is wrong.")
+    return Text(data, _separator(data))
+
+
+def _read_bytes(path: Path) -> bytes:
+    too_large = ValueError("A text file may take 1 GiB. Use np.save: a .npy is read in pieces.")
     if path.stat().st_size > LIMIT:
-        raise ValueError("A text file may take 256 MiB. Use np.save: a .npy is read in pieces.")
-    text, notices = _decode(path.read_bytes())
-    if "\0" in text:
-        raise ValueError("This is a binary file of an unknown kind; give .npy, .npz, CSV or TSV.")
-    text = text.rstrip("\x1a")  # an old end-of-file mark
-    separator = max("\t;|, ", key=lambda candidate: _evidence(text[:100_000], candidate))
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=False
-    )
-    rows = {}
+        raise too_large
+    if path.suffix.lower() not in _COMPRESSED:
+        return path.read_bytes()
+    unpacked = io.BytesIO()
     try:
-        for row in reader:
-            rows[reader.line_num] = [cell.strip(" \t\xa0\ufeff\u200b") for cell in row]
-    except csv.Error as error:
-        raise ValueError(f"line {reader.line_num}: {error}. Look for a quote that is never closed.") from None
-    rows = {line: row for line, row in rows.items() if any(row)}
-    rows = {line: row for line, row in rows.items() if not (row[0].startswith("#") and not any(row[1:]))}
-    if not rows:
-        raise ValueError("The file is empty.")
-    if not text.endswith(("\n", "\r")):
-        notices.append(f"Line {max(rows)} has no line end. If the file was cut off, its last value is wrong.")
-    width = max(map(len, rows.values()))
-    if width * len(rows) > LIMIT:
-        raise ValueError(f"One line has {width:,} cells, far more than the others.")
-    padded = [row + [""] * (width - len(row)) for row in rows.values()]
-    return pd.DataFrame(padded, index=list(rows), dtype=object), notices
+        with _COMPRESSED[path.suffix.lower()](path) as file:
+            while unpacked.write(file.read(_CHUNK)):
+                if unpacked.tell() > LIMIT:
+                    raise too_large
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise ValueError(f"The compressed file is damaged or cut off ({error}).") from None
+    return unpacked.getvalue()
 
 
-def _decode(data: bytes) -> tuple[str, list[str]]:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        encoding = "utf-32"
-    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif b"\0" in data[:2]:
-        encoding = "utf-16-le" if data[0] else "utf-16-be"
-    else:
-        encoding = "utf-8-sig"
-    try:
-        return data.decode(encoding), []
-    except UnicodeDecodeError as error:
-        if encoding != "utf-8-sig":
-            raise ValueError(f"The {encoding} text is damaged or cut off at byte {error.start:,}.") from None
-        return data.decode("cp1252", errors="replace"), [
-            "The file is not UTF-8, and was read as Windows-1252."
-        ]
+def _separator(data: bytes) -> str:
+    """Titles and comments have a say only among the separators that a row of numbers has."""
+    lines = data[:_SAMPLE_BYTES].decode(errors="ignore").splitlines()[:_SAMPLE_LINES]
+    lines = [line for line in lines if not line.startswith("# ")]
+    row = max(reversed(lines), key=lambda line: sum(map(str.isdigit, line)), default="")
+    present = [separator for separator in _SEPARATORS if separator in row]
+    if len(present) == 1:
+        return present[0]
+    import clevercsv  # which takes a quarter of a second
 
-
-def _evidence(sample: str, separator: str) -> tuple[bool, int]:
-    """Whether a line splits into a header, and how many lines split into cells that end in two numbers."""
-    rows = csv.reader(sample.splitlines()[:50], delimiter=separator, skipinitialspace=True)
-    cells = [[cell.strip().lower() for cell in row if cell.strip()] for row in rows]
-    number = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|-inf|nan")
-    numeric = sum(len(row) > 1 and all(map(number.fullmatch, row[-2:])) for row in cells)
-    named = any(len(row) > 2 and "point" in row for row in cells)
-    return named and (separator != " " or numeric > 0), numeric
+    dialect = clevercsv.Sniffer().sniff("\n".join(lines), delimiters=present or _SEPARATORS)
+    return (dialect and dialect.delimiter) or (present or _SEPARATORS)[0]

@@ -2,15 +2,17 @@
 
 import warnings
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy.special import xlog1py
+from numpy.typing import ArrayLike, NDArray
 
-from leveltwo import simplex, special
-from leveltwo.distributions import Distribution
-from leveltwo.measures import axes as layout
-from leveltwo.measures.ensemble import measure_pieces
+from leveltwo import foreign, simplex
+from leveltwo.distributions import Dirichlet, Distribution, as_distribution
+from leveltwo.measures import axes as layouts
+from leveltwo.measures import blocks
+from leveltwo.measures.exact import of_distribution
+from leveltwo.measures.faults import PYTHON, BadRow
 from leveltwo.simplex import Array
 
 
@@ -41,6 +43,7 @@ def decompose(
     *,
     axes: str | None = None,
     logits: bool = False,
+    binary: bool = False,
     base: float | None = None,
 ) -> Uncertainty:
     """Split predictive uncertainty into its aleatoric and epistemic parts.
@@ -51,12 +54,19 @@ def decompose(
     Parameters
     ----------
     predictions
-        An ensemble's predictions as an array, or a level-2 distribution.
+        An ensemble's predictions as an array, a PyTorch tensor or a list of either; or a level-2
+        distribution, which may be a ``torch.distributions.Dirichlet``. Data frames in a list are matched
+        by their labels. A masked entry is an error.
     axes
         What the array's axes are, in any order, such as ``"points,members,classes"``. Leave out
-        ``points`` for one point, or ``members`` for one model.
+        ``points`` for one point, or ``members`` for one model. ``points`` may repeat, as for the batch,
+        height and width of a map, and the results keep those axes.
     logits
-        The array holds logits, with −inf for a masked class.
+        The array holds logits, with −inf for a masked class. Values that look like probabilities get a
+        warning, here and as the α of a Dirichlet.
+    binary
+        Each entry is a yes/no probability or logit of its own, as from a sigmoid. ``classes`` may then be
+        left out. If it is there, it names the labels of a multi-label model, and the results keep it.
     base
         2 for bits. The default is nats.
 
@@ -66,26 +76,51 @@ def decompose(
     >>> u = lt.decompose([[1, 0], [0, 1]], axes="members,classes", base=2)
     >>> print(u.total, u.aleatoric, u.epistemic)
     1.0 0.0 1.0
+    >>> lt.decompose([[0.9, 0.8], [0.7, 0.6]], axes="members,classes", binary=True).epistemic.round(4)
+    array([0.0324, 0.0242])
     """
     unit = simplex.nats_per_unit(base)
-    if isinstance(predictions, Distribution):
-        if axes is not None or logits:
-            raise ValueError("axes and logits describe an array; leave them out for a distribution.")
-        mean = predictions.mean
-        total = xlog1py(mean, special.others(mean) / np.maximum(mean, np.finfo(float).tiny)).sum(axis=-1)
-        aleatoric, epistemic = predictions._split()
-        return Uncertainty(
-            total / unit, aleatoric / unit, epistemic / unit, predictions.variance.sum(axis=-1)
-        )
+    if isinstance(predictions, Distribution) or foreign.is_torch_dirichlet(predictions):
+        if axes is not None or logits or binary:
+            raise ValueError("axes, logits and binary describe an array; leave them out for a distribution.")
+        q = as_distribution(predictions)
+        if isinstance(q, Dirichlet) and _may_be_probabilities(q.alpha):
+            warnings.warn(blocks.mistaken_for("alphas"), stacklevel=2)
+        total, aleatoric, epistemic, variance = of_distribution(q)
+        return Uncertainty(total / unit, aleatoric / unit, epistemic / unit, variance)
+    array = _as_array(predictions, axes)
+    layout = layouts.parse(axes, array.shape, binary, PYTHON)
+    kind, tolerance = "logits" if logits else "probabilities", foreign.sum_tolerance(predictions)
     try:
-        array = np.asarray(predictions)
-    except ValueError as error:
-        raise ValueError(f"predictions must be a rectangular array of numbers ({error})") from None
-    if array.dtype.kind not in "fiub":
-        raise ValueError(f"predictions has type {array.dtype}; give real numbers.")
-    names = layout.parse(axes, array.shape, "axes")
-    figures, notices = measure_pieces([layout.arrange(array, names)], logits)
+        figures, notices = blocks.measure_pieces([layout.arrange(array)], kind, tolerance)
+    except BadRow as bad:
+        if len(layout.kept) < 2:
+            raise
+        place = f"predictions at point {layout.place(bad.point)}, member {bad.member}"
+        raise ValueError(bad.told(place, PYTHON)) from None
     for notice in notices:
         warnings.warn(notice, stacklevel=2)
     figures[:3] /= unit
-    return Uncertainty(*(figures if "points" in names else figures[:, 0]))
+    return Uncertainty(*figures.reshape(-1, *layout.result_shape))
+
+
+def _may_be_probabilities(alpha: Array) -> bool:
+    """A symmetric α that sums to 1 is a usual prior, such as Jeffreys's Dir(1/2, 1/2)."""
+    return bool(alpha.size and blocks.like_probabilities(alpha) and np.diff(alpha).any())
+
+
+def _as_array(predictions: object, axes: str | None) -> NDArray[Any]:
+    values = foreign.unwrap(predictions, "predictions")
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        cause = foreign.odd_one_out(values, "predictions", layouts.split(axes)) or error
+        raise ValueError(f"predictions must be a rectangular array of numbers: {cause}.") from None
+    if array.dtype == object and array.ndim:  # as from pandas' nullable types
+        return simplex.as_numbers(array, "predictions")
+    if array.dtype.kind not in "fiub":
+        raise ValueError(
+            f"predictions is a {type(predictions).__name__} with entries of type {array.dtype}; "
+            "give real numbers, or a Dirichlet."
+        )
+    return array

@@ -11,7 +11,7 @@ from leveltwo import simplex
 from leveltwo.distributions import Dirac, Dirichlet, Distribution, Gibbs, Mixture
 from leveltwo.losses import Loss, Record, as_loss, expected_loss
 from leveltwo.minimiser import general, penalty, point
-from leveltwo.minimiser.mixture import fit_mixture
+from leveltwo.minimiser.mixture import fit_mixture, fit_together
 from leveltwo.minimiser.single import fit_dirichlet
 from leveltwo.simplex import Array
 
@@ -21,6 +21,7 @@ _COLDEST_FIT, _COLDEST_EXACT = 1e-20, 1e-149
 _HOTTEST = 1e300
 # Above this temperature, λ magnifies the rounding of an entropy. That matters where the entropy is near 0.
 _WARM = 1e3
+_NORMALISER_NODES = 72  # along each axis. log Z has a smooth integrand, and needs fewer than an entropy does
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,21 @@ def minimise(
     return fit
 
 
+def fit_ahead(cases: list[tuple[tuple[int, ...], float]], reduction: str) -> None:
+    """Fit the Brier loss's mixtures for several counts and λ at once, which takes half the time.
+
+    `minimise` then finds them in memory. This changes no result.
+    """
+    for classes in (2, 3):
+        problems = []
+        for counts, lam in cases:
+            if len(counts) == classes and lam > 0:
+                temperature = lam / sum(counts) if reduction == "sum" else lam
+                if _COLDEST_FIT <= temperature <= _WARM:
+                    problems.append((np.divide(counts, sum(counts)), temperature))
+        fit_together(problems)
+
+
 def _warn(message: str) -> None:
     warnings.warn(message, RuntimeWarning, stacklevel=4)  # at the line that called `minimise`
 
@@ -173,7 +189,7 @@ def _gaussian(
     if exact and len(f) == 2 and temperature > _WARM:
         fit = _numerical(f, record, weight, lam, family, None)
         return replace(fit, distribution=exact) if family == "any" else fit
-    log_normaliser = exact._nodes(72)[2] if exact else math.nan
+    log_normaliser = exact.quadrature(_NORMALISER_NODES).log_normaliser if exact else math.nan
     if exact and family == "any":
         return Fit(exact, least - lam * log_normaliser, temperature >= _COLDEST_EXACT, 0.0)
     held = max(temperature, _COLDEST_FIT)

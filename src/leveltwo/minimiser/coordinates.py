@@ -13,12 +13,20 @@ from leveltwo.simplex import Array
 
 _LEAST_ALPHA = 0.7  # of a start, under a flat prior
 
+# Where `split_in_two` cuts. Distances are in standard deviations from the mean.
+_TILTS = (0.1, -0.9)  # how much of a neighbouring class is mixed into each direction, for three classes
+_SLIVER, _SLIVER_BEND = 2.5, 0.25  # the distance of the cut that leaves a sliver, and how much it curves
+_TAIL_CUT = 1.5  # the distance of the cuts that take off either tail, for two classes
+_STEEPNESS = 2  # of the logistic curve that shares a point between the two sides of a cut
+
 
 def to_coordinates(alpha: Array) -> Array:
+    """x for α of shape (..., K): z_k = log(α_k / α_K), and s = log α_K."""
     return np.asarray(np.log(np.concatenate([alpha[..., :-1] / alpha[..., -1:], alpha[..., -1:]], axis=-1)))
 
 
 def mean_and_total(x: Array) -> tuple[Array, Array]:
+    """The mean (..., K) and α_0 (..., 1) of the Dirichlets with coordinates x."""
     ratios = np.exp(x)
     scale = ratios[..., -1:].copy()
     ratios[..., -1] = 1
@@ -27,6 +35,7 @@ def mean_and_total(x: Array) -> tuple[Array, Array]:
 
 
 def to_alpha(x: Array) -> Array:
+    """The inverse of `to_coordinates`."""
     mean, total = mean_and_total(x)
     return mean * total
 
@@ -49,13 +58,14 @@ def split_in_two(origin: Array, offsets: Array, mass: Array, sparsest: float = 1
     centred = offsets - mass @ offsets
     sides = centred[:, :1]
     if len(origin) == 3:  # slightly askew, since a start that shares the data's symmetry can end on a saddle
-        sides = np.column_stack([centred + tilt * np.roll(centred, 1, axis=1) for tilt in (0.1, -0.9)])
+        sides = np.column_stack([centred + tilt * np.roll(centred, 1, axis=1) for tilt in _TILTS])
     sides = sides / np.sqrt(mass @ sides**2)
     radius = (sides**2).mean(axis=-1, keepdims=True)
     # Halves; a core and its shell; and a sliver, which is how a nearly exact fit corrects its skew.
-    cuts = [sides, radius - 1, -2.5 - sides[:, :1] - radius / 4]
-    cuts += [sides - 1.5, -sides - 1.5] if len(origin) == 2 else []
-    side = 1 / (1 + np.exp(-2 * np.column_stack(cuts).T))
+    cuts = [sides, radius - 1, -_SLIVER - sides[:, :1] - _SLIVER_BEND * radius]
+    if len(origin) == 2:
+        cuts += [sides - _TAIL_CUT, -sides - _TAIL_CUT]
+    side = 1 / (1 + np.exp(-_STEEPNESS * np.column_stack(cuts).T))
     parts = mass * np.stack([side, 1 - side], axis=1)
     weights, x = parts.sum(axis=-1), matched(origin, offsets, parts, sparsest)
     return np.column_stack([x.reshape(len(x), -1), np.log(weights[:, 0] / weights[:, 1])])

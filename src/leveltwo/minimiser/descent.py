@@ -24,6 +24,7 @@ _FAR, _CLOSE = 1.0, 0.05  # symmetric KL at which nodes are left behind, and wit
 _FLAT = 1e-5  # a lower curvature promises no more than this one
 _RIDGE = 1e-13  # keeps a correlation matrix invertible
 _BOLDEST, _MOST_TIMID = 8.0, 1e-4  # the damping is the slope over a boldness between these
+_BOLDER, _MORE_TIMID = 2, 4  # the boldness is multiplied by one after a gain, and else divided by the other
 _STALLED = 5e-8  # a row that can go no further has settled if it promises less than this
 _ROUNDINGS = 100.0  # or less than this many times the rounding of its mean, in widths
 _RANGE = 150.0  # of a coordinate, within which a `Dirichlet` exists
@@ -68,21 +69,23 @@ class Descent:
     def run(self, starts: Array, stages: int) -> Outcome:
         """Descend from each start, on at most ``stages`` sets of nodes. A start that fails has value +inf."""
         x, live = starts.copy(), np.arange(len(starts))
-        value, error = np.full((2, len(x)), np.inf)
+        value, error = np.full(len(x), np.inf), np.full(len(x), np.inf)
         settled = np.zeros(len(x), bool)
         leap = np.zeros(x.shape)
         for stage in range(stages):
             start = np.clip(x[live] + leap[live], -_RANGE, _RANGE)
             nodes = self.place(to_alpha(components(start, len(self.prior.alpha))))
             end, local, stationary = self._newton(start, nodes)
-            kept = ~leap[live].any(axis=1) | (local.value < value[live])
+            leapt = leap[live].any(axis=1)
+            kept = ~leapt | (local.value < value[live])  # a leap that gained nothing is taken back
             # A valley can be many widths long, so a row that keeps outrunning its nodes leaps ahead.
             running = (local.drift >= _FAR) & (stage >= _FIRST_LEAP)
-            leap[live] = _LEAP * (end - x[live]) * (kept & running)[:, None]
+            leap[live] = np.where((kept & running)[:, None], _LEAP * (end - x[live]), 0)
             moved = live[kept]
             x[moved], value[moved], error[moved] = end[kept], local.value[kept], nodes.error.max(axis=1)[kept]
             settled[live] = stationary & (local.drift < _CLOSE) & kept
-            if not len(live := live[~settled[live] & np.isfinite(value[live])]):
+            live = live[~settled[live] & np.isfinite(value[live])]
+            if not len(live):
                 break
         return Outcome(x, value, error, settled)
 
@@ -109,7 +112,8 @@ class Descent:
             trial = np.clip(x[live] + np.nan_to_num(step), -_RANGE, _RANGE)
             new = self._local(trial, nodes, live)
             better = new.value < local.value[live]
-            boldness[live] = np.where(better, np.minimum(2 * boldness[live], _BOLDEST), boldness[live] / 4)
+            bolder = np.minimum(_BOLDER * boldness[live], _BOLDEST)
+            boldness[live] = np.where(better, bolder, boldness[live] / _MORE_TIMID)
             x[live[better]] = trial[better]
             for old, part in zip(local, new, strict=True):
                 old[live[better]] = part[better]

@@ -18,24 +18,26 @@ from leveltwo.minimiser.overlap import Overlap
 from leveltwo.simplex import Array
 
 # By the number of classes: nodes of a lattice, and nodes for each stick of a mixture's entropy.
+# A lattice's size must be a Fibonacci number.
 _COARSE = {2: (377, 48), 3: (987, 18)}
 _FINE = {2: (4181, 96), 3: (10946, 40)}
-_EXACT_OVERLAPS = (80, 160, 320)
-_COARSE_STAGES, _FINE_STAGES, _EXACT_STAGES = 20, 40, 4
+_EXACT_OVERLAPS = (80, 160, 320)  # nodes for each stick, tried in turn until twice as many agree
+_COARSE_STAGES, _FINE_STAGES, _EXACT_STAGES = 20, 40, 4  # the most sets of nodes that a descent may use
 _COARSE_TOLERANCE, _FINE_TOLERANCE, _EXACT_TOLERANCE = 1e-6, 1e-9, 1e-12  # in nats
 _EXACT = 1e-10  # a Dirichlet within this many nats of the exact minimiser leaves a mixture nothing to gain
-_NODE_TOLERANCE = 5e-9
+_NODE_TOLERANCE = 5e-9  # for each panel of the adapted nodes, in units of the energy
 _RESIGNED = 1e-4  # in nats; where the exact minimiser's rule is worse, no other rule tries to be better
 _OVERLAP_ERROR = 1e-8  # in nats; beyond it the entropy gets more nodes
-_SINGLE_STARTS, _FINALISTS = 6, 3
-_SAME_MINIMUM, _HOPELESS = 1e-5, 0.1  # in nats, between two coarse results
-
+_SINGLE_STARTS, _FINALISTS = 6, 3  # the Dirichlets that descend on coarse nodes; the rows that go on
+_SAME_MINIMUM = 1e-5  # in nats; two coarse results this close are one minimum, and only the first goes on
+_HOPELESS = 0.1  # in nats; finer nodes will not make the best of a coarse result this far above it
+_SAME_WELL = 0.1  # in nats of KL; a Dirichlet this near another is not worth a start of its own
 _CLEAR_GAIN = 0.01  # in nats; more than the fine nodes can be off
 
 _SAMPLE = 20_000  # nodes of the exact minimiser that starts are cut from
 _HALVINGS = 3  # of the exact minimiser, which part up to four wells at least
 _NARROWINGS = np.log([1, 4, 16, 64, 256])  # of a start, to pull its tails off a wall of the energy
-_LARGEST_START = 100.0  # in log α
+_LARGEST_START = 100.0  # in log α; a start beyond it was matched to a single node
 _SPLIT = 0.4  # in log α, between two copies of the best Dirichlet
 _MINOR_WELL = 20.0  # a well this many nats above the best would get no weight in a mixture
 
@@ -66,11 +68,11 @@ class _Problem:
 
     def narrowed(self, x: Array) -> tuple[Array, Array]:
         """Each Dirichlet at the best of a few concentrations, and its free energy there."""
-        trials = x + _NARROWINGS[:, None, None] * np.eye(x.shape[-1])[-1]
+        along_s = np.eye(x.shape[-1])[-1]  # scales every α_k, and keeps the mean
+        trials = x + _NARROWINGS[:, None, None] * along_s
         alpha = coordinates.to_alpha(trials)
-        values = self.on_lattice(_COARSE, _COARSE_TOLERANCE).place(alpha).value + penalty.kl(
-            alpha, self.prior
-        )
+        nodes = self.on_lattice(_COARSE, _COARSE_TOLERANCE).place(alpha)
+        values = nodes.value + penalty.kl(alpha, self.prior)
         values = np.where(np.isfinite(values), values, np.inf)
         return trials[values.argmin(axis=0), np.arange(len(x))], values.min(axis=0)
 
@@ -84,7 +86,8 @@ class _Problem:
         kept[0] = True
         finalists = coarse.parameters[order[kept][:_FINALISTS]]
         fine = self.on_lattice(_FINE, _FINE_TOLERANCE).run(finalists, _FINE_STAGES)
-        return coarse, Outcome._make(part[[fine.value.argmin()]] for part in fine)
+        best = [fine.value.argmin()]
+        return coarse, Outcome(fine.parameters[best], fine.value[best], fine.error[best], fine.settled[best])
 
     def polish(self, parameters: Array) -> Fitted:
         """Descend from one row on adapted nodes, and check a mixture's entropy on twice as many."""
@@ -169,12 +172,11 @@ def _pairs(best: Array, wells: Outcome) -> Array:
     wider = _SPLIT * np.eye(len(best))[-1]
     starts = [np.concatenate([best + wider, best - wider, [0]])]
     for x, height in zip(wells.parameters, wells.value - wells.value.min(), strict=True):
-        known = [best, *(start[len(best) : -1] for start in starts)]
-        alpha = coordinates.to_alpha(x)
-        if (
-            height < _MINOR_WELL
-            and penalty.kl(coordinates.to_alpha(np.array(known)), Dirichlet(alpha)).min() > _HOPELESS
-        ):
+        if not height < _MINOR_WELL:
+            continue
+        known = np.array([best, *(start[len(best) : -1] for start in starts)])
+        distances = penalty.kl(coordinates.to_alpha(known), Dirichlet(coordinates.to_alpha(x)))
+        if distances.min() > _SAME_WELL:
             starts.append(np.concatenate([best, x, [height]]))
     return np.array(starts)
 

@@ -9,14 +9,15 @@ from leveltwo.minimiser import point
 from leveltwo.simplex import Array
 
 _INSIDE = 1e-15  # a density never sees the boundary, so the loss need not be defined there
-_PROBES = 1000
-_MOST_WELLS = 4
-_WELLS_APART = 1e-3
+_PROBES = 1000  # random points, which give the typical cost and show where the loss is infinite
+_MOST_WELLS = 4  # each adds an edge to the first panels of the integration rule
+_WELLS_APART = 1e-3  # in some coordinate of θ; nearer points are one well
 _DIP_STEPS = (1e-10, 1e-6)  # as shares of the way to a random point
 _BESIDE = np.array([4e-15, 9e-15, 16e-15])  # relative shifts of θ, unequal so that they break any tie
 
 # Rounding shows in high differences along short lines (Moré and Wild, Estimating Computational Noise, 2011).
-_LINES, _LINE_POINTS, _LINE_STEP, _ORDER = 15, 24, 1e-5, 6
+_LINES, _LINE_POINTS = 15, 24  # the median over the lines ignores the few that cross a kink
+_LINE_STEP, _ORDER = 1e-5, 6  # at this step, differences of this order leave nothing of a smooth loss
 _LINE_START = 0.05  # of the way from the best point to a random one, which clears a kink at the best
 _DIFFERENCE_GAIN = np.sqrt(924)  # of white noise by sixth differences: the root of 12 choose 6
 _SIGNAL = 100.0  # a cost under this many times the noise may be nothing else
@@ -84,7 +85,8 @@ def survey(f: Array, record: Record) -> Landscape:
         noise = max(noise, np.finfo(float).eps * abs(cost.offset) / 2)
     finite = costs[np.isfinite(costs)]
     above = finite[finite > _SIGNAL * noise]
-    spread = float(np.median(above)) if len(above) else abs(cost.offset) or 1.0
+    level_scale = abs(cost.offset) if cost.offset else 1.0  # a level loss has no scale but its own size
+    spread = float(np.median(above)) if len(above) else level_scale
     noise = max(noise, _FINEST * spread) if finite.any() else 0.0  # a constant suits any temperature
     return Landscape(cost, wells, cost(wells), spread, noise, probes[np.isinf(costs)])
 

@@ -1,21 +1,75 @@
 """H(component | θ) for a mixture of two Dirichlets: the one part of its entropy without a closed form.
 
-A mixture has parameters (x_1, x_2, logit w_1), as in `coordinates`. A Dirichlet is a product of
-independent betas in stick-breaking coordinates. In the logit of a beta the integrand is analytic, also
-for α < 1, so the trapezoid rule converges geometrically. The nodes follow each component, which makes
-the cost independent of N.
+For the mixture w_1·q_1 + w_2·q_2, let r_j(θ) = w_j·q_j(θ) / (w_1·q_1(θ) + w_2·q_2(θ)) be the chance that θ
+came from component j. Then
 
-Arrays have the axes (start, owner of the nodes, component evaluated, stick, node), or some of them.
+    H(component | θ) = Σ_j w_j·E_j[−log r_j],
+
+where E_j averages over q_j. It is 0 for components that lie far apart, and H(w) for equal ones. We call
+−log r_j the surprise.
+
+Each E_j is a sum over nodes of its own:
+
+1. A Dirichlet is a product of K − 1 independent betas, its sticks. Stick k is the share that class k takes
+   of what the classes before it left.
+2. Each stick gets nodes in its logit, around its mode. There the integrand is analytic, also for α < 1, so
+   the trapezoid rule converges geometrically. The nodes follow the component, so the cost is the same
+   at any N.
+3. Both components are evaluated at those nodes, one stick at a time. The sticks' log densities add up on
+   the product grid, and give the surprise.
+
+A mixture has parameters (x_1, x_2, logit w_1), as in `coordinates`. Arrays have some of the axes (mixture,
+owner of the nodes, component evaluated, stick, node), in that order. On the grid, the last two become one.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from leveltwo.minimiser.coordinates import mean_and_total
+from leveltwo.minimiser.coordinates import to_alpha
 from leveltwo.simplex import Array
 
-_TAIL = 21.0  # the nodes reach to where the density has fallen by exp(−_TAIL)
+_TAIL = 21.0  # the nodes reach to where the density has fallen by exp(−_TAIL), which is under 1e-9
+_WIDEST = 1.2  # in logits: the most that counts as a stick's deviation when its nodes are spaced
 _STRAIGHT = 500.0  # beyond this logit exp nears overflow, and a log density is a straight line
-_OWN = np.arange(2)
+_SIGNS = np.array([1.0, -1.0])  # logit w_j is this times logit w_1
+_COMPONENTS = np.arange(2)
+
+
+class _Nodes(NamedTuple):
+    """Each stick's nodes: an offset from its mode is width·sinh(t), for t at equal steps of ``spacing``."""
+
+    t: Array
+    width: Array
+    spacing: Array
+
+
+def _betas(alpha: Array) -> tuple[Array, Array]:
+    """Stick k is Beta(a, b), with a = α_k and b the sum of the later α. The last axis is for the nodes."""
+    later = np.cumsum(alpha[..., :0:-1], axis=-1)[..., ::-1]
+    return alpha[..., :-1, None], later[..., None]
+
+
+def _place_nodes(a: Array, b: Array, size: int) -> _Nodes:
+    """The sinh spaces nodes evenly over a stick's Gaussian bulk, and ever wider along its tails."""
+    deviation = np.sqrt(1 / a + 1 / b)
+    width = 2 * np.minimum(deviation, _WIDEST)
+    bulk = np.sqrt(2 * _TAIL) * deviation
+    # The log density falls with slope a on the left, and b on the right.
+    low = -np.arcsinh((bulk + _TAIL / a) / width)
+    high = np.arcsinh((bulk + _TAIL / b) / width)
+    spacing = (high - low) / (size - 1)
+    return _Nodes(low + spacing * np.arange(size), width, spacing)
+
+
+def _own(values: Array) -> Array:
+    """Each component at its own nodes. This drops the axis of the component evaluated."""
+    return values[:, _COMPONENTS, _COMPONENTS]
+
+
+def _other(values: Array) -> Array:
+    """At each component's nodes, the other component."""
+    return values[:, _COMPONENTS, 1 - _COMPONENTS]
 
 
 def _on_grid(values: Array) -> Array:
@@ -26,75 +80,119 @@ def _on_grid(values: Array) -> Array:
 
 
 class Overlap:
-    """The conditional entropy of each mixture in a batch, on ``size`` nodes for each stick."""
+    """The conditional entropy of each mixture in a batch, on ``size`` nodes for each stick.
+
+    Attributes
+    ----------
+    weights
+        w_1 and w_2, of shape (mixtures, 2).
+    value
+        H(component | θ) in nats, of shape (mixtures,).
+    """
 
     def __init__(self, parameters: Array, size: int) -> None:
-        mean, total = mean_and_total(parameters[:, :-1].reshape(len(parameters), 2, -1))
-        alpha = mean * total
-        a, b = alpha[..., :-1, None], np.cumsum(alpha[..., :0:-1], axis=-1)[..., ::-1, None]
-        deviation = np.sqrt(1 / a + 1 / b)
-        width, reach = 2 * np.minimum(deviation, 1.2), np.sqrt(2 * _TAIL) * deviation
-        low, high = -np.arcsinh((reach + _TAIL / a) / width), np.arcsinh((reach + _TAIL / b) / width)
-        spacing = (high - low) / (size - 1)
-        t = low + spacing * np.arange(size)
+        self._alpha = to_alpha(parameters[:, :-1].reshape(len(parameters), 2, -1))
+        logits = parameters[:, -1:] * _SIGNS
+        self.weights: Array = 1 / (1 + np.exp(-logits))
 
-        # Log densities relative to their peaks, in terms that do not cancel when a and b are huge.
-        mode, share = np.log(a / b), (a / (a + b))[:, None]
-        delta = (width * np.sinh(t))[:, :, None] + (mode[:, :, None] - mode[:, None])
-        self._delta, capped = delta, np.minimum(delta, _STRAIGHT)
-        self._shift = np.log1p(share * np.expm1(capped)) + (delta - capped)
-        self._shape = (a + b)[:, None] * (share * delta - self._shift)
+        a, b = _betas(self._alpha)
+        nodes = _place_nodes(a, b, size)
+        self._offset, self._fall, self._log_height = _evaluate(a, b, nodes)
 
-        mass = np.exp(self._shape[:, _OWN, _OWN]) * np.cosh(t) * (width * spacing)
+        # The trapezoid rule in t: the density times the slope of the logit, times the step.
+        mass = np.exp(_own(self._log_height)) * np.cosh(nodes.t) * (nodes.width * nodes.spacing)
         normaliser = mass.sum(axis=-1, keepdims=True)
-        self._mass = mass = mass / normaliser
-        log_density = self._shape - np.log(normaliser)[:, None]
-        log_odds = log_density[:, _OWN, 1 - _OWN] - log_density[:, _OWN, _OWN]
-        logit = parameters[:, -1:] * np.array([1.0, -1.0])
-        log_odds[:, :, 0] -= logit[..., None]
-        odds = _on_grid(log_odds)
-        self.weights: Array = 1 / (1 + np.exp(-logit))
-        weighted = mass[:, :, 0] * self.weights[..., None]
-        if mass.shape[2] == 2:
-            weighted = (weighted[..., None] * mass[:, :, 1, None]).reshape(odds.shape)
-        self._alpha, self._weighted, self._odds = alpha, weighted, odds
-        self._surprise = np.maximum(odds, 0) + np.log(1 + np.exp(-abs(odds)))
-        self.value: Array = np.vecdot(weighted, self._surprise).sum(axis=-1)
+        self._stick_mass = mass / normaliser
+        self._grid_mass = _grid_mass(self._stick_mass, self.weights)
+
+        # The log odds that a node came from the other component, and not from its owner.
+        log_density = self._log_height - np.log(normaliser)[:, None]
+        by_stick = _other(log_density) - _own(log_density)
+        by_stick[:, :, 0] -= logits[..., None]  # the weights count once, so they go with the first stick
+        self._log_odds = _on_grid(by_stick)
+
+        # −log r_j = log(1 + odds), in a form that cannot overflow.
+        self._surprise = np.maximum(self._log_odds, 0) + np.log(1 + np.exp(-abs(self._log_odds)))
+        self.value: Array = np.vecdot(self._grid_mass, self._surprise).sum(axis=-1)
 
     def derivatives(self) -> tuple[Array, Array]:
-        """Gradient and Hessian. With A_j = log(w_j·q_j) and r_j the posterior of component j,
+        """The gradient and the Hessian of ``value`` by the parameters. With A_j = log(w_j·q_j),
 
         ∇ = Σ_j w_j·E_j[−log r_j·∇A_j]
         ∇² = Σ_j w_j·E_j[−log r_j·(∇A_j∇A_jᵀ + ∇²A_j)] − E[r_1·r_2·∇(A_1 − A_2)∇(A_1 − A_2)ᵀ].
         """
-        starts, _, classes = self._alpha.shape
-        # Scores by (z, s), one term for each stick: α_k·log θ_k for z_k, and Σ α_k·log θ_k for s.
-        scores = np.zeros((starts, 2, 2, classes, *self._delta.shape[-2:]))
-        for k in range(classes - 1):
-            scores[..., k, :k, :] = -self._shift[..., :k, :]
-            scores[..., k, k, :] = (self._delta - self._shift)[..., k, :]
-        scores[..., :-1, :, :] *= self._alpha[:, None, :, :-1, None, None]
-        scores[..., -1, :, :] = self._shape
-        scores -= np.vecdot(scores[:, _OWN, _OWN], self._mass[:, :, None])[:, None, ..., None]
-        grid = _on_grid(scores)
+        mixtures, _, classes = self._alpha.shape
+        scores = self._scores()
+        hessian = -self._contrast_term(scores)
 
-        contrast = np.ones((starts, 2, 2 * classes + 1, grid.shape[-1]))
-        contrast[:, :, :classes], contrast[:, :, classes:-1] = grid[:, :, 0], -grid[:, :, 1]
-        both = self._weighted * np.exp(self._odds - 2 * self._surprise)
-        hessian = -((contrast * both[:, :, None]) @ contrast.mT).sum(axis=1)
+        own_scores = _own(scores)
+        terms = self._grid_mass * self._surprise
+        part = terms.sum(axis=-1)  # each component's part of the value, w_j·E_j[−log r_j]
+        by_x = np.vecdot(own_scores, terms[:, :, None])
+        # Taking the mean surprise off each node supplies the Fisher information's share of ∇²A.
+        centred = terms - self._grid_mass * (part / self.weights)[..., None]
+        by_x_twice = (own_scores * centred[:, :, None]) @ own_scores.mT
+        # α is exponential in x, which adds first derivatives to the Hessian.
+        by_x_twice += by_x[..., None] * np.eye(classes)
+        by_x_twice[..., :-1, -1] += by_x[..., :-1]
+        by_x_twice[..., -1, :-1] += by_x[..., :-1]
 
-        own, load = grid[:, _OWN, _OWN], self._weighted * self._surprise
-        amount, first = load.sum(axis=-1), np.vecdot(own, load[:, :, None])
-        # Taking the mean load off each node supplies the Fisher information's share of ∇²A.
-        second = (own * (load - self._weighted * (amount / self.weights)[..., None])[:, :, None]) @ own.mT
-        second += first[..., None] * np.eye(classes)
-        second[..., :-1, -1] += first[..., :-1]
-        second[..., -1, :-1] += first[..., :-1]
-        by_logit = self.weights[:, ::-1] * np.array([1.0, -1.0])
+        other_weights = self.weights[:, ::-1]
+        logit_scores = other_weights * _SIGNS  # the slope of log w_j by logit w_1
         for j in range(2):
             block = slice(j * classes, (j + 1) * classes)
-            hessian[:, block, block] += second[:, j]
-            hessian[:, block, -1] += by_logit[:, j, None] * first[:, j]
+            hessian[:, block, block] += by_x_twice[:, j]
+            hessian[:, block, -1] += logit_scores[:, j, None] * by_x[:, j]
             hessian[:, -1, block] = hessian[:, block, -1]
-        hessian[:, -1, -1] += np.vecdot(amount, by_logit**2 - self.weights * self.weights[:, ::-1])
-        return np.column_stack([first.reshape(starts, -1), np.vecdot(amount, by_logit)]), hessian
+        hessian[:, -1, -1] += np.vecdot(part, logit_scores**2 - self.weights * other_weights)
+        gradient = np.column_stack([by_x.reshape(mixtures, -1), np.vecdot(part, logit_scores)])
+        return gradient, hessian
+
+    def _scores(self) -> Array:
+        """∇ log q by x = (z, s), with the axes (mixture, owner, component evaluated, coordinate, node).
+
+        Less their means, they are α_k·log θ_k for z_k, and Σ α_k·log θ_k for s. log θ_k is the log of stick
+        k, plus log(1 − stick) for each stick before it.
+        """
+        mixtures, _, classes = self._alpha.shape
+        scores = np.zeros((mixtures, 2, 2, classes, *self._offset.shape[-2:]))
+        for k in range(classes - 1):
+            scores[..., k, :k, :] = -self._fall[..., :k, :]
+            scores[..., k, k, :] = (self._offset - self._fall)[..., k, :]
+        scores[..., :-1, :, :] *= self._alpha[:, None, :, :-1, None, None]
+        scores[..., -1, :, :] = self._log_height
+        means = np.vecdot(_own(scores), self._stick_mass[:, :, None])
+        scores -= means[:, None, ..., None]
+        return _on_grid(scores)
+
+    def _contrast_term(self, scores: Array) -> Array:
+        """E[r_1·r_2·∇(A_1 − A_2)∇(A_1 − A_2)ᵀ], under the mixture."""
+        mixtures, _, classes = self._alpha.shape
+        contrast = np.ones((mixtures, 2, 2 * classes + 1, scores.shape[-1]))  # by the logit, it is 1
+        contrast[:, :, :classes] = scores[:, :, 0]
+        contrast[:, :, classes:-1] = -scores[:, :, 1]
+        ambiguity = self._grid_mass * np.exp(self._log_odds - 2 * self._surprise)  # mass·r_1·r_2
+        return np.asarray(((contrast * ambiguity[:, :, None]) @ contrast.mT).sum(axis=1))
+
+
+def _evaluate(a: Array, b: Array, nodes: _Nodes) -> tuple[Array, Array, Array]:
+    """Both components at each one's nodes, in terms that do not cancel when a and b are huge.
+
+    All three are measured from the mode of the component evaluated: the stick's logit, the fall of
+    log(1 − stick), and the log density of the logit.
+    """
+    mode = np.log(a / b)
+    between_modes = mode[:, :, None] - mode[:, None]
+    offset = (nodes.width * np.sinh(nodes.t))[:, :, None] + between_modes
+    share = (a / (a + b))[:, None]
+    capped = np.minimum(offset, _STRAIGHT)
+    fall = np.log1p(share * np.expm1(capped)) + (offset - capped)
+    return offset, fall, (a + b)[:, None] * (share * offset - fall)
+
+
+def _grid_mass(stick_mass: Array, weights: Array) -> Array:
+    """The mixture's mass at each node of the grid: its owner's weight, times the mass of each stick."""
+    mass = stick_mass[:, :, 0] * weights[..., None]
+    if stick_mass.shape[2] == 1:
+        return mass
+    return (mass[..., None] * stick_mass[:, :, 1, None]).reshape(len(mass), 2, -1)

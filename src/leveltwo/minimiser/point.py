@@ -18,17 +18,18 @@ from leveltwo.simplex import Array
 Cost: TypeAlias = Callable[[Array], Array]  # from points (..., K) to (...)
 
 _SURVEY = 4000  # points of a lattice, and as many drawn with a fixed seed
-_STARTS = 12
+_CONCENTRATIONS = (0.3, 1, 5)  # the α of the drawn points: near the boundary, anywhere, and central
+_STARTS = 12  # the best points of different regions, which are improved together
 _REGION = 0.04  # starts differ by at least this in some coordinate
-_ROUNDS = 400
+_ROUNDS = 400  # the most; a start drops out sooner, once its step is the shortest
 _DIRECTIONS = 24  # drawn afresh in each round, so that a kink in any direction can be followed
 _MOST_PAIRS = 90  # transfers between two classes that are tried in a round: all of them up to ten classes
 _MEMORY = 8  # rounds; repeating their net move runs along a valley
-_SHORTEST_STEP = 1e-13
-_LAST_ROUNDS, _STILL = (
-    50,
-    1e-10,
-)  # a search that ran out of rounds has settled if the last ones gained so little
+_SHORTEST_STEP = 1e-13  # a few hundred times the spacing of floats near 1
+_GROW, _SHRINK = 1.3, 3  # a step is multiplied by one after a gain, and otherwise divided by the other
+_REPEATS = 2.0 ** np.arange(-3, 3)  # the multiples of the recent net move that are tried
+# A search that ran out of rounds has settled if the last ones gained so little, relative to the loss's size.
+_LAST_ROUNDS, _STILL = 50, 1e-10
 _ROUNDING = 64 * np.finfo(float).eps  # of D, relative to the loss's size
 # Two points are both minimisers if D differs by less than the first figure, relative to its least value,
 # while they differ by more than the second.
@@ -97,12 +98,17 @@ def search(cost: Cost, f: Array, record: Record) -> Found:
         )
     wells, depths, earlier = _improve(distinct(survey, costs, _REGION, _STARTS), cost, generator)
     points, costs = np.vstack([survey, wells]), np.concatenate([costs, depths])
-    low, least = finite[: len(finite) // 10 + 1], costs.min()
+    least = costs.min()
+    low = finite[: len(finite) // 10 + 1]  # the lowest tenth gives the loss's size, whatever its poles
     size = abs(low).max()
+
+    # f, and then a vertex, is the answer if it is as good as the best to within rounding.
     at_a_well = (abs(preferred[:, None] - wells).max(axis=-1) < _SAME_WELL).any(axis=1)
     slack = _ROUNDING * np.where(at_a_well, size, abs(least))
     (good_enough,) = np.nonzero(costs[: len(preferred)] <= least + slack)
     best = good_enough[0] if len(good_enough) else costs.argmin()
+
+    # Look for a point that is as low as the best, and far from it.
     distance, above = abs(points - points[best]).max(axis=-1), costs - costs[best]
     tied = np.any([(above <= tie * abs(least)) & (distance > apart) for tie, apart in _TIES], axis=0)
     ends = slice(len(survey), None)
@@ -118,7 +124,7 @@ def _survey(classes: int, generator: np.random.Generator) -> tuple[Array, Array]
     steps = 1
     while math.comb(steps + classes, classes - 1) <= _SURVEY:
         steps += 1
-    concentrations = generator.choice([0.3, 1, 5], size=(_SURVEY, 1))  # near the boundary, anywhere, central
+    concentrations = generator.choice(_CONCENTRATIONS, size=(_SURVEY, 1))
     drawn = _onto_simplex(generator.gamma(concentrations, size=(_SURVEY, classes)))
     return np.vstack([np.full(classes, 1 / classes), simplex.lattice(classes, steps)]), drawn
 
@@ -157,17 +163,18 @@ def _improve(starts: Array, cost: Cost, generator: np.random.Generator) -> tuple
         drawn = generator.normal(size=(_DIRECTIONS, classes)) / np.sqrt(classes) * (here > 0)
         drawn -= here * drawn.sum(axis=-1, keepdims=True)
         recent = here - history[-_MEMORY:][0][live, None]
+        # From one class to another, toward each vertex, at random, and on along the recent path.
         moves = [
             (take - give) * np.minimum(step, (here * give).sum(axis=-1, keepdims=True)),
             (np.eye(classes) - here) * step,
             drawn * step,
-            recent * 2.0 ** np.arange(-3, 3)[:, None],
+            recent * _REPEATS[:, None],
         ]
         trials = _onto_simplex(here + np.concatenate(moves, axis=1))
         trial_costs = cost(trials)
         winner, least = trial_costs.argmin(axis=1), trial_costs.min(axis=1)
         better = least < costs[live] - np.spacing(abs(costs[live]))
         points[live[better]], costs[live[better]] = trials[better, winner[better]], least[better]
-        steps[live] = np.where(better, np.minimum(steps[live] * 1.3, _REGION), steps[live] / 3)
+        steps[live] = np.where(better, np.minimum(steps[live] * _GROW, _REGION), steps[live] / _SHRINK)
         history.append(points.copy())
     return points, costs, cost(history[: _ROUNDS - _LAST_ROUNDS][-1])

@@ -136,7 +136,7 @@ slicing = Rule(
     name="Tonelli's theorem",
 )
 
-generating = Function("m", u)
+generating = Function(r"\varphi", u)
 _tilted = _F * sp.exp(u * _H)
 differentiation = Rule(
     "A moment generating function that is finite around 0 may be differentiated under the integral",

@@ -14,6 +14,10 @@ from leveltwo.paper.schedules import along_schedule
 from leveltwo.proofs.statements import Evidence
 from leveltwo.simplex import lattice
 
+_ROUNDING = 1e-9  # of a weight or a ratio that is 1 in exact arithmetic
+_SAMPLING_ERROR = 0.01  # relative; several standard errors of 200,000 draws
+_LEAST_FALL = 20  # of a distance, over 10,000 times the data. At the rate 1/√N it falls by 100
+
 
 def _programme() -> tuple[bool, str]:
     nodes = lattice(3, 50)
@@ -22,7 +26,7 @@ def _programme() -> tuple[bool, str]:
     ]
     least = min(lattice_minimiser(nodes, counts, loss, lam=0).max() for counts, loss in cases)
     return (
-        least > 1 - 1e-9,
+        least > 1 - _ROUNDING,
         f"in {len(cases)} cases on {len(nodes)} nodes, the top weight is at least {least:.9f}",
     )
 
@@ -31,9 +35,8 @@ def _spread() -> tuple[bool, str]:
     cases = [(f, lam) for f in [*lattice(2, 4), *lattice(3, 3)] for lam in (1e-4, 1e-2, 1)]
     fits = [(Gibbs(f, temperature=lam), (len(f) - 1) * lam / 2) for f, lam in cases]
     worst = max(((q.mean - q.centre) ** 2 + q.variance).sum() / bound for q, bound in fits)
-    return bool(
-        abs(worst - 1) < 1e-9
-    ), f"over {len(cases)} cases, the largest ratio to the bound is {worst:.9f}"
+    text = f"over {len(cases)} cases, the largest ratio to the bound is {worst:.9f}"
+    return bool(abs(worst - 1) < _ROUNDING), text
 
 
 def schedules() -> tuple[bool, str]:
@@ -42,18 +45,16 @@ def schedules() -> tuple[bool, str]:
         for power in (0.5, 1, 2):
             curve = along_schedule(partial(pow, exp=-power), loss, sizes=sizes)["information"].to_numpy()
             ratios.append(max(curve[1:] / curve[:-1]))
-    return bool(
-        max(ratios) < 1
-    ), f"ten times the data leaves at most {max(ratios):.0%} of the mutual information"
+    text = f"ten times the data leaves at most {max(ratios):.0%} of the mutual information"
+    return bool(max(ratios) < 1), text
 
 
 def sampling() -> tuple[bool, str]:
     q = Dirichlet([5, 3, 2])
     draws = decompose(q.sample(200_000, rng=0), axes="members,classes").epistemic
     exact = decompose(q).epistemic
-    return bool(
-        abs(draws / exact - 1) < 0.01
-    ), f"200,000 draws give {draws:.5f} nats, and the closed form {exact:.5f}"
+    text = f"200,000 draws give {draws:.5f} nats, and the closed form {exact:.5f}"
+    return bool(abs(draws / exact - 1) < _SAMPLING_ERROR), text
 
 
 def _convergence() -> tuple[bool, str]:
@@ -66,12 +67,13 @@ def _convergence() -> tuple[bool, str]:
             fits = [
                 lattice_minimiser(nodes, counts, loss, lam=0.1) for counts in rng.multinomial(size, truth, 50)
             ]
+            # Total variation is half the ℓ1 distance, and the mean over the two losses halves it again.
             distances[j] += abs(np.array(fits) - target).sum(axis=-1).mean() / 4
     text = (
         "for the coin at λ = 0.1, the mean total-variation distance is "
         "{:.2g} at N = 100 and {:.2g} at N = 1,000,000"
     )
-    return bool(distances[1] < distances[0] / 20), text.format(*distances)
+    return bool(distances[1] < distances[0] / _LEAST_FALL), text.format(*distances)
 
 
 programme = Evidence("A linear programme over the lattice's weights returns a Dirac measure", _programme)

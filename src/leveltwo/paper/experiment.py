@@ -5,8 +5,9 @@ unreadable in our copy, and is entered as 1e-5.
 """
 
 import warnings
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from tqdm import tqdm
 from leveltwo import simplex
 from leveltwo.distributions import Dirichlet, quantised_entropy
 from leveltwo.losses import Loss, Record, as_loss, brier
-from leveltwo.minimiser import minimise
+from leveltwo.minimiser import fit_ahead, minimise
 from leveltwo.simplex import Array
 
 SCENARIOS: Mapping[str, Sequence[float]] = {
@@ -33,6 +34,7 @@ _RANGE = {"entropy": float(np.log2(1326)), "theta1": 1.0}
 _PUBLISHED_RUNS, _ROUNDING = 10, 0.0005
 _ERRORS = 3  # standard errors allowed to a mean; a deviation is tested at the same level, 0.27%
 _CLOSE = 0.01  # of a quantity's range
+_TOGETHER = 30  # data sets whose mixtures are fitted at once; more would gain little, and take more memory
 
 
 def sweep(
@@ -68,9 +70,21 @@ def sweep(
         for (j, (name, theta)), lam, n, run in product(enumerate(scenarios.items()), weights, ns, range(runs))
     ]
     record = as_loss(loss)
-    jobs = (delayed(_fit)(row, record, reduction, family, prior, rule) for row in rows)
-    fits = Parallel(n_jobs=-1, return_as="generator")(jobs)
-    done = list(tqdm(fits, total=len(rows), unit=" fits", disable=not progress, mininterval=0.5))
+    cases = Counter((row["counts"], row["lam"]) for row in rows)  # small samples often repeat
+    together = _TOGETHER if _has_quick_mixtures(record, family, prior) else 1
+    distinct = list(cases)
+    groups = [distinct[start : start + together] for start in range(0, len(distinct), together)]
+    jobs = (delayed(_fit_each)(group, record, reduction, family, prior, rule) for group in groups)
+    fits = chain.from_iterable(Parallel(n_jobs=-1, return_as="generator")(jobs))
+    found = {}
+    with tqdm(total=len(rows), unit=" fits", disable=not progress, mininterval=0.5) as bar:
+        for case, fit in zip(cases, fits, strict=True):
+            found[case] = fit
+            bar.update(cases[case])
+    done = []
+    for row in rows:
+        figures, message = found[row["counts"], row["lam"]]
+        done.append((row | figures, message))
     if warned := [(row, message) for row, message in done if message]:
         row, message = warned[0]
         warnings.warn(
@@ -87,16 +101,39 @@ def _counts(seed: int, scenario: int, n: int, run: int, theta: Sequence[float]) 
     return tuple(generator.multinomial(n, simplex.as_probabilities(theta, "a scenario")).tolist())
 
 
+def _has_quick_mixtures(loss: Record, family: str, prior: Dirichlet | None) -> bool:
+    return loss.gibbs == "gaussian" and family == "mixture" and prior is None
+
+
+def _fit_each(
+    cases: list[tuple[tuple[int, ...], float]],
+    loss: Record,
+    reduction: str,
+    family: str,
+    prior: Dirichlet | None,
+    rule: str,
+) -> list[tuple[dict[str, Any], str]]:
+    if _has_quick_mixtures(loss, family, prior):
+        fit_ahead(cases, reduction)
+    return [_fit(counts, lam, loss, reduction, family, prior, rule) for counts, lam in cases]
+
+
 def _fit(
-    row: dict[str, Any], loss: Record, reduction: str, family: str, prior: Dirichlet | None, rule: str
+    counts: tuple[int, ...],
+    lam: float,
+    loss: Record,
+    reduction: str,
+    family: str,
+    prior: Dirichlet | None,
+    rule: str,
 ) -> tuple[dict[str, Any], str]:
-    """The finished row, and its warnings, which a worker process could not show in a notebook."""
+    """A row's figures, and its warnings, which a worker process could not show in a notebook."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", RuntimeWarning)
-        fit = minimise(row["counts"], loss, lam=row["lam"], reduction=reduction, family=family, prior=prior)
+        fit = minimise(counts, loss, lam=lam, reduction=reduction, family=family, prior=prior)
     q = fit.distribution
     measured = {"entropy": float(quantised_entropy(q, rule=rule, base=2)), "theta1": float(q.mean[0])}
-    finished = {**row, **measured, "gap": fit.gap, "converged": fit.converged, "distribution": q}
+    finished = {**measured, "gap": fit.gap, "converged": fit.converged, "distribution": q}
     return finished, " ".join(str(warning.message) for warning in caught)
 
 

@@ -48,7 +48,8 @@ def lattice_minimiser(nodes: Array, counts: ArrayLike, loss: Loss | str, *, lam:
         runner_up = excess[excess > 0].min(initial=np.inf)
         scaled = np.minimum(excess[finite] / runner_up, _DEAREST)
     weights = np.zeros(len(cost))
-    weights[finite] = linprog(scaled, A_eq=np.ones((1, finite.sum())), b_eq=[1], method="highs-ipm").x + 0.0
+    solution = linprog(scaled, A_eq=np.ones((1, finite.sum())), b_eq=[1], method="highs-ipm")
+    weights[finite] = solution.x + 0.0  # turns the solver's −0.0 into 0.0
     return weights
 
 

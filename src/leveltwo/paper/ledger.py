@@ -43,6 +43,10 @@ class Claim(Entry, Valued):
         hypotheses = presenting.hypothesis_anchors(self) if self.proof or self.counterexample else {}
         return Argument(steps, hypotheses, self.settings(), self.choices, unproved, self.trivial_case)
 
+    def __repr__(self) -> str:
+        """Its fields would spell out every step, and all that each rests on."""
+        return f"Claim(id={self.id!r}, place={self.place!r}, statement={self.statement!r})"
+
     def _repr_markdown_(self) -> str:
         return presenting.markdown(self)
 

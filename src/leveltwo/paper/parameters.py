@@ -11,7 +11,7 @@ import numpy as np
 
 from leveltwo import simplex
 from leveltwo.losses import BUILT_IN, Loss
-from leveltwo.scripts import functions_in
+from leveltwo.scripts import functions_in, names_a_function
 
 MOST_CLASSES = 10  # the lattices of the theorems' chapters outgrow memory soon after
 LARGEST_SIZE = 10**12
@@ -103,7 +103,7 @@ def _loss(value: Any, name: str) -> Loss:
         return value  # type: ignore[no-any-return]
     if isinstance(value, str) and value in BUILT_IN:
         return BUILT_IN[value].function
-    if isinstance(value, str) and ".py:" in value:
+    if names_a_function(value):
         path, _, function = value.rpartition(":")
         return functions_in(Path(path).expanduser(), function)[0]  # type: ignore[no-any-return]
     raise ValueError(f"{name} is {value!r}; give {', '.join(BUILT_IN)}, a function, or FILE.py:FUNCTION.")
@@ -122,6 +122,17 @@ def _text(value: Any, name: str) -> str | None:
     return None if str(value).lower() in _NOTHING else str(value)
 
 
+def _texts(value: Any, name: str) -> str | list[str] | None:
+    """One text, or a list. From papermill a list arrives as text in brackets."""
+    if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
+        value = [entry.strip("'\" ") for entry in value[1:-1].split(",")]
+    if not isinstance(value, list | tuple):
+        return _text(value, name)
+    if not value or not all(isinstance(entry, str | os.PathLike | int) for entry in value):
+        raise ValueError(f"{name} is {value!r}; give text, a list of texts, or None.")
+    return list(map(str, value))
+
+
 def _axes(value: Any, name: str) -> str | None:
     return _text(",".join(map(str, value)) if isinstance(value, list | tuple) else value, name)
 
@@ -134,10 +145,13 @@ _READERS: dict[str, Callable[[Any, str], Any]] = {
     "theta_star": _point,
     "lam": _lam,
     "loss": _loss,
-    "predictions": _text,
+    "predictions": _texts,
     "axes": _axes,
     "key": _text,
     "logits": _switch,
+    "columns": _texts,
     "alphas": _switch,
+    "evidence": _switch,
+    "binary": _switch,
     "held_out": _whole(0, LAST_DIGIT),
 }

@@ -1,4 +1,4 @@
-"""Where the book's sources are, and what this installation is made of."""
+"""Where the book's sources come from, and what this installation is made of."""
 
 import json
 import os
@@ -6,8 +6,9 @@ import platform
 import re
 import subprocess
 from importlib import metadata
-from pathlib import Path
 from typing import Any
+
+from leveltwo.locations import sources
 
 _PACKAGES = (
     "leveltwo",
@@ -26,12 +27,6 @@ _PUBLIC_REMOTE = re.compile(
     r"(?::\d+/(?=.+/)|[:/])(?P<path>\w[\w.-]*(?:/\w[\w.-]*?)+)(?:\.git)?/?",
     re.ASCII,
 )
-
-
-def sources() -> Path:
-    """The folder with _toc.yml: inside the package for a wheel, and the checkout for an editable install."""
-    package = Path(__file__).resolve().parents[1]
-    return package / "_sources" if (package / "_sources").is_dir() else package.parents[1]
 
 
 def benchmark_record() -> dict[str, Any]:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binom
 
 from leveltwo import simplex
 from leveltwo.losses import Loss, as_loss
@@ -22,6 +21,8 @@ def along_schedule(
     ``schedule(n)`` gives λ. The expectation is over 40 evenly spaced quantiles of the number of heads.
     ``loss`` is any level-1 loss that `minimise` takes.
     """
+    from scipy.stats import binom  # slow to import, and the rest of `paper` does without it
+
     if not callable(schedule):
         raise ValueError(f"schedule is {schedule!r}; give a function from N to λ, such as lambda n: 1 / n.")
     if (heads := simplex.as_real(heads, "heads", zero=True)) > 1:

@@ -73,7 +73,7 @@ def gt(lhs: Expr, rhs: Expr) -> Expr:
 truth, best = Point(r"\theta^*"), Point(r"\hat{\theta}")
 j = Label("j")
 lam, epsilon, delta = (Variable(name, positive=True) for name in (r"\lambda", r"\varepsilon", r"\delta"))
-c, M = Variable("c", positive=True), Variable("M", positive=True)
+C, M = Variable("C", positive=True), Variable("M", positive=True)
 P = Measure("P")  # a rival to Q
 finite_P, finite_Q = FiniteMeasure("P"), FiniteMeasure("Q")
 finite_set = FiniteMeasure(r"\mathcal{S}")  # only the set that carries it matters

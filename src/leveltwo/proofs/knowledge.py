@@ -33,8 +33,11 @@ class Knowledge:
             known = known._with(simplest(formula, self.setting))
         return known
 
+    def _has(self, formula: Expr) -> bool:
+        return formula in set(self.facts)  # SymPy remembers a hash, but is slow to compare
+
     def _with(self, formula: Expr) -> Self:
-        if formula in self.facts:
+        if self._has(formula):
             return self
         known = replace(self, facts=(*self.facts, formula))
         match formula:
@@ -50,7 +53,7 @@ class Knowledge:
                 witness = unused(formula.variable, self.scope)
                 return known.entering(witness, as_any_label=False).adding(opened(formula, witness))
             case Compare():
-                new = (fact for fact in presupposed(formula, self.setting) if fact not in known.facts)
+                new = (fact for fact in presupposed(formula, self.setting) if not known._has(fact))
                 return replace(known, facts=(*known.facts, *new))
         return known
 
@@ -71,7 +74,7 @@ class Knowledge:
     def knows(self, goal: Expr) -> bool:
         """Whether a goal, which must be defined, is among the facts in some form."""
         goal = simplest(goal, self.setting)
-        if goal in self.facts or goal == And():
+        if self._has(goal) or goal == And():
             return True
         alike = (fact for fact in self.facts if type(fact) is type(goal) and _free(fact) == _free(goal))
         return any(key(fact, self.setting) == key(goal, self.setting) for fact in alike)
@@ -79,7 +82,7 @@ class Knowledge:
     def recalls(self, goal: Expr) -> bool:
         """Whether the goal only repeats facts, symbol for symbol. It is then defined, as they are."""
         goal = simplest(goal, self.setting)
-        if goal in self.facts:
+        if self._has(goal):
             return True
         if isinstance(goal, ForAll):
             return self.entering(goal.variable).recalls(goal.body)

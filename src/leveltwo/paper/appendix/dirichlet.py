@@ -8,7 +8,7 @@ from sympy import digamma, gamma
 from leveltwo.paper import cited
 from leveltwo.paper.appendix import common
 from leveltwo.paper.ledger import example, stated
-from leveltwo.paper.terms import c, eq, ge, gt, j, le, lt, mean
+from leveltwo.paper.terms import eq, ge, gt, j, le, lt, mean
 from leveltwo.paper.verdicts import ADDED
 from leveltwo.proofs.logic import And, Called, Integrable, Within, implies, surely
 from leveltwo.proofs.notation import (
@@ -31,7 +31,7 @@ from leveltwo.proofs.notation import (
 from leveltwo.proofs.steps import Hypothesis, line
 from leveltwo.proofs.substitution import put
 from leveltwo.proofs.values.choices import Choice, Parameters
-from leveltwo.proofs.variables import SIMPLEX, Expr, Function, K, N, Q, Vector, f, k, theta
+from leveltwo.proofs.variables import SIMPLEX, Expr, Function, K, N, Q, Variable, Vector, f, k, theta
 
 alpha = Vector(r"\alpha", positive=True)
 your_alpha = Choice(
@@ -227,45 +227,46 @@ _logs = line(
     le(OverClasses(sp.log(K * at_k(theta))), OverClasses(K * at_k(theta) - 1)),
     given=[_inside],
 )
-_log_density = sp.log(density(c))
-_centre = put(density(c), {theta: 1 / K})
+kappa = Variable(r"\kappa", positive=True)
+_log_density = sp.log(density(kappa))
+_centre = put(density(kappa), {theta: 1 / K})
 _log_peak = line(
     r"So the log density is largest at the centre",
     le(_log_density, sp.log(_centre)),
     _logs,
-    given=[ge(c, 1), _inside],
+    given=[ge(kappa, 1), _inside],
 )
 _corners = line(
     r"The mean of $\|\theta\|^2$ is the variance plus the squared mean, and it is 1 only at the corners",
     eq(
-        Expect(squared_norm(theta), dirichlet(c)),
-        total_variance(dirichlet(c)) + OverClasses(at_k(mean(dirichlet(c))) ** 2),
+        Expect(squared_norm(theta), dirichlet(kappa)),
+        total_variance(dirichlet(kappa)) + OverClasses(at_k(mean(dirichlet(kappa))) ** 2),
     ),
-    _normalised({alpha: c}),
+    _normalised({alpha: kappa}),
 )
 _even = line(
     "The mean is the centre",
-    eq(OverClasses(at_k(mean(dirichlet(c))) ** 2), 1 / K),
-    _normalised({alpha: c}),
-    mean_claim.result({alpha: c, j: k, t: 1}),
+    eq(OverClasses(at_k(mean(dirichlet(kappa))) ** 2), 1 / K),
+    _normalised({alpha: kappa}),
+    mean_claim.result({alpha: kappa, j: k, t: 1}),
 )
 symmetric = claim(
     "dirichlet-symmetric",
     "Appendix B",
-    r"$\operatorname{Dir}(c, \ldots, c)$ peaks at the centre for $c \geq 1$, and moves to the corners as "
-    r"$c \to 0$.",
+    r"$\operatorname{Dir}(\kappa, \ldots, \kappa)$ peaks at the centre for $\kappa \geq 1$, and moves "
+    r"to the corners as $\kappa \to 0$.",
     line(
         "Put in the variance",
         And(
-            implies(ge(c, 1), surely(SIMPLEX, _log_peak.conclusion)),
-            le(1 - Expect(squared_norm(theta), dirichlet(c)), (K - 1) * c),
+            implies(ge(kappa, 1), surely(SIMPLEX, _log_peak.conclusion)),
+            le(1 - Expect(squared_norm(theta), dirichlet(kappa)), (K - 1) * kappa),
         ),
         _log_peak,
         _corners,
         _even,
-        _variance_of({alpha: c, j: 1}),
+        _variance_of({alpha: kappa, j: 1}),
     ),
-    choices=[Choice(c, "a concentration", 2)],
+    choices=[Choice(kappa, "a concentration", 2)],
     folded=True,
 )
 

@@ -16,7 +16,7 @@ from leveltwo.proofs.steps import line
 from leveltwo.proofs.variables import Variable
 
 _STEPS, _BINS = 50, 1326
-_first, _bin = Variable("i", integer=True), Variable("b", integer=True)
+_first = Variable("i", integer=True)
 _nodes = line(
     r"On the lattice of step $1/50$, a first coordinate of $i/50$ leaves $51 - i$ choices for the second",
     eq(Summed(_STEPS + 1 - _first, 0, _STEPS, _first), _BINS),

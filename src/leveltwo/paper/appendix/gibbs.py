@@ -125,7 +125,8 @@ minimiser = claim(
     r"For every $\lambda > 0$, the only minimiser is the Gibbs distribution $G$, with density proportional "
     r"to $e^{-D(\theta)/\lambda}$, provided that this has a finite integral $Z$.",
     line(
-        r"So any density is worse than $g$ by $\lambda$ times its squared distance from $g$",
+        r"So $J(q)$ exceeds $J(g)$ by at least $\lambda \int (\sqrt{q} - \sqrt{g})^2$, which is positive "
+        "unless $q = g$ almost everywhere",
         general.only_minimiser,
         _attained,
         _finite_distance,
@@ -153,7 +154,6 @@ both_finite = claim(
 )
 
 fitted_alpha = 1 + f / lam
-_dirichlet = dirichlet.dirichlet(fitted_alpha)
 _same = line(
     r"The factor $e^{-D/\lambda}$ is $\prod_k \theta_k^{f_k/\lambda}$, whose integral is known",
     surely(SIMPLEX, eq(on_data.density, dirichlet.density(fitted_alpha))),

@@ -10,11 +10,11 @@ from leveltwo.paper.appendix.gibbs import Gibbs
 from leveltwo.paper.appendix.theorem_1 import BOTH
 from leveltwo.paper.ledger import stated
 from leveltwo.paper.terms import (
+    C,
     P,
     a1,
     a2,
     average,
-    c,
     coin,
     data_loss,
     eq,
@@ -124,7 +124,7 @@ meets_a2 = claim(
         a2(_scheduled),
         _finite({lam: setting.weight}),
         _rate({lam: setting.weight}),
-        setting.a2_holds.result({learner: _scheduled, c: 2 * (K + 1)}),
+        setting.a2_holds.result({learner: _scheduled, C: 2 * (K + 1)}),
         given=[setting.positive, setting.shrinks],
         losses=BOTH,
     ),
@@ -135,23 +135,24 @@ meets_a2 = claim(
 
 # A1, for the log-loss and the total variance
 
-impurity = Named("g", 1 - squared_norm(truth))
-_g, _most = Variable("g", nonnegative=True), 1 - 1 / K
+impurity = Named(r"\rho", 1 - squared_norm(truth))
+_rho, _most = Variable(r"\rho", nonnegative=True), 1 - 1 / K
+_tau = Variable(r"\tau", positive=True)
 
 
-_your_g = Choice(_g, r"its value at your $\theta^*$", impurity)
+_your_rho = Choice(_rho, r"its value at your $\theta^*$", impurity)
 
 
-def _formula(s: Expr, size: Expr, g: Expr) -> Expr:
-    top = (K - 1) * (K + 2 * s) + s**2 * g * (1 - 1 / sp.sympify(size))
-    return Named("u(%s, %s, %s)", top / ((K + s) ** 2 * (K + s + 1)), s, size, g)
+def _formula(s: Expr, size: Expr, rho: Expr) -> Expr:
+    top = (K - 1) * (K + 2 * s) + s**2 * rho * (1 - 1 / sp.sympify(size))
+    return Named("u(%s, %s, %s)", top / ((K + s) ** 2 * (K + s + 1)), s, size, rho)
 
 
 formula = claim(
     "schedule-variance",
     "beyond Appendix F",
     r"For the log-loss, the expected total variance of $G$ depends on $\theta^*$ only through "
-    r"$g = 1 - \|\theta^*\|^2$, and is affine in it. With $s = 1/\lambda$, we call it $u(s, N, g)$.",
+    r"$\rho = 1 - \|\theta^*\|^2$, and is affine in it. With $s = 1/\lambda$, we call it $u(s, N, \rho)$.",
     log(
         r"Put that mean of $\|f\|^2$ into the variance. Here $s = 1/\lambda$",
         eq(over_data(total_variance(_G)), _formula(Named("s", 1 / lam), N, impurity).definition),
@@ -166,7 +167,7 @@ formula = claim(
     folded=True,
 )
 _range = line(
-    r"$g$ runs from 0 at a vertex to $1 - 1/K$ at the centre",
+    r"$\rho$ runs from 0 at a vertex to $1 - 1/K$ at the centre",
     And(ge(impurity, 0), le(impurity, _most)),
     line("A squared distance is not negative", ge(squared_norm(truth - 1 / K), 0)),
 )
@@ -188,7 +189,7 @@ def _fall(inverse: Expr, size: Expr, g: Expr) -> Expr:
 
 
 def _for_every_g(inverse: Expr, size: Expr) -> object:
-    return _between({_x: _fall(inverse, size, 0), _y: _fall(inverse, size, _most), _share: _g / _most})
+    return _between({_x: _fall(inverse, size, 0), _y: _fall(inverse, size, _most), _share: _rho / _most})
 
 
 def _uncertainty(inverse: Expr, *sizes: Expr, source: Expr = truth) -> list[object]:
@@ -200,21 +201,23 @@ def _expected(q: Expr, size: Expr, source: Expr = truth) -> Expr:
 
 
 def _summed(size: Expr) -> Expr:
-    return c * size
+    return _tau * size
 
 
-condition = le(2 * c**3 * (c + 1), K**4 + 7 * K**3 * c + 13 * K**2 * c**2 + K**2 * c + 6 * K * c**3)
+condition = le(
+    2 * _tau**3 * (_tau + 1), K**4 + 7 * K**3 * _tau + 13 * K**2 * _tau**2 + K**2 * _tau + 6 * K * _tau**3
+)
 _ends = line(
-    r"Summed, $s = cN$. From $N = 2$ on, $u$ falls at both ends of the range of $g$",
+    r"Summed, $s = \tau N$. From $N = 2$ on, $u$ falls at both ends of the range of $\rho$",
     And(gt(_fall(_summed, N, 0), 0), gt(_fall(_summed, N, _most), 0)),
     given=[ge(N, 2)],
 )
 _later = line(
-    "So it falls for every $g$",
-    gt(_fall(_summed, N, _g), 0),
+    r"So it falls for every $\rho$",
+    gt(_fall(_summed, N, _rho), 0),
     _ends,
     _for_every_g(_summed, N),
-    given=[ge(N, 2), le(_g, _most)],
+    given=[ge(N, 2), le(_rho, _most)],
 )
 _first_fall = ge(_fall(_summed, 1, _most), 0)
 _first_ends = line(
@@ -222,11 +225,11 @@ _first_ends = line(
     And(gt(_fall(_summed, 1, 0), 0), implies(condition, _first_fall), implies(_first_fall, condition)),
 )
 _first = line(
-    "So the threshold decides that step for every $g$",
-    ge(_fall(_summed, 1, _g), 0),
+    r"So the threshold decides that step for every $\rho$",
+    ge(_fall(_summed, 1, _rho), 0),
     _first_ends,
     _for_every_g(_summed, 1),
-    given=[condition, le(_g, _most)],
+    given=[condition, le(_rho, _most)],
 )
 _summed_minimiser = minimiser(1 / _summed(N))
 _now, _next = (_expected(_summed_minimiser, size) for size in (N, N + 1))
@@ -234,22 +237,22 @@ _falls = log(
     r"In terms of the minimiser's expected variance $V(N, \theta^*)$",
     lt(_next, _now),
     _range,
-    _later({_g: impurity}),
+    _later({_rho: impurity}),
     *_uncertainty(_summed, N, N + 1),
     given=[ge(N, 2)],
 )
 _never_rises = log(
-    "Under the threshold, the first step does not rise either",
+    "If the threshold is met, the first step does not rise either",
     le(_next, _now),
     _range,
     _falls,
-    _first({_g: impurity}),
+    _first({_rho: impurity}),
     *_uncertainty(_summed, N, N + 1),
     given=[condition],
     cases=[eq(N, 1)],
 )
 _enough = log(
-    "So A1 holds, since the third example leaves less than the first",
+    "So A1 holds: $V$ never rises, and is smaller at $N = 3$ than at $N = 1$",
     a1(_summed_minimiser, total_variance),
     _never_rises,
     _never_rises({N: 1}),
@@ -285,9 +288,9 @@ _needed = log(
 threshold = claim(
     "schedule-threshold",
     "beyond Appendix F",
-    r"Sum the log-loss, and put $c = 1/\lambda$. The expected variance $V$ falls at every step from $N = 2$ "
-    r"on, and A1 holds for every $\theta^*$ exactly when $2c^3(c + 1)$ ${}\leq K^4 + 7K^3 c$ "
-    r"${}+ 13K^2 c^2$ ${}+ K^2 c + 6K c^3$.",
+    r"Sum the log-loss, and put $\tau = 1/\lambda$. The expected variance $V$ falls at every step from "
+    r"$N = 2$ on, and A1 holds for every $\theta^*$ exactly when $2\tau^3(\tau + 1)$ "
+    r"${}\leq K^4 + 7K^3 \tau$ ${}+ 13K^2 \tau^2$ ${}+ K^2 \tau + 6K \tau^3$.",
     log(
         "Collect the three parts",
         And(
@@ -299,7 +302,7 @@ threshold = claim(
         _enough,
         _needed,
     ),
-    choices=[Choice(c, r"$1/\lambda$, or else 1", 1 / lam, 1), _your_g],
+    choices=[Choice(_tau, r"$1/\lambda$, or else 1", 1 / lam, 1), _your_rho],
     about="total variance as the measure of uncertainty",
     folded=True,
 )
@@ -309,9 +312,9 @@ bayes = claim(
     "beyond Appendix F",
     r"A1 holds for the log-loss with $\lambda(N) = 1/N$.",
     log(
-        "With $c = 1$ the threshold is met for every $K$",
+        r"With $\tau = 1$ the threshold is met for every $K$",
         a1(minimiser(1 / N), total_variance),
-        threshold.result({c: 1}),
+        threshold.result({_tau: 1}),
     ),
     about="total variance as the measure of uncertainty",
 )
@@ -322,22 +325,22 @@ def _squared(size: Expr) -> Expr:
 
 
 _square_ends = line(
-    "With $s = N^2$, $u$ falls at both ends of the range of $g$",
+    r"With $s = N^2$, $u$ falls at both ends of the range of $\rho$",
     And(gt(_fall(_squared, N, 0), 0), gt(_fall(_squared, N, _most), 0)),
 )
 _square_falls = line(
-    "So it falls for every $g$",
-    gt(_fall(_squared, N, _g), 0),
+    r"So it falls for every $\rho$",
+    gt(_fall(_squared, N, _rho), 0),
     _square_ends,
     _for_every_g(_squared, N),
-    given=[le(_g, _most)],
+    given=[le(_rho, _most)],
 )
 _square_minimiser = minimiser(1 / N**2)
 _square_step = log(
     r"In terms of the minimiser's expected variance $V(N, \theta^*)$",
     lt(*(_expected(_square_minimiser, size) for size in (N + 1, N))),
     _range,
-    _square_falls({_g: impurity}),
+    _square_falls({_rho: impurity}),
     *_uncertainty(_squared, N, N + 1),
 )
 square = claim(
@@ -351,7 +354,7 @@ square = claim(
         _square_step({N: 1}),
         choose={N: 2},
     ),
-    choices=[_your_g],
+    choices=[_your_rho],
     about="total variance as the measure of uncertainty",
     folded=True,
 )
@@ -416,7 +419,7 @@ _at_vertex = line(
     r"If $\theta^*$ is a vertex, the frequencies are always that vertex. So A2 there leaves $\Psi$ no spread",
     is_dirac(_corner),
     cited.one_class({cited.of_frequencies: spread(_chosen, Vertex(Y))}),
-    setting.a2_fails.result({learner: _chosen, truth: Vertex(Y), c: _left_over}),
+    setting.a2_fails.result({learner: _chosen, truth: Vertex(Y), C: _left_over}),
     common.bias_and_variance({Q: _corner, common.point: Vertex(Y)}),
     given=[Hypothesis("", a2(_chosen, Vertex(Y)), met_by={choice: dirac(f)})],
     cases=[gt(_left_over, 0)],

@@ -7,11 +7,11 @@ import sympy as sp
 from leveltwo.paper import choices
 from leveltwo.paper.ledger import stated
 from leveltwo.paper.terms import (
+    C,
     M,
     U,
     a1,
     a2,
-    c,
     chance_of_missing,
     delta,
     epsilon,
@@ -70,12 +70,12 @@ a1_fails = claim(
 )
 
 _wide = Hypothesis(
-    r"on every data set, the prediction has a spread of at least $c > 0$ around $\theta^*$",
-    for_all(N, surely(Frequencies(N, truth), ge(spread(fitted, truth), c), f)),
-    met_by={learner: Q, c: spread(Q, truth) / 2},
+    r"on every data set, the prediction has a spread of at least $C > 0$ around $\theta^*$",
+    for_all(N, surely(Frequencies(N, truth), ge(spread(fitted, truth), C), f)),
+    met_by={learner: Q, C: spread(Q, truth) / 2},
 )
 _misses = line(
-    "It is sure to miss by more than $c/2$", ge(chance_of_missing(fitted, c / 2), 1), given=[_wide]
+    "It is sure to miss by more than $C/2$", ge(chance_of_missing(fitted, C / 2), 1), given=[_wide]
 )
 a2_fails = claim(
     "a2-fails",
@@ -86,9 +86,9 @@ a2_fails = claim(
         sp.Not(a2(fitted)),
         _misses({N: sp.ceiling(M)}),
         given=[_wide],
-        choose={epsilon: c / 2, delta: sp.S.Half, N: sp.ceiling(M)},
+        choose={epsilon: C / 2, delta: sp.S.Half, N: sp.ceiling(M)},
     ),
-    choices=[_constant, Choice(c, r"its spread around $\theta^*$", spread(Q, truth))],
+    choices=[_constant, Choice(C, r"its spread around $\theta^*$", spread(Q, truth))],
     folded=True,
 )
 
@@ -99,23 +99,23 @@ _tolerance, _start = Variable(r"\eta", positive=True), Variable("M_0", positive=
 positive = Hypothesis(r"$\lambda(N)$ is positive", for_all(N, gt(weight, 0)), met_by={schedule: 1 / N})
 shrinks = Hypothesis(r"$\lambda(N)$ tends to 0", vanishes(weight, _tolerance, _start))
 _narrows = Hypothesis(
-    r"the expected spread around $\theta^*$ is at most $c\,(\lambda(N) + 1/N)$",
-    for_all(N, le(over_data(spread(fitted, truth)), c * (weight + 1 / N))),
-    met_by={learner: dirac(f), c: K},
+    r"the expected spread around $\theta^*$ is at most $C\,(\lambda(N) + 1/N)$",
+    for_all(N, le(over_data(spread(fitted, truth)), C * (weight + 1 / N))),
+    met_by={learner: dirac(f), C: K},
 )
 _markov = line(
     "Markov's inequality holds for each data set, and so on average",
     le(epsilon * chance_of_missing(fitted, epsilon), over_data(spread(fitted, truth))),
 )
-_small = epsilon * delta / (2 * c)
+_small = epsilon * delta / (2 * C)
 _late = line(
     "Once both terms of the bound are small, so is the chance of missing",
     le(chance_of_missing(fitted, epsilon), delta),
     _markov,
     given=[
         _narrows,
-        Hypothesis("", le(c * weight, c * _small), met_by={schedule: 1 / N}),
-        Hypothesis("", le(c / N, c * _small), met_by={delta: 2 * c / (epsilon * N)}),
+        Hypothesis("", le(C * weight, C * _small), met_by={schedule: 1 / N}),
+        Hypothesis("", le(C / N, C * _small), met_by={delta: 2 * C / (epsilon * N)}),
     ],
 )
 a2_holds = claim(
@@ -133,7 +133,7 @@ a2_holds = claim(
     choices=[
         Choice(learner, "the Dirac measure at the frequencies", dirac(f)),
         one_over_n,
-        Choice(c, "a constant that serves", 1),
+        Choice(C, "a constant that serves", 1),
     ],
     folded=True,
 )

@@ -102,7 +102,7 @@ exists_claim = claim(
         _some_minimiser,
         Hypothesis("", _certain)({N: 1}),
         setting.a1_fails.result,
-        source="Appendix C, the last sentence",
+        source="Appendix C, the last sentence, for such a learner only",
         given=[convex, _lowest, setting.least_at_dirac],
         losses=GENERAL,
     ),
@@ -262,7 +262,11 @@ _log_excess = chain(
         common.tangent({common.x: sp.sqrt(_ratio)}),
     ),
     ("Both vectors add up to 1", Eq, _roots),
-    ("Two roots add up to at most 2", Ge, squared_norm(theta - f) / 4),
+    (
+        r"Each $\theta_k - f_k$ is the difference of the roots times their sum, which is at most 2",
+        Ge,
+        squared_norm(theta - f) / 4,
+    ),
     given=[finite_on_data(theta)],
     losses=("log",),
 )

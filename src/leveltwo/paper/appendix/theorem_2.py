@@ -11,9 +11,9 @@ from leveltwo.paper.appendix.gibbs import Gibbs, any_loss, region
 from leveltwo.paper.appendix.theorem_1 import BOTH, GENERAL
 from leveltwo.paper.ledger import example, stated
 from leveltwo.paper.terms import (
+    C,
     M,
     a2,
-    c,
     coin,
     data_loss,
     delta,
@@ -179,7 +179,7 @@ def _fails(minimiser: Gibbs, below: Expr, *using: object, **options: object) -> 
         above,
         above({f: truth}),
         gibbs.minimiser.result(values),
-        setting.a2_fails.result({learner: minimiser.measure, c: least}),
+        setting.a2_fails.result({learner: minimiser.measure, C: least}),
         **options,
     )
 
@@ -193,7 +193,7 @@ statement = claim(
         _on_grid,
         -_worst,
         line(
-            "An average over the labels is at most the sum of all their sizes, whatever the data",
+            "Whatever the data, the average loss is at most the sum of the absolute losses over all labels",
             _bounded(grid, -_worst),
         ),
         given=[
@@ -255,28 +255,31 @@ brier_lipschitz = claim(
     folded=True,
 )
 
-m, L, r = (Variable(name, positive=True) for name in "mLr")
+eta, L, r = (Variable(name, positive=True) for name in (r"\eta", "L", "r"))
 _one_class = line(
     "One class changes by no more than all together", le(abs(Coordinate(theta - truth, Y)), _distance)
 )
-_u, _v, _d = Variable("u", positive=True), Variable("v", positive=True), Variable("d")
+_u, _v, _t = Variable("u", positive=True), Variable("v", positive=True), Variable("t")
 _slope = line(
-    "Above $m$, the logarithm has a slope of at most $1/m$",
-    le(sp.log(_u) - sp.log(_v), _d / m),
-    given=[ge(_v, m), ge(_d, 0), le(_u - _v, _d)],
+    r"Above a margin $\eta > 0$, the logarithm has a slope of at most $1/\eta$",
+    le(sp.log(_u) - sp.log(_v), _t / eta),
+    given=[ge(_v, eta), ge(_t, 0), le(_u - _v, _t)],
 )
 _near, _true = Coordinate(theta, Y), Coordinate(truth, Y)
 _log_lipschitz = line(
-    "So the log-loss has $L = 1/m$ as long as the coordinate stays above $m$",
-    And(FiniteLoss(theta, Y), FiniteLoss(truth, Y), le(abs(_change), _distance / m)),
+    r"So the log-loss has $L = 1/\eta$ as long as the coordinate stays above $\eta$",
+    And(FiniteLoss(theta, Y), FiniteLoss(truth, Y), le(abs(_change), _distance / eta)),
     _one_class,
-    _slope({_u: _near, _v: _true, _d: _distance}),
-    _slope({_u: _true, _v: _near, _d: _distance}),
-    given=[ge(_true, m + _distance)],
+    _slope({_u: _near, _v: _true, _t: _distance}),
+    _slope({_u: _true, _v: _near, _t: _distance}),
+    given=[ge(_true, eta + _distance)],
     losses=("log",),
 )
 _margin = Choice(
-    m, r"half the least coordinate of $\theta^*$", choices.least_coordinate(truth) / 2, stand_in=choices.SMALL
+    eta,
+    r"half the least coordinate of $\theta^*$",
+    choices.least_coordinate(truth) / 2,
+    stand_in=choices.SMALL,
 )
 _locally = exists(
     L,
@@ -291,10 +294,10 @@ _locally = exists(
 )
 _inside = [
     Hypothesis(
-        r"every coordinate of $\theta^*$ is at least $2m > 0$",
-        ge(truth, 2 * m),
+        r"every coordinate of $\theta^*$ is at least $2\eta > 0$",
+        ge(truth, 2 * eta),
         added=True,
-        met_by={m: sp.Rational(1, 50)},
+        met_by={eta: sp.Rational(1, 50)},
     )
 ]
 both_lipschitz = claim(
@@ -302,12 +305,12 @@ both_lipschitz = claim(
     "ours, for the hypothesis of Appendix D",
     r"Both losses are Lipschitz near $\theta^*$.",
     line(
-        "One constant serves both losses within the distance $m$",
+        r"One constant serves both losses within the distance $\eta$",
         _locally,
         brier_lipschitz.result,
         _log_lipschitz,
         given=_inside,
-        choose={L: 2 + 1 / m, r: m},
+        choose={L: 2 + 1 / eta, r: eta},
         losses=BOTH,
     ),
     counterexample=example(
@@ -317,7 +320,7 @@ both_lipschitz = claim(
         {truth: coin(1), theta: coin(1), Y: 2},
         losses=("log",),
     ),
-    choices=[_margin, also_tried(Corners(truth, m))],
+    choices=[_margin, also_tried(Corners(truth, eta))],
     recorded=ADDED,
     folded=True,
 )
@@ -488,7 +491,7 @@ tighter = claim(
             lam: 5,
         },
         _at_the_truth,
-        _log_lipschitz({truth: _coin, m: _half / 2}),
+        _log_lipschitz({truth: _coin, eta: _half / 2}),
         losses=("log",),
     ),
     choices=[*_neighbourhood, _margin],
@@ -498,36 +501,41 @@ tighter = claim(
 
 # The Dirac measure's entropy
 
-_narrow = dirichlet.entropy(dirichlet.density(c), dirichlet.dirichlet(c))
-_formula = 2 * sp.loggamma(c) - sp.loggamma(2 * c) + 2 * (c - 1) * (sp.digamma(2 * c) - sp.digamma(c))
-_to_zero = for_all(delta, exists(M, for_all(c, ge(c, M), le(abs(_narrow), delta))))
+_kappa = dirichlet.kappa
+_narrow = dirichlet.entropy(dirichlet.density(_kappa), dirichlet.dirichlet(_kappa))
+_formula = (
+    2 * sp.loggamma(_kappa)
+    - sp.loggamma(2 * _kappa)
+    + 2 * (_kappa - 1) * (sp.digamma(2 * _kappa) - sp.digamma(_kappa))
+)
+_to_zero = for_all(delta, exists(M, for_all(_kappa, ge(_kappa, M), le(abs(_narrow), delta))))
 _start, x = Variable("M_0", positive=True), cited.x
 two = partial(line, classes=(2,))
 _written = two(
     "For two classes, the entropy is",
     eq(_narrow, _formula),
-    dirichlet.entropy_claim.result({dirichlet.alpha: c}),
+    dirichlet.entropy_claim.result({dirichlet.alpha: _kappa}),
 )
-_diverges = two("It falls without bound", eq(Limit(_formula, sp.oo, 1, c), -sp.oo))
+_diverges = two("It falls without bound", eq(Limit(_formula, sp.oo, 1, _kappa), -sp.oo))
 _stays_below = two(
     "So in the end it stays below $-1$",
-    exists(_start, for_all(x, ge(x, _start), lt(put(_narrow, {c: x}), -1))),
-    _written({c: x}),
+    exists(_start, for_all(x, ge(x, _start), lt(put(_narrow, {_kappa: x}), -1))),
+    _written({_kappa: x}),
     _diverges,
-    cited.limits({cited.sequence: put(_formula, {c: x}), cited.bound: -1}),
+    cited.limits({cited.sequence: put(_formula, {_kappa: x}), cited.bound: -1}),
     choose={_start: M},
 )
 dirac_entropy = claim(
     "dirac-entropy",
     "Appendices D and E, if we read ENT as differential entropy",
     r"$\operatorname{ENT}(\delta_\theta) = 0$, which we take to mean that the entropy of "
-    r"$\operatorname{Dir}(c, \ldots, c)$ tends to 0 as it narrows to a point.",
+    r"$\operatorname{Dir}(\kappa, \ldots, \kappa)$ tends to 0 as it narrows to a point.",
     goal=_to_zero,
     counterexample=example(
         "It does not tend to 0",
         _to_zero,
         [],
-        {delta: 1, c: M + _start},
+        {delta: 1, _kappa: M + _start},
         _written,
         _stays_below({x: M + _start}),
         classes=(2,),

@@ -108,8 +108,8 @@ def _loss(distance: Expr) -> Expr:
     return L1(_at(distance), 1)
 
 
-_s, _t, _w = Variable("s"), Variable("t"), Variable("w", positive=True)
-_pair = Atoms(1 - _w, _at(_s), _w, _at(_t))
+_u, _t, _w = Variable("u"), Variable("t"), Variable("w", positive=True)
+_pair = Atoms(1 - _w, _at(_u), _w, _at(_t))
 _interior = line(
     r"Take points $\theta(t)$ on a short line through the centre. They lie inside the simplex",
     Within(_at(_t), SIMPLEX),
@@ -117,24 +117,25 @@ _interior = line(
 )
 _two_atoms = line(
     r"Apply the hypotheses to a $P$ on two of them",
-    le(weight * ENT(_pair), (1 - _w) * _loss(_s) + _w * _loss(_t) - _loss((1 - _w) * _s + _w * _t)),
+    le(weight * ENT(_pair), (1 - _w) * _loss(_u) + _w * _loss(_t) - _loss((1 - _w) * _u + _w * _t)),
     _interior,
-    _interior({_t: _s}),
-    _inside({theta: _at(_s)})({Y: 1}),
+    _interior({_t: _u}),
+    _inside({theta: _at(_u)})({Y: 1}),
     _inside({theta: _at(_t)})({Y: 1}),
     _strict({finite_P: _pair})({label: 1}),
     _small({finite_P: _pair}),
-    given=[*_condition, And(ge(_s, -1), lt(_s, _t), le(_t, 1), lt(_w, 1))],
+    given=[*_condition, And(ge(_u, -1), lt(_u, _t), le(_t, 1), lt(_w, 1))],
 )
 _bend = Named("C", _loss(1) + _loss(-1) - 2 * _loss(0))
 _moved = Atoms(1 - p, _at(0), p, _at(1))
 _order_p = line(
-    r"Move a mass $p$ from $\theta(0)$ to $\theta(1)$. Three such bounds show that $\lambda$ times the "
-    r"entropy is at most $Cp$, where $C$ does not depend on $p$",
+    r"Move a mass $p$ from $\theta(0)$ to $\theta(1)$. Use the step before for that pair, for $\theta(-1)$ "
+    r"and $\theta(0)$, and for $\theta(-p)$ and $\theta(p)$. Together they bound $\lambda$ times the entropy "
+    r"by $Cp$, where $C$ is the loss at $\theta(1)$ and $\theta(-1)$, less twice that at $\theta(0)$",
     le(weight * ENT(_moved), _bend * p),
-    _two_atoms({_s: 0, _t: 1, _w: p}),
-    _two_atoms({_s: -1, _t: 0, _w: 1 - p}),
-    _two_atoms({_s: -p, _t: p, _w: _half}),
+    _two_atoms({_u: 0, _t: 1, _w: p}),
+    _two_atoms({_u: -1, _t: 0, _w: 1 - p}),
+    _two_atoms({_u: -p, _t: p, _w: _half}),
     given=[*_condition, lt(p, 1)],
 )
 _entropy_p = line(
@@ -202,14 +203,14 @@ statement = claim(
     choices=[
         *setting.variance_as_u,
         Choice(margin, "the least Jensen gap of any label", choices.least_gap(finite_P)),
-        Choice(_s, "one end of the line", -1),
+        Choice(_u, "one end of the line", -1),
         Choice(_t, "the other", 1),
         Choice(p, "a small mass", sp.Rational(1, 1000)),
         also_tried(
             _pair,
             _moved,
-            put(_pair, {_s: -1, _t: 0, _w: 1 - p}),
-            put(_pair, {_s: -p, _t: p, _w: _half}),
+            put(_pair, {_u: -1, _t: 0, _w: 1 - p}),
+            put(_pair, {_u: -p, _t: p, _w: _half}),
             _at_mean,
         ),
     ],
@@ -287,7 +288,7 @@ printed_proof = claim(
     about="a finite set of θ",
 )
 
-_a, _b, _v = Point("a"), Point("b"), Variable("v", nonnegative=True)
+_a, _b, _v = Point(r"\theta^{a}"), Point(r"\theta^{b}"), Variable("v", nonnegative=True)
 
 
 def _on_two(share: Expr, first: Expr = _a, second: Expr = _b) -> Expr:
@@ -388,25 +389,25 @@ differential = claim(
 
 # Almost a Dirac measure
 
-E, power, s, x = Function("E", theta), Variable(r"\gamma", positive=True), cited.s, cited.x
-_excess, _toward = Call(E, theta), best + s * (theta - best)
+W, power, s, x = Function("W", theta), Variable(r"\gamma", positive=True), cited.s, cited.x
+_excess, _toward = Call(W, theta), best + s * (theta - best)
 _tilted = Gibbs(_excess)
-_factor, _shrunk = _tilted.factor, sp.exp(-Call(E, _toward) / lam)
+_factor, _shrunk = _tilted.factor, sp.exp(-Call(W, _toward) / lam)
 _mean_excess = Expect(_excess, _tilted.measure)
 _grows = [
     Hypothesis(
-        "the excess loss $E$ is not negative",
+        "the excess loss $W$ is not negative",
         surely(SIMPLEX, ge(_excess, 0)),
-        met_by={E: squared_norm(theta - best), power: 2},
+        met_by={W: squared_norm(theta - best), power: 2},
     ),
     Hypothesis(
         r"moving toward $\hat{\theta}$ by the factor $s$ scales it by at most $s^\gamma$",
-        for_all(s, lt(s, 1), surely(SIMPLEX, le(Call(E, _toward), s**power * _excess))),
+        for_all(s, lt(s, 1), surely(SIMPLEX, le(Call(W, _toward), s**power * _excess))),
     ),
 ]
 show = partial(line, given=[*_grows, lt(s, 1)])
 _finite = line(
-    r"$e^{-E/\lambda}$ is at most 1, and $E\,e^{-E/\lambda}$ is at most $\lambda$",
+    r"$e^{-W/\lambda}$ is at most 1, and $W\,e^{-W/\lambda}$ is at most $\lambda$",
     And(_tilted.finite, Integrable(_excess * _factor, SIMPLEX)),
     cited.domination({cited.F: _factor, cited.H: 1, Q: SIMPLEX}),
     cited.domination({cited.F: _excess * _factor, cited.H: lam, Q: SIMPLEX}),
@@ -437,8 +438,8 @@ _limit = line(r"As $x$ grows, $s$ rises to 1", eq(Limit(_ceiling, sp.oo, 1, x), 
 scaling = claim(
     "gibbs-scaling",
     "behind Appendix F's remark",
-    r"If moving toward $\hat{\theta}$ by a factor $s < 1$ multiplies the excess loss $E$ by at most "
-    r"$s^\gamma$, then $\mathbb{E}_G E \leq (K - 1)\lambda/\gamma$.",
+    r"If moving toward $\hat{\theta}$ by a factor $s < 1$ multiplies the excess loss $W$ by at most "
+    r"$s^\gamma$, then $\mathbb{E}_G W \leq (K - 1)\lambda/\gamma$.",
     line(
         "The bound holds in the limit too",
         And(_finite.conclusion, le(_mean_excess, _bound)),
@@ -451,7 +452,7 @@ scaling = claim(
     ),
     choices=[
         choices.best_point,
-        Choice(E, "your loss on the data, less its least value", data_loss(theta) - data_loss(best)),
+        Choice(W, "your loss on the data, less its least value", data_loss(theta) - data_loss(best)),
         Choice(power, "the power for a convex loss", 1),
     ],
     folded=True,
@@ -472,9 +473,9 @@ _is_convex = [
 ]
 _above_least = Gibbs(_any - _least)
 _first_power = line(
-    r"Convexity is the case $\gamma = 1$, with $E = D - D(\hat{\theta})$",
-    put(scaling.goal, {E: _any - _least, power: 1}),
-    scaling.result({E: _any - _least, power: 1}),
+    r"Convexity is the case $\gamma = 1$, with $W = D - D(\hat{\theta})$",
+    put(scaling.goal, {W: _any - _least, power: 1}),
+    scaling.result({W: _any - _least, power: 1}),
     given=_is_convex,
 )
 _split = sp.exp(-_least / lam) * ((_any - _least) * _above_least.factor + _least * _above_least.factor)
@@ -503,7 +504,7 @@ almost = claim(
         r"A squared distance is the case $\gamma = 2$. The constant $D(f)$ cancels from $G$",
         And(_minimiser.only_minimiser, le(spread(_minimiser.measure, f), (K - 1) * lam / 2)),
         brier_excess,
-        scaling.result({E: squared_norm(theta - f), best: f, power: 2}),
+        scaling.result({W: squared_norm(theta - f), best: f, power: 2}),
         gibbs.both_finite.result,
         gibbs.minimiser.result({gibbs.D: _minimiser.loss, gibbs.region: SIMPLEX}),
         losses=("brier",),

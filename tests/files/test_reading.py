@@ -1,3 +1,4 @@
+import gzip
 import io
 import itertools
 import os
@@ -10,7 +11,7 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from leveltwo.files import arrays, output
+from leveltwo.files import arrays, cells, measure_file, output
 
 P = np.random.default_rng(0).multinomial(997, [0.5, 0.3, 0.2], (4, 2)) / 1000 + 0.001
 AXES = ("--axes", "points,members,classes")
@@ -40,17 +41,6 @@ def assert_refused(result, *words):
     assert all(word in err for word in words), err
 
 
-@pytest.fixture
-def measure(cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(content, *options, name="p.csv"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return cli("measure", name, *options)
-
-    return run
-
-
 def saved(save, *args, **kwargs):
     save(buffer := io.BytesIO(), *args, **kwargs)
     return buffer.getvalue()
@@ -76,13 +66,48 @@ SAVED = {
     "a label column": CLEAN.replace("\n", ",1\n").replace("fox,1", "fox,label"),
     "a column of words": CLEAN.replace("\n", ",checked\n").replace("fox,checked", "fox,remarks"),
     "joined files": "".join([*LINES[:5], LINES[0], *LINES[5:]]),
+    "joined files with byte-order marks": "".join(["\ufeff", *LINES[:5], "\ufeff", LINES[0], *LINES[5:]]),
+    "comments": "".join(["# made by hand, in 2024\n", *LINES[:5], "# the second half\n", *LINES[5:]]),
+    "savetxt": "# " + CLEAN.replace(",", " "),
+    "savetxt with commas in its header": "# " + LINES[0] + "".join(LINES[1:]).replace(",", " "),
+    "R": '"point" "member" "cat" "dog" "fox"\n'
+    + "".join(f'"{i + 1}" "{row[0]}" {" ".join(row[1:])}\n' for i, row in enumerate(ROWS)),
+    "the csv module on Windows": CLEAN.replace("\n", "\r\r\n"),
+    "no-break spaces": CLEAN.replace(",", "\xa0,"),
     **{encoding: CLEAN.encode(encoding) for encoding in ("utf-16", "utf-16-le", "utf-16-be", "cp1252")},
 }
 
 
 @pytest.mark.parametrize("form", SAVED)
-def test_text_as_people_save_it(measure, form):
+@pytest.mark.parametrize("piece", [1, 1 << 22])
+def test_text_as_people_save_it(measure, monkeypatch, form, piece):
+    monkeypatch.setattr(cells, "_PIECE_BYTES", piece)
     assert_right(measure(SAVED[form]), NAMES)
+
+
+def test_compressed_text(measure):
+    packed = gzip.compress(CLEAN.encode())
+    assert_right(measure(packed, name="p.csv.gz"), NAMES)
+    assert_refused(measure(packed[:-12], name="p.csv.gz"), "cut off")
+
+
+@pytest.mark.parametrize("options", [{}, {"delimiter": ","}, {"header": "six thousand classes"}])
+def test_savetxt_with_many_classes(measure, options):
+    p = np.random.default_rng(0).dirichlet(np.ones(6000), 3)
+    table = measure(saved(np.savetxt, p, **options), "--axes", "points,classes").table
+    assert table["total"].to_numpy() == approx(stats.entropy(p, axis=1), rel=1e-13)
+
+
+def test_a_long_output_has_every_row():
+    table, stream = pd.DataFrame({"point": range(70_000), "total": np.arange(70_000) / 8}), io.StringIO()
+    output.write_csv(table, stream)
+    assert pd.read_csv(io.StringIO(stream.getvalue())).equals(table)
+
+
+def test_the_output_has_every_digit(measure, tmp_path):
+    printed = measure(CLEAN).out.splitlines()[1:]
+    exact = measure_file(tmp_path / "p.csv", notify=print).iloc[:, 1:].to_numpy().tolist()
+    assert [list(map(float, line.split(",")[1:])) for line in printed] == exact
 
 
 @pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
@@ -121,8 +146,8 @@ def test_notices(measure):
         ("a,1,0.5,NaN,0.5\n", ["line 3, column dog", "NaN"]),
         ("a,1,0.5,,0.5\n", ["line 3, column dog", "empty"]),
         ("a,1,0.5,half,0.5\n", ["line 3, column dog", "'half'"]),
-        ("a,1,1.5,-0.5,0\n", ["line 3 (point a)", "negative", "--logits"]),
-        ("a,1,5,3,2\n", ["line 3", "sums to 10", "--alphas"]),
+        ("a,1,1.5,-0.5,0\n", ["line 3 (point a)", "negative"]),
+        ("a,1,5,3,2\n", ["line 3", "sums to 10"]),
         ("a,1,0.3,0.3,0.3\n", ["line 3", "sums to 0.9"]),
         ("a,0,0.5,0.5,0\n", ["line 3", "member 0 is repeated from line 2"]),
         ("", ["point a", "missing member 1"]),
@@ -179,6 +204,30 @@ def test_output_is_whole_or_absent_and_never_the_input(measure, tmp_path, monkey
     assert measure(CLEAN, "-o", "out.csv")[0] == 2
     assert (tmp_path / "out.csv").read_text(encoding="utf-8") == good
     assert sorted(path.name for path in tmp_path.iterdir()) == ["link.csv", "out.csv", "p.csv"]
+
+
+def test_a_read_only_output_stays(measure, tmp_path):
+    (tmp_path / "out.csv").write_text("kept")
+    (tmp_path / "out.csv").chmod(0o444)
+    assert_refused(measure(CLEAN, "-o", "out.csv"), "read-only")
+    assert (tmp_path / "out.csv").read_text() == "kept"
+
+
+@pytest.mark.parametrize(
+    "error",
+    [MemoryError(), RuntimeError("can't start new thread"), pd.errors.ParserError("C error: out of memory")],
+)
+def test_running_out_of_memory_gets_a_message(measure, monkeypatch, error):
+    def fail(*args, **kwargs):
+        raise error
+
+    monkeypatch.setattr(pd, "read_csv", fail)
+    assert_refused(measure(CLEAN), "out of memory")
+
+
+def test_names_with_separators_are_quoted(measure):
+    run = measure('point;a;b / "x, ""y""";0.5;0.5 / "two / lines";0.5;0.5')
+    assert run.table["point"].tolist() == ['x, "y"', "two\nlines"] and "line 3 runs over" in run.err
 
 
 def test_formulas_stay_text_and_numbers_are_left_alone(measure):
