@@ -20,6 +20,7 @@ sphinx:
   local_extensions:
     finish: book/_ext
     controls: book/_ext
+    searching: book/_ext
     verbatim: book/_ext
   config:
     html_static_path:

@@ -14,6 +14,14 @@ from leveltwo.paper.provenance import repository
 
 _BINDER, _GITHUB = "https://mybinder.org/v2", "https://github.com/"
 _MATHJAX = ("tex-chtml-full.js", "output/chtml/fonts/woff-v2")  # all of the 25 MB that the pages use
+_STYLES = ("book.css", "formulas.css", "proof-controls.css", "print.css")  # a later one overrules an earlier
+_SCRIPTS = ("download.js", "explorer.js", "navigation.js", "print.js", "search.js")
+
+
+def link_static_files(app: Any, config: Any) -> None:
+    """Jupyter Book would link them in whatever order the disk lists them, and only in a staged copy."""
+    config.html_css_files = list(_STYLES)
+    config.html_js_files = list(_SCRIPTS)
 
 
 def drop_thebe(app: Any, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
@@ -70,8 +78,7 @@ def drop_source_maps(app: Any, error: Exception | None) -> None:
 
 
 def setup(app: Any) -> dict[str, bool]:
-    app.add_css_file("book.css")
-    app.add_js_file("explorer.js", loading_method="defer")
+    app.connect("config-inited", link_static_files)
     app.connect("html-page-context", drop_thebe, priority=900)
     app.connect("html-page-context", add_buttons, priority=900)
     app.connect("doctree-resolved", link_api_names)

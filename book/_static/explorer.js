@@ -1,6 +1,6 @@
-// Replaces the still figure of a cell tagged explorer-coin or explorer-triangle with a live one.
+// On a screen, shows a live figure in place of the still one of a cell tagged explorer-coin or explorer-triangle.
 // tests/book holds the numbers shown here to the package's.
-(() => {
+document.addEventListener("DOMContentLoaded", () => {
   "use strict";
   const sum = (values) => values.reduce((a, b) => a + b, 0);
   const range = (n, from, to) => Array.from({ length: n + 1 }, (_, i) => from + ((to - from) * i) / n);
@@ -59,7 +59,9 @@
   function mount(tag, html, draw) {
     for (const image of document.querySelectorAll(`.tag_${tag} figure img`)) {
       const box = Object.assign(document.createElement("div"), { className: `explorer ${tag}`, innerHTML: html });
-      (image.closest("a") || image).replaceWith(box);
+      const still = image.closest("a") || image;
+      still.classList.add("still"); // print.css shows it on paper only
+      still.after(box);
       const show = (name, text) => (box.querySelector(`[data-shows="${name}"]`).textContent = text);
       const read = (name, values) => {
         const control = box.querySelector(`[name="${name}"]`);
@@ -71,6 +73,8 @@
       };
       const update = () => draw(box, read, show);
       box.addEventListener("input", update);
+      // After Back, the browser puts the reader's settings into the controls, late and with no input event.
+      addEventListener("pageshow", () => setTimeout(update));
       new ResizeObserver(update).observe(box);
       update();
     }
@@ -81,8 +85,8 @@
   const HEADS = range(18, 5, 95).map((percent) => Math.round(percent) / 100);
 
   mount("explorer-coin", `
-    <p class="ours"><b>━ loss minimiser:</b> entropy <output data-shows="entropy"></output> nats</p>
-    <p class="bayes"><b>┅ Bayes’ posterior:</b> entropy <output data-shows="bayes"></output> nats</p>
+    <p class="ours"><b>━ loss minimiser:</b> differential entropy <output data-shows="entropy"></output> nats</p>
+    <p class="bayes"><b>┅ Bayes’ posterior:</b> differential entropy <output data-shows="bayes"></output> nats</p>
     <svg role="img" height="220" aria-label="The two densities over the probability of heads"></svg>
     <p class="reading" data-shows="reading" aria-live="polite"></p>
     <div class="controls">
@@ -101,7 +105,9 @@
 
     const ratio = ours.sd / bayes.sd;
     const times = (r) => Number(r.toPrecision(2)).toLocaleString("en");
-    const width = Math.abs(ratio - 1) < 0.05 ? "about as wide as" : ratio > 1 ? `${times(ratio)} times as wide as` : `${times(1 / ratio)} times narrower than`;
+    let width = ratio > 1 ? `${times(ratio)} times as wide as` : `${times(1 / ratio)} times narrower than`;
+    if (Math.abs(ratio - 1) < 0.05) width = "about as wide as";
+    if (Math.abs(ratio - 1) < 1e-12) width = "exactly as wide as";
     show("reading", !lam ? "At λ = 0 the minimiser is a single point: certain, however few the tosses."
       : `The minimiser is ${width} the posterior. ` +
         (summed ? "It narrows with N, but λ sets its width." : "Move N: the posterior responds, and the minimiser does not."));
@@ -160,4 +166,4 @@
     context.stroke(new Path2D("M300,46L30,514H570Z"));
     [["θ₁ = 1", 300, 32], ["θ₂ = 1", 50, 546], ["θ₃ = 1", 550, 546]].forEach((text) => context.fillText(...text));
   });
-})();
+});

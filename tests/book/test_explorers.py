@@ -29,6 +29,25 @@ def test_the_coin_shows_the_packages_entropies(visit, chapter):
         )
 
 
+def test_the_curves_coincide_wherever_the_caption_says(visit):
+    page = visit("between-the-bounds.html")
+    assert "averaged with λ = 1/N or summed with λ = 1" in page.inner_text("#fig-gibbs figcaption")
+    cases = [
+        ("mean", 3, 7, 10, 0.1),
+        ("mean", 5, 5, 50, 0.02),
+        ("sum", 9, 10, 1000, 1),
+        ("mean", 9, 7, 1000, 0.1),
+    ]
+    coincide = []
+    for reduction, n_position, lam_position, n, lam in cases:
+        page.select_option("[name=reduction]", reduction)
+        page.fill("[name=n]", str(n_position))
+        page.fill("[name=lam]", str(lam_position))
+        assert (shown(page, "n"), shown(page, "lam")) == (n, lam)
+        coincide.append(page.get_attribute("path.ours", "d") == page.get_attribute("path.bayes", "d"))
+    assert coincide == [True, True, True, False]
+
+
 def test_the_triangle_shows_the_packages_figures(visit):
     page, pictures = visit("dirichlet.html"), set()
     for positions in [(0, 0, 0), (4, 4, 4), (16, 0, 8), (16, 16, 16)]:

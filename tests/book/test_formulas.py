@@ -1,8 +1,10 @@
 """No formula is cut off or needs scrolling, on a phone or a desktop, with everything unfolded."""
 
+from io import BytesIO
 from urllib.parse import urljoin
 
 import pytest
+from matplotlib.image import imread
 
 from .test_pages import TYPESET
 
@@ -61,12 +63,15 @@ def test_only_a_formula_that_scrolls_has_a_shadow(visit):
     display = unfolded(visit, "theorem-1", PHONE).locator("#claim-theorem-1 .step div.math:visible").first
     display.evaluate("display => display.scrollIntoView({behavior: 'instant', block: 'center'})")
 
+    def pixels():
+        return imread(BytesIO(display.screenshot()))
+
     def has_a_shadow():
-        before = display.screenshot()
+        before = pixels()
         display.evaluate("display => display.style.setProperty('--shadow', 'transparent')")
-        after = display.screenshot()
+        after = pixels()
         display.evaluate("display => display.style.removeProperty('--shadow')")
-        return before != after
+        return abs(before - after).max() > 2 / 255  # an edge between two pixels may round either way
 
     assert not has_a_shadow()
     display.locator("mjx-container").evaluate("formula => formula.style.width = '200vw'")

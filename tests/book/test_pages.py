@@ -56,10 +56,52 @@ def test_page(visit, chapter):
 
 def test_search_works_from_a_folder_and_has_one_box(visit):
     page = visit("search.html?q=Lipschitz")
-    page.wait_for_selector("#search-results a[href^='theorem-2.html']")
+    page.wait_for_selector("#search-results a[href*='theorem-2.html']")
     page = visit("index.html")
     page.set_viewport_size({"width": 1300, "height": 800})
     assert page.locator(".search-button-field:visible").count() == 1
+
+
+def test_the_front_pages_tables_fit_a_laptop(visit):
+    page = visit("index.html")
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.evaluate(TYPESET)
+    hidden = page.eval_on_selector_all(
+        ".pst-scrollable-table-container", "all => all.map(e => e.scrollWidth - e.clientWidth)"
+    )
+    assert set(hidden) == {0}
+
+
+@pytest.mark.parametrize("width", [320, 390, 1200])
+@pytest.mark.parametrize("chapter", ["index", "experiments"])
+def test_every_cell_that_misses_is_in_view_with_its_size(visit, chapter, width):
+    page = visit(f"{chapter}.html")
+    page.set_viewport_size({"width": width, "height": 800})
+    tables = page.locator(".figures").first
+    assert tables.locator(".verdict").count() > 0
+    hidden = tables.locator(".pst-scrollable-table-container, td").evaluate_all(
+        "all => all.map(e => e.scrollWidth - e.clientWidth)"
+    )
+    assert set(hidden) == {0}
+    headers = tables.locator("thead").first.locator("th").all_text_contents()[1:]
+    labels = tables.locator("tbody tr").last.locator("[data-size]")
+    shown = labels.evaluate_all("all => all.map(e => getComputedStyle(e, '::before').content)")
+    assert shown == [f'"{header}"' for header in headers]
+
+
+def test_each_style_and_script_is_loaded_once(visit):
+    addresses = visit("index.html").eval_on_selector_all(
+        "link[rel=stylesheet], script[src]", "all => all.map(e => e.href || e.src)"
+    )
+    loaded = [Path(urlsplit(address).path).name for address in addresses]
+    for path in (Path(__file__).parents[2] / "book" / "_static").iterdir():
+        assert loaded.count(path.name) == 1, path.name
+
+
+def test_the_lines_to_type_fit_a_phone(visit):
+    table = visit("your-predictions.html").locator(".pst-scrollable-table-container").first
+    assert "leveltwo measure" in table.inner_text()
+    assert table.evaluate("e => e.scrollWidth - e.clientWidth") == 0
 
 
 def test_the_claims_page_draws_every_use_and_counts_every_claim(visit):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from leveltwo.display.formulas import for_the_page
-from leveltwo.paper import claim
+from leveltwo.paper.entries import CLAIMS  # unchecked here: each chapter has checked its own
 
 _PROOFS = ("theorem-1-exists", "theorem-2-proof", "theorem-3-proof")
 _PARTS = ("digits.js", "terms.js", "findings.js", "panel.js")  # each needs those before it
@@ -18,7 +18,7 @@ _SCRIPT = "proof-controls.js"
 def write_script(app: Any) -> None:
     if app.builder.format != "html":
         return
-    formulas = json.dumps(for_the_page([claim(id) for id in _PROOFS]))
+    formulas = json.dumps(for_the_page([CLAIMS[id] for id in _PROOFS]))
     parts = [Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _PARTS]
     script = "\n".join(['"use strict";', "{", f"const formulas = {formulas};", *parts, "}"])
     target = Path(app.outdir, "_static", _SCRIPT)
@@ -27,7 +27,7 @@ def write_script(app: Any) -> None:
 
 
 def add_script(app: Any, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
-    if any(claim(id).chapter == page for id in _PROOFS):
+    if any(CLAIMS[id].chapter == page for id in _PROOFS):
         app.add_js_file(_SCRIPT, loading_method="defer")
 
 

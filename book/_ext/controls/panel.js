@@ -255,6 +255,12 @@
     makeDraggable(svg, read, set);
     new ResizeObserver(drawControls).observe(svg);
     set(panel.typical);
+
+    // After Back, the reader has their own settings again.
+    addEventListener("pagehide", () => sessionStorage.setItem(claim.id, JSON.stringify(read())));
+    if (performance.getEntriesByType("navigation")[0]?.type === "back_forward") {
+      set(JSON.parse(sessionStorage.getItem(claim.id)) ?? {});
+    }
   }
 
   for (const [id, panel] of Object.entries(PANELS)) {
