@@ -203,7 +203,12 @@ def test_an_interrupt_changes_nothing(built, out, tmp_path):
 def test_a_closed_terminal_leaves_nothing(built, out, tmp_path):
     before = snapshot(out)
     window, terminal = os.openpty()
-    with waiting_build(built, out, tmp_path, preexec_fn=lambda: os.login_tty(terminal)) as process:
+
+    def open_in_the_terminal():
+        os.login_tty(terminal)
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may themselves run under nohup
+
+    with waiting_build(built, out, tmp_path, preexec_fn=open_in_the_terminal) as process:
         family = psutil.Process(process.pid).children(recursive=True)
         os.close(terminal)
         os.close(window)  # the system sends SIGHUP, and every later write fails
