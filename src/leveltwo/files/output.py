@@ -76,6 +76,6 @@ def _as_text(name: str) -> str:
     """An apostrophe keeps a spreadsheet from running the name as a formula."""
     if name.lstrip().startswith(_FORMULA) and not _NUMBER.fullmatch(name):
         name = f"'{name}"
-    if "," in name or '"' in name or "\n" in name:
+    if any(mark in name for mark in _QUOTED):
         name = '"' + name.replace('"', '""') + '"'
     return name

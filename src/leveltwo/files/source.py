@@ -49,7 +49,8 @@ class Reading:
 
     def layout(self, shape: tuple[int, ...], default: str | None = None) -> Layout:
         """A default stands in only where there is one sensible reading."""
-        if len(shape) == 2 and (self.several or self.kind in PARAMETERS):
+        alone = self.several or self.kind in PARAMETERS
+        if len(shape) == 2 and alone:
             default = "points,classes"
         if len(shape) == 1 and (self.several or not self.binary):
             default = "points" if self.binary else "classes"
@@ -62,7 +63,6 @@ class Reading:
             raise ValueError(f"The array has shape {shape}, and --{self.kind} needs two or more classes.")
         names = self.names(len(shape))
         axes = ",".join(names) if names else self.axes or default
-        alone = self.several or self.kind in PARAMETERS
         return layouts.parse(axes, shape, self.binary, COMMAND, members=not alone)
 
 

@@ -26,6 +26,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from leveltwo.distributions import sticks
 from leveltwo.minimiser.coordinates import to_alpha
 from leveltwo.simplex import Array
 
@@ -42,12 +43,6 @@ class _Nodes(NamedTuple):
     t: Array
     width: Array
     spacing: Array
-
-
-def _betas(alpha: Array) -> tuple[Array, Array]:
-    """Stick k is Beta(a, b), with a = α_k and b the sum of the later α. The last axis is for the nodes."""
-    later = np.cumsum(alpha[..., :0:-1], axis=-1)[..., ::-1]
-    return alpha[..., :-1, None], later[..., None]
 
 
 def _place_nodes(a: Array, b: Array, size: int) -> _Nodes:
@@ -95,7 +90,8 @@ class Overlap:
         logits = parameters[:, -1:] * _SIGNS
         self.weights: Array = 1 / (1 + np.exp(-logits))
 
-        a, b = _betas(self._alpha)
+        # Stick k is Beta(a, b), with a = α_k and b the sum of the later α. The last axis is for the nodes.
+        a, b = (parameter[..., None] for parameter in sticks.betas(self._alpha))
         nodes = _place_nodes(a, b, size)
         self._offset, self._fall, self._log_height = _evaluate(a, b, nodes)
 
