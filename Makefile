@@ -1,13 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Python compiles a module at its first import. Compiling them all beforehand takes most of an install's time.
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-compile -c requirements.txt
 
-.PHONY: book test lab lint pins
+.PHONY: book test test-all lab lint pins
 
 book: .venv/ready
 	$(BIN)/leveltwo build $(ARGS)
 
-test: .venv/ready
+test: .venv/ready-test
 	$(BIN)/pytest $(ARGS)
+
+# The book comes before PyTorch, because it must build without it.
+test-all: .venv/ready-dev
+	$(BIN)/leveltwo build
+	$(INSTALL) torch==2.13.0
+	$(BIN)/pytest --all $(ARGS)
 
 # The first file makes a double click open a chapter as a notebook. The second leaves outputs to
 # JupyterLab's own renderer, because the MyST extension's loses the maths after a folded certificate.
@@ -17,23 +25,26 @@ lab: .venv/ready-lab
 	cp .jupyter/page_config.json .venv/etc/jupyter/labconfig/
 	PATH="$(CURDIR)/$(BIN):$$PATH" JUPYTER_PREFER_ENV_PATH=1 $(BIN)/jupyter lab book/index.md $(ARGS)
 
-lint: .venv/ready
+lint: .venv/ready-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
 pins: .venv/ready
-	$(BIN)/pip install --quiet uv
+	$(INSTALL) uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate \
 		--custom-compile-command "make pins" pyproject.toml -o requirements.txt
 
-.venv/ready: pyproject.toml requirements.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c requirements.txt -e ".[dev]"
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 15) else "Python 3.11 to 3.14 is needed, and this is %d.%d. Name another: make PYTHON=python3.13" % sys.version_info[:2])'
+	$(PYTHON) -m venv .venv
+
+.venv/ready: pyproject.toml requirements.txt | $(BIN)/pip
+	$(INSTALL) -e .
 	touch $@
 
-.venv/ready-lab: .venv/ready
-	$(BIN)/pip install --quiet -c requirements.txt -e ".[lab]"
-	touch $@
+# One for each extra of pyproject.toml: lab, test and dev.
+.venv/ready-%: pyproject.toml requirements.txt | $(BIN)/pip
+	$(INSTALL) -e ".[$*]"
+	touch .venv/ready $@

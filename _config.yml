@@ -7,10 +7,11 @@ exclude_patterns: [_build, ".*", "**.ipynb_checkpoints"]  # ".*" covers .venv an
 bibtex_bibfiles:
   - book/references.bib
 
+# For `jupyter-book build .`, to match `leveltwo build`: a cell has no time limit.
 execute:
   execute_notebooks: force
-  timeout: 600
-  stderr_output: warn
+  timeout: -1
+  stderr_output: remove
 
 parse:
   myst_enable_extensions: [colon_fence, dollarmath, smartquotes]

@@ -14,7 +14,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from leveltwo.auditing import Report, audit, audit_learner, from_torch
 from leveltwo.auditing.verdicts import VIOLATED
@@ -53,7 +53,7 @@ def _parser() -> argparse.ArgumentParser:
         action="append",
         default=[],
         metavar=("NAME", "VALUE"),
-        help="set a parameter; VALUE is YAML",
+        help='set a parameter, as in -p runs 20 or -p sizes "[10, 100]"',
     )
 
     add = command("table", _table).add_argument
@@ -142,37 +142,26 @@ def _build(args: argparse.Namespace) -> int:
     """Run every chapter and write the book."""
     from leveltwo.build import BuildFailed, build
 
+    parameters = {}
+    if args.p:  # the import takes seconds
+        from leveltwo.paper.parameters import for_a_cell
+
+        parameters = {name: for_a_cell(name, text) for name, text in args.p}
     try:
-        print(build(args.out, args.only, {name: _yaml(name, value) for name, value in args.p}))
+        print(build(args.out, args.only, parameters))
     except BuildFailed as error:
         _notify(f"{error}\nEarlier output is as it was.")
         return 1
     return 0
 
 
-def _yaml(name: str, value: str) -> Any:
-    import yaml
-
-    class Loader(yaml.SafeLoader):
-        """PyYAML follows YAML 1.1, in which 1e-5 is a string."""
-
-    Loader.add_implicit_resolver(
-        "tag:yaml.org,2002:float", re.compile(r"[-+]?\d+\.?\d*[eE][-+]?\d+$"), list("-+0123456789")
-    )
-    try:
-        return json.loads(json.dumps(yaml.load(value, Loader), default=str, allow_nan=False))
-    except (yaml.YAMLError, ValueError):
-        raise ValueError(
-            f"-p {name} is {value!r}; give YAML with finite numbers, such as 3 or '[10, 100]'."
-        ) from None
-
-
 def _table(args: argparse.Namespace) -> int:
     """Reproduce Appendix G beside the published figures."""
     from leveltwo.display.appendix_g import as_csv, as_latex, as_text
-    from leveltwo.paper import compare, sweep
+    from leveltwo.paper import checked, compare, sweep
 
-    fits = sweep(seed=args.seed, runs=args.runs, progress=True)
+    seed, runs = checked(seed=args.seed, runs=args.runs)
+    fits = sweep(seed=seed, runs=runs, progress=True)
     if failed := int((~fits["converged"]).sum()):
         _notify(f"{failed} of {len(fits)} fits did not converge.")
     write = {"text": as_text, "csv": as_csv, "latex": as_latex}[args.format]

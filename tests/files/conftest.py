@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 import pytest
 
+HINT = r"""(?:add|use) (--(?:'.*?'|".*?"|.)*?)(?: instead|[;,.] |\.?$| \()"""
+
 
 @dataclass
 class Run:
@@ -36,7 +38,7 @@ class Run:
     def following(self, hint=0):
         """The run again, with the options of one of its message's hints, as a shell would pass them."""
         self.refused()
-        hints = re.findall(r"(?:add|use) (--(?:'.*?'|.)*?)(?: instead|[;,.] |\.?$| \()", self.err.strip())
+        hints = re.findall(HINT, self.err.strip())
         return Run(self.cli, (*self.arguments, *shlex.split(hints[hint].replace(" and --", " --"))))
 
 

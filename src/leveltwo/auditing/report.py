@@ -14,6 +14,9 @@ _QUESTIONS = {
     "covers": "covers (our addition)",
 }
 _COLUMNS = 80
+_ASCII = str.maketrans(
+    {"α": "alpha", "β": "beta", "λ": "lambda", "θ": "theta", "≥": ">=", "×": "x", "·": "*", "…": "..."}
+)
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
@@ -100,14 +103,11 @@ class Report:
         return f"Audit of the loss {self.name} with {penalty}, for {classes} and α from {least} to {most}."
 
     def __str__(self) -> str:
-        indent = "    "
         blocks = [
-            f"{title}: {finding.verdict}\n"
-            + textwrap.fill(finding.reason, _COLUMNS, initial_indent=indent, subsequent_indent=indent)
+            f"{title}: {finding.verdict}\n{_paragraph(finding.reason, indent='    ')}"
             for title, finding in self._rows()
         ]
-        heading = textwrap.fill(self._heading(), _COLUMNS, break_long_words=False, break_on_hyphens=False)
-        return "\n\n".join([heading, *blocks, textwrap.fill(self.method, _COLUMNS)])
+        return "\n\n".join([_paragraph(self._heading()), *blocks, _paragraph(self.method)])
 
     def __repr__(self) -> str:
         """Short, for the message of a failed ``assert``."""
@@ -123,6 +123,18 @@ class Report:
             f'<div class="audit tex2jax_ignore mathjax_ignore"><p>{html.escape(self._heading())}</p>'
             f"<dl>{rows}</dl><p><small>{html.escape(self.method)}</small></p></div>"
         )
+
+
+def _paragraph(text: str, indent: str = "") -> str:
+    """Greek letters and signs are spelt out, since Windows writes redirected output in a code page."""
+    return textwrap.fill(
+        text.translate(_ASCII),
+        _COLUMNS,
+        initial_indent=indent,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
 
 
 def _plain(value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,10 +14,12 @@ from tqdm import tqdm
 
 from leveltwo.build import notebooks, pages, processes
 from leveltwo.build.plain import plain, restored
-from leveltwo.build.publishing import publish, say, unchanged, workspace
+from leveltwo.build.publishing import BuildFailed, publish, say, unchanged, workspace
 from leveltwo.build.worker import IN_A_CELL
 from leveltwo.locations import sources
 from leveltwo.scripts import names_a_function
+
+__all__ = ["BuildFailed", "build"]
 
 # These chapters share one kernel, which checks each claim once. The others share a second, which makes each
 # fit once. The two take about equally long.
@@ -34,10 +37,6 @@ _CORE_IS_FREE = "core-is-free"  # a file that tells the page writer to get ready
 _LOG_SHOWN = 2000  # characters, from the end
 # Sphinx, a kernel and shutil.copytree each pass an OSError on as text.
 _NO_ROOM = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT))
-
-
-class BuildFailed(RuntimeError):
-    pass
 
 
 def build(out: Path, only: str | None, parameters: dict[str, Any], root: Path | None = None) -> Path:
@@ -125,8 +124,8 @@ def _execute(chapters: dict[str, Any], parameters: dict[str, Any], work: Path) -
         processes.started("chapters", tasks) as kernels,
     ):
 
-        def follow_progress() -> None:
-            if len(kernels) <= 1:
+        def follow_progress(running: int) -> None:
+            if running <= 1:
                 (work / _CORE_IS_FREE).touch()
             if finished := len(list(done.iterdir())) - bar.n:
                 bar.update(finished)
@@ -135,18 +134,29 @@ def _execute(chapters: dict[str, Any], parameters: dict[str, Any], work: Path) -
     if failure:
         _, *group = failure.paths
         chapter = next((path for path in group if path.exists()), group[-1]).stem
-        log = failure.output
+        log = failure.output()
         report = log[log.index(IN_A_CELL) :] if IN_A_CELL in log else f":\n{log[-_LOG_SHOWN:]}"
         raise BuildFailed(f"The chapter {chapter!r} failed{report.rstrip()}")
-    return {path.stem: notebooks.read(done / path.name) for path in paths}
+    executed = {path.stem: notebooks.read(done / path.name) for path in paths}
+    for name, notebook in executed.items():
+        if text := processes.uncoloured(notebooks.take_stderr(notebook)):
+            say(f"The chapter {name!r} wrote this to standard error, which its page leaves out:\n{text}")
+    return executed
 
 
-def _collect_pages(writer: processes.Active, work: Path) -> None:
+def _collect_pages(writer: list[processes.Job], work: Path) -> None:
     say("Writing the pages")
     if failure := processes.wait(writer):
-        log = failure.output
+        log = _by_chapter(failure.output(), work / "stage")
         telling = ("WARNING", "ERROR", *_NO_ROOM)
         causes = "\n".join(line for line in log.splitlines() if any(words in line for words in telling))
         raise BuildFailed(f"Jupyter Book could not write the pages:\n{causes or log[-_LOG_SHOWN:]}")
     (work / "stage" / "_build" / "html").rename(work / "html")
     pages.offer_downloads(work / "notebooks", work / "html")
+
+
+def _by_chapter(log: str, stage: Path) -> str:
+    """Sphinx names a line of a staged notebook, which is gone by the time that anyone reads the message."""
+    folder = re.escape(f"{stage}{os.sep}")
+    log = re.sub(rf"{folder}([\w-]+)\.ipynb(?:\.rst)?(?::\d*)?", r"the chapter '\1'", log)
+    return log.replace(str(stage), "book")

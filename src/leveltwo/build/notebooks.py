@@ -23,6 +23,16 @@ def prose(notebook: Any) -> list[str]:
     return [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
 
 
+def take_stderr(notebook: Any) -> str:
+    """Remove what the cells wrote to standard error, and return each line as a terminal would leave it."""
+    text = ""
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            text += "".join(output.text for output in cell.outputs if output.get("name") == "stderr")
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+    return "\n".join(line.rstrip().rpartition("\r")[2] for line in text.split("\n")).strip()
+
+
 def parameters(notebook: Any) -> list[str]:
     return list(papermill.inspect_notebook(notebook))
 

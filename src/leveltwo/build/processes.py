@@ -1,13 +1,16 @@
 """Runs jobs side by side, and leaves none running after a failure or an interrupt."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn, TypeAlias
+from typing import Any, NoReturn
 
 import joblib
 
@@ -21,72 +24,77 @@ _ENVIRONMENT = {
     # Or glibc hands each large temporary array back to the system, and asks for it again a moment later.
     "MALLOC_TOP_PAD_": str(2**28),
 }
-_POLL_SECONDS = 0.15
+_COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
+_POLL_SECONDS = 0.1
+_DRAIN_SECONDS = 2  # for the last output of a job whose own children keep its pipe open
 _GRACE_SECONDS = 8  # Jupyter gives a kernel five to shut down
 # Ctrl-C, `kill` and a closed terminal. Windows has no SIGHUP.
 _STOPS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
-class Failure(NamedTuple):
-    paths: list[Path]
-    output: str
+def uncoloured(text: str) -> str:
+    return _COLOUR.sub("", text)
 
 
-Active: TypeAlias = dict[subprocess.Popen[bytes], list[Path]]
+class Job:
+    """A worker process. Its output goes through a pipe, because a log file could not tell of a full disk."""
+
+    def __init__(self, name: str, paths: list[Path], environment: dict[str, str]) -> None:
+        self.paths = paths
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", worker.__file__, str(os.getpid()), name, *paths],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            env=environment,
+            start_new_session=True,  # so that Ctrl-C does not reach it before we do
+        )
+        self._lines: list[bytes] = []
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def _read(self) -> None:
+        assert self.process.stdout
+        with self.process.stdout as pipe:
+            for line in pipe:
+                self._lines.append(line)
+
+    def output(self) -> str:
+        """All that it wrote, once it has ended."""
+        self._reader.join(_DRAIN_SECONDS)
+        text = uncoloured(b"".join(self._lines).decode(errors="replace"))
+        return text or f"Its process ended with status {self.process.returncode}."
 
 
-def wait(active: Active, meanwhile: Callable[[], None] = lambda: None) -> Failure | None:
-    """Until the jobs are done, or one fails. ``meanwhile`` is called several times a second."""
-    while active:
-        for process in list(active):
-            ended, output = process.poll() is not None, _output_so_far(process)
-            if ended:
-                paths = active.pop(process)
-                if process.returncode != 0:
-                    return Failure(paths, output or f"Its process ended with status {process.returncode}.")
-        meanwhile()
-    return None
+def wait(jobs: list[Job], meanwhile: Callable[[int], None] = lambda _: None) -> Job | None:
+    """Until all are done, or one fails, which is returned. ``meanwhile`` is told how many still run."""
+    while True:
+        codes = [job.process.poll() for job in jobs]
+        meanwhile(codes.count(None))
+        if any(codes) or None not in codes:
+            return next((job for job, code in zip(jobs, codes, strict=True) if code), None)
+        time.sleep(_POLL_SECONDS)
 
 
 @contextmanager
-def started(job: str, tasks: list[list[Path]]) -> Iterator[Active]:
+def started(name: str, tasks: list[list[Path]]) -> Iterator[list[Job]]:
     """Start the worker's job on each list of paths, all at once. None outlives the block."""
     # A job may spread its work over the cores that the others leave.
     cores = max(joblib.cpu_count() - (len(tasks) - 1), 1)
     environment = os.environ | _ENVIRONMENT | {"LOKY_MAX_CPU_COUNT": str(cores)}
-    active: Active = {}
+    jobs: list[Job] = []
     try:
-        for paths in tasks:
-            active[_start(job, paths, environment)] = paths
-        yield active
+        jobs.extend(Job(name, paths, environment) for paths in tasks)
+        yield jobs
     finally:
-        for process in active:
-            process.terminate()
-        for process in active:
+        for job in jobs:
+            job.process.terminate()
+        for job in jobs:
             try:
-                process.communicate(timeout=_GRACE_SECONDS)
+                job.process.wait(_GRACE_SECONDS)
             except subprocess.TimeoutExpired:
-                process.kill()
-                process.wait()
-
-
-def _start(job: str, paths: list[Path], environment: dict[str, str]) -> subprocess.Popen[bytes]:
-    return subprocess.Popen(
-        [sys.executable, "-P", worker.__file__, job, *paths],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,  # a log file could not tell of a full disk
-        stderr=subprocess.STDOUT,
-        env=environment,
-        start_new_session=True,  # so that Ctrl-C does not reach it before we do
-    )
-
-
-def _output_so_far(process: subprocess.Popen[bytes]) -> str:
-    try:
-        output, _ = process.communicate(timeout=_POLL_SECONDS)
-    except subprocess.TimeoutExpired as unfinished:
-        output = unfinished.output or b""
-    return output.decode(errors="replace")
+                job.process.kill()
+                job.process.wait()
 
 
 @contextmanager

@@ -24,6 +24,10 @@ _MANIFEST, _FOLDERS = ".leveltwo-manifest.json", ("html", "notebooks")
 _LOCK, _UNFINISHED = ".leveltwo-lock", ".building-"
 
 
+class BuildFailed(RuntimeError):
+    pass
+
+
 def say(message: str) -> None:
     with suppress(OSError):  # a build may outlive its terminal
         print(message, file=sys.stderr)
@@ -57,7 +61,7 @@ def _places(out: Path, name: str) -> tuple[Path, Path]:
 def _clear(out: Path) -> None:
     for name in _FOLDERS:
         target, beside = _places(out, name)
-        if (beside / "old").exists() and not target.exists():  # stopped between the two renames
+        if (beside / "old").exists() and not target.exists():  # stopped between its two renames
             (beside / "old").rename(target)
         _remove(beside)
     for folder in out.glob(f"{_UNFINISHED}*"):
@@ -130,12 +134,23 @@ def publish(work: Path, out: Path) -> None:
     for name, (_, beside) in places.items():
         beside.mkdir()
         shutil.move(work / name, beside / "new")
+    renames = [(target, beside / "old") for target, beside in places.values() if target.exists()]
+    renames += [(beside / "new", target) for target, beside in places.values()]
+    renames += [(work / _MANIFEST, out / _MANIFEST)]
     with uninterrupted():  # only renames are left, so a full disk has shown itself by now
-        for target, beside in places.values():
-            if target.exists():
-                target.rename(beside / "old")
-            (beside / "new").rename(target)
-        (work / _MANIFEST).replace(out / _MANIFEST)
+        for done, (source, target) in enumerate(renames):
+            try:
+                source.replace(target)
+            except OSError as error:
+                for before, after in reversed(renames[:done]):
+                    after.replace(before)
+                if kept:
+                    _remove(kept)  # it has only copies
+                place = source if target.name == "old" else target
+                raise BuildFailed(
+                    f"{place} could not be replaced: {error.strerror}. Close any program that has it open, "
+                    "or choose another --out."
+                ) from error
         for target, beside in places.values():
             _copy_modes(beside / "old", target)
             _remove(beside)

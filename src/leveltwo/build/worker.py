@@ -1,18 +1,20 @@
-"""One job of a build: ``worker.py chapters FOLDER NOTEBOOK...`` or ``worker.py pages CUE FOLDER``.
+"""One job of a build: ``worker.py PID chapters FOLDER NOTEBOOK...`` or ``worker.py PID pages CUE FOLDER``.
 
-Each job imports its own library, which takes seconds.
+PID is the build's. Each job imports its own library, which takes seconds.
 """
 
 import atexit
 import gc
 import importlib
-import os
 import signal
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 IN_A_CELL = " in code cell "  # begins the report of a failure, after whatever the kernel has logged
 _WATCH_SECONDS = 0.2
@@ -120,21 +122,23 @@ def _wait_for(path: Path) -> None:
         time.sleep(_WATCH_SECONDS)
 
 
-def _stop_with(parent: int) -> None:
+def _stop_with(pid: int) -> None:
     """A build that is killed outright cannot stop its jobs, so they watch for it."""
-    while os.getppid() == parent:
-        time.sleep(_WATCH_SECONDS)
-    os.kill(os.getpid(), signal.SIGTERM)
+    with suppress(psutil.NoSuchProcess):
+        build = psutil.Process(pid)
+        while build.is_running() and build.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_WATCH_SECONDS)
+    signal.raise_signal(signal.SIGTERM)  # on Windows, os.kill would skip the handler
 
 
 if __name__ == "__main__":
+    pid, job, *arguments = sys.argv[1:]
     # An interrupt lets `run_chapters` shut down its kernel and the kernel's workers.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    threading.Thread(target=_stop_with, args=[os.getppid()], daemon=True).start()
+    threading.Thread(target=_stop_with, args=[int(pid)], daemon=True).start()
     atexit.register(gc.freeze)  # or Python spends seconds on freeing memory as it exits
     # Where JupyterLab is installed, jsonschema would build this parser of IRIs, which notebooks do not use.
     sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
-    job, *arguments = sys.argv[1:]
     if job == "chapters":
         run_chapters(*map(Path, arguments))
     else:

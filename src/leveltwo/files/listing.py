@@ -1,6 +1,7 @@
 """How names and line numbers are listed, in ``--columns`` and in a message."""
 
 import csv
+import os
 import re
 import shlex
 from collections.abc import Sequence
@@ -24,12 +25,21 @@ def listed(chosen: Sequence[str], names: Sequence[str]) -> str:
             runs.append([name])
     parts = [part for run in runs for part in (run if len(run) <= _SHOWN else [f"{run[0]}..{run[-1]}"])]
     quoted = ['"' + part.replace('"', '""') + '"' if re.search('[,"]', part) else part for part in parts]
-    return shlex.quote(",".join(quoted))
+    return _for_a_shell(",".join(quoted))
+
+
+def _for_a_shell(word: str) -> str:
+    """In double quotes, since cmd.exe keeps single ones, unless this system's shell would look inside."""
+    if shlex.quote(word) == word:
+        return word
+    if os.name != "nt" and re.search(r'["$`\\!]', word):
+        return shlex.quote(word)
+    return '"' + word.replace('"', r"\"") + '"'
 
 
 def option(chosen: Sequence[str], names: Sequence[str]) -> str:
     value = listed(chosen, names)
-    return f"--columns={value}" if value.lstrip("'").startswith("-") else f"--columns {value}"
+    return f"--columns={value}" if value.lstrip("'\"").startswith("-") else f"--columns {value}"
 
 
 def some(items: Sequence[object]) -> str:

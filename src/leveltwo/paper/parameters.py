@@ -1,4 +1,4 @@
-"""The chapters' parameters, however they arrive: typed in a cell, read as YAML, or as papermill's text."""
+"""The chapters' parameters, however they arrive: set in a cell, or as text from a command line."""
 
 import os
 import re
@@ -27,7 +27,8 @@ _SWITCHES = {
     "off": False,
     "0": False,
 }
-_NOTHING = ("none", "null", "")
+_NOTHING = ("None", "null", "")
+_ENTRY = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|([^,]*?))\s*,""")  # of a list, up to its comma
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 
 
@@ -43,9 +44,19 @@ def checked(**parameters: Any) -> list[Any]:
     >>> checked(sizes="1e3", logits="false")
     [[1000], False]
     """
-    for name in parameters.keys() - _READERS.keys():
-        raise ValueError(f"{name} is no parameter of the book; those are {', '.join(_READERS)}.")
+    if unknown := [name for name in parameters if name not in _READERS]:
+        raise ValueError(f"{unknown[0]} is no parameter of the book; those are {', '.join(_READERS)}.")
     return [_READERS[name](value, name) for name, value in parameters.items()]
+
+
+def for_a_cell(name: str, text: str) -> Any:
+    """What ``-p NAME TEXT`` puts in the cell of parameters. The name alone decides how the text is read."""
+    if name not in _READERS or (name == "loss" and names_a_function(text)):
+        return text  # the build refuses the first, and only a chapter runs the reader's file
+    [value] = checked(**{name: text})
+    if name == "theta_star":
+        return _numbers(text, name)  # not yet divided by their sum
+    return text if callable(value) else value
 
 
 def _number(value: Any) -> Any:
@@ -119,22 +130,23 @@ def _text(value: Any, name: str) -> str | None:
     """A file or a key may be called 7, which arrives as a number."""
     if isinstance(value, bool) or not isinstance(value, str | os.PathLike | int | None):
         raise ValueError(f"{name} is {value!r}; give text, or None.")
-    return None if str(value).lower() in _NOTHING else str(value)
+    return None if str(value) in _NOTHING else str(value)
 
 
 def _texts(value: Any, name: str) -> str | list[str] | None:
-    """One text, or a list. From papermill a list arrives as text in brackets."""
+    """One text, or a list. Typed in brackets, it needs quotes only around an entry with a comma."""
     if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
-        value = [entry.strip("'\" ") for entry in value[1:-1].split(",")]
+        value = ["".join(entry) for entry in _ENTRY.findall(value[1:-1].rstrip(", ") + ",")]
     if not isinstance(value, list | tuple):
         return _text(value, name)
-    if not value or not all(isinstance(entry, str | os.PathLike | int) for entry in value):
+    if not value or not all(type(entry) is int or isinstance(entry, str | os.PathLike) for entry in value):
         raise ValueError(f"{name} is {value!r}; give text, a list of texts, or None.")
     return list(map(str, value))
 
 
 def _axes(value: Any, name: str) -> str | None:
-    return _text(",".join(map(str, value)) if isinstance(value, list | tuple) else value, name)
+    names = _texts(value, name)
+    return ",".join(names) if isinstance(names, list) else names
 
 
 _READERS: dict[str, Callable[[Any, str], Any]] = {
