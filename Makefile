@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Python compiles a module at its first import. Compiling them all beforehand takes most of an install's time.
-INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --no-compile -c requirements.txt
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check -c requirements.txt
+# pip would compile on one core, and the packages' own tests too, which is most of an install's time.
+COMPILE := $(BIN)/python -m compileall -qq -j0 -x /tests/ .venv/lib || true
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n logical --maxprocesses 4 --dist loadgroup
 
 .PHONY: book test test-all lab lint pins
 
@@ -9,13 +11,14 @@ book: .venv/ready
 	$(BIN)/leveltwo build $(ARGS)
 
 test: .venv/ready-test
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
 
-# The book comes before PyTorch, because it must build without it.
+# The book comes before PyTorch, because it must build without it. pip prefers the CPU build, 2.13.0+cpu, where
+# it is offered one. If your index has only the large CUDA build, name PyTorch's in PIP_EXTRA_INDEX_URL.
 test-all: .venv/ready-dev
 	$(BIN)/leveltwo build
 	$(INSTALL) torch==2.13.0
-	$(BIN)/pytest --all $(ARGS)
+	$(PYTEST) --all $(ARGS)
 
 # The first file makes a double click open a chapter as a notebook. The second leaves outputs to
 # JupyterLab's own renderer, because the MyST extension's loses the maths after a folded certificate.
@@ -41,10 +44,12 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/ready: pyproject.toml requirements.txt | $(BIN)/pip
-	$(INSTALL) -e .
+	$(INSTALL) --no-compile -e .
+	$(COMPILE)
 	touch $@
 
 # One for each extra of pyproject.toml: lab, test and dev.
 .venv/ready-%: pyproject.toml requirements.txt | $(BIN)/pip
-	$(INSTALL) -e ".[$*]"
+	$(INSTALL) --no-compile -e ".[$*]"
+	$(COMPILE)
 	touch .venv/ready $@

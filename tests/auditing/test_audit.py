@@ -16,14 +16,16 @@ KNOWN = {
     "bayes": (expected_log, lambda a: -h(a), (F, F, F), "85% to 95%"),
     "narrow": (expected_log, lambda a: -0.01 * h(a), (F, F, V), "too narrow"),
     "wide": (expected_log, lambda a: -10 * h(a), (F, F, V), "too wide"),
-    "biased": (lambda a, y: (1 + (y == 0)) * expected_log(a, y), lambda a: -h(a), (F, V, V), "wrong θ"),
-    "free": (lambda a, y: -np.log(a[y] / a.sum()), None, (V, V, V), "leaves α0 free"),
+    "biased": (lambda a, y: (1 + (y == 0)) * expected_log(a, y), lambda a: -h(a), (F, V, V), "wrong theta"),
+    "free": (lambda a, y: -np.log(a[y] / a.sum()), None, (V, V, V), "leaves alpha0 free"),
 }
+RESCALED = [(2, 1, 1e-6, 0), (2, 2, 1e7, 0), (3, 3, 1, 1e3)]
 
 
 @pytest.mark.parametrize("name", KNOWN)
 @pytest.mark.parametrize(
-    ("classes", "seed", "scale", "shift"), [(2, 0, 1, 0), (2, 1, 1e-6, 0), (2, 2, 1e7, 0), (3, 3, 1, 1e3)]
+    ("classes", "seed", "scale", "shift"),
+    [(2, 0, 1, 0), *(pytest.param(*case, marks=pytest.mark.slow) for case in RESCALED)],
 )
 def test_known_verdicts(name, classes, seed, scale, shift):
     loss, penalty, expected, words = KNOWN[name]
@@ -35,6 +37,7 @@ def test_known_verdicts(name, classes, seed, scale, shift):
     )
     assert verdicts(report) == expected
     assert words in " ".join(str(report).split())
+    assert str(report).isascii()  # so any code page can print it
 
 
 @pytest.mark.parametrize(("weight", "classes"), [(0.01, 2), (1, 2), (10, 2), (0.01, 10)])
@@ -94,6 +97,7 @@ def test_a_loss_that_samples_or_is_constant_is_told_so():
     assert "does not change" in lt.audit(lambda a, y: np.float32(1), thetas=[0.7, 0.3]).shrinks.reason
 
 
+@pytest.mark.slow
 def test_collapse_at_a_vertex():
     report = lt.audit(lambda a, y: 1 - a[y] / a.sum(), thetas=[0.7, 0.3])
     assert {curve.kind for curve in report.curves} == {"collapse"}

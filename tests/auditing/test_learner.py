@@ -99,6 +99,7 @@ def test_coverage_where_the_interval_is_no_line_in_the_frequency(alpha_of, theta
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_a_rare_wide_prediction_is_no_rise(seed):
     def learn(counts, rng):
         return lt.Dirichlet([1, 1] if rng.uniform() < 0.02 else 1 + counts)

@@ -14,6 +14,8 @@ from .published import PUBLISHED, F, U, V, expected_brier, expected_log, h, leas
 
 COIN = [0.7, 0.3]
 
+pytestmark = pytest.mark.slow
+
 
 def lopsided(first, classes):
     return [first, *[(1 - first) / (classes - 1)] * (classes - 1)]

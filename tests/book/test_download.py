@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from .conftest import on
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -18,10 +20,10 @@ def saved(page):
     return started.value.suggested_filename, started.value.path().read_bytes()
 
 
-@pytest.mark.parametrize("chapter", ["index", "theorem-2"])
-def test_the_notebook_is_saved_from_a_folder(visit, html, chapter):
+@on("index", "theorem-2")
+def test_the_notebook_is_saved_from_a_folder(page, html, chapter):
     notebook = html.parent / "notebooks" / f"{chapter}.ipynb"
-    assert saved(visit(f"{chapter}.html")) == (notebook.name, notebook.read_bytes())
+    assert saved(page) == (notebook.name, notebook.read_bytes())
 
 
 def test_the_notebook_is_saved_from_a_server(visit, html):

@@ -5,15 +5,16 @@ from pytest import approx
 
 import leveltwo as lt
 
+from .conftest import on
+
 
 def shown(page, name):
     text = page.inner_text(f"[data-shows={name}]")
     return float(text.replace(",", "").replace("−", "-").replace("∞", "inf"))
 
 
-@pytest.mark.parametrize("chapter", ["index", "between-the-bounds"])
-def test_the_coin_shows_the_packages_entropies(visit, chapter):
-    page = visit(f"{chapter}.html")
+@on("index", "between-the-bounds")
+def test_the_coin_shows_the_packages_entropies(page):
     sliders = [(0, 1, 0), (15, 1, 18), (3, 16, 9), (9, 7, 13), (15, 16, 0), (6, 0, 4)]
     for loss, reduction, positions in itertools.product(("brier", "log_loss"), ("mean", "sum"), sliders):
         page.select_option("[name=loss]", loss)
@@ -29,8 +30,9 @@ def test_the_coin_shows_the_packages_entropies(visit, chapter):
         )
 
 
-def test_the_curves_coincide_wherever_the_caption_says(visit):
-    page = visit("between-the-bounds.html")
+@on("between-the-bounds")
+def test_the_curves_coincide_wherever_the_caption_says(page):
+    page.select_option("[name=loss]", "log_loss")
     assert "averaged with λ = 1/N or summed with λ = 1" in page.inner_text("#fig-gibbs figcaption")
     cases = [
         ("mean", 3, 7, 10, 0.1),
@@ -48,8 +50,9 @@ def test_the_curves_coincide_wherever_the_caption_says(visit):
     assert coincide == [True, True, True, False]
 
 
-def test_the_triangle_shows_the_packages_figures(visit):
-    page, pictures = visit("dirichlet.html"), set()
+@on("dirichlet")
+def test_the_triangle_shows_the_packages_figures(page):
+    pictures = set()
     for positions in [(0, 0, 0), (4, 4, 4), (16, 0, 8), (16, 16, 16)]:
         for k, position in enumerate(positions):
             page.fill(f"[name=alpha{k}]", str(position))

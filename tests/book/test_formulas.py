@@ -1,12 +1,10 @@
 """No formula is cut off or needs scrolling, on a phone or a desktop, with everything unfolded."""
 
 from io import BytesIO
-from urllib.parse import urljoin
 
-import pytest
 from matplotlib.image import imread
 
-from .test_pages import TYPESET
+from .conftest import TYPESET, on
 
 CHAPTERS = (
     "theorem-1",
@@ -18,7 +16,7 @@ CHAPTERS = (
     "between-the-bounds",
     "claims",
 )
-PHONE, DESKTOP = 390, 1280
+DESKTOP = {"width": 1280, "height": 800}
 UNFOLD = "document.querySelectorAll('article details').forEach(details => details.open = true)"
 
 # For each formula that can be seen: its text, and by how many pixels it passes the block that holds it.
@@ -35,32 +33,35 @@ LAYOUTS_SHOWN = """() => [...document.querySelectorAll('.fitted')]
     .map(layouts => layouts.map(layout => layout.className).join())"""
 
 
-def unfolded(visit, chapter, width):
-    # MathJax sizes only the formulas that are shown, so the width is set before the chapter opens.
-    page = visit("index.html")
-    page.set_viewport_size({"width": width, "height": 800})
-    page.goto(urljoin(page.url, f"{chapter}.html"))
+def unfolded(page):
     page.evaluate(TYPESET)
     page.evaluate(UNFOLD)
     page.evaluate(TYPESET)  # unfolding can load another font
     return page
 
 
-@pytest.mark.parametrize("width", [PHONE, DESKTOP])
-@pytest.mark.parametrize("chapter", CHAPTERS)
-def test_every_formula_fits_its_column(visit, chapter, width):
-    overhangs = unfolded(visit, chapter, width).evaluate(OVERHANGS)
+def assert_formulas_fit(page, layout):
+    overhangs = unfolded(page).evaluate(OVERHANGS)
     assert len(overhangs) > 50
     assert [text for text, pixels in overhangs if pixels > 1] == []
+    if page.url.endswith("theorem-2.html"):
+        assert set(page.evaluate(LAYOUTS_SHOWN)) == {layout}
 
 
-@pytest.mark.parametrize(("width", "layout"), [(PHONE, "narrow"), (DESKTOP, "wide")])
-def test_a_formula_shows_the_one_layout_that_suits_its_column(visit, width, layout):
-    assert set(unfolded(visit, "theorem-2", width).evaluate(LAYOUTS_SHOWN)) == {layout}
+@on(*CHAPTERS)
+def test_every_formula_fits_a_phone(page):
+    assert_formulas_fit(page, "narrow")
 
 
-def test_only_a_formula_that_scrolls_has_a_shadow(visit):
-    display = unfolded(visit, "theorem-1", PHONE).locator("#claim-theorem-1 .step div.math:visible").first
+@on(*CHAPTERS)
+def test_every_formula_fits_a_desktop(visit, chapter):
+    # MathJax sizes only the formulas that are shown, so the width is set before the chapter opens.
+    assert_formulas_fit(visit(f"{chapter}.html", viewport=DESKTOP), "wide")
+
+
+@on("theorem-1")
+def test_only_a_formula_that_scrolls_has_a_shadow(page):
+    display = unfolded(page).locator("#claim-theorem-1 .step div.math:visible").first
     display.evaluate("display => display.scrollIntoView({behavior: 'instant', block: 'center'})")
 
     def pixels():
@@ -76,3 +77,4 @@ def test_only_a_formula_that_scrolls_has_a_shadow(visit):
     assert not has_a_shadow()
     display.locator("mjx-container").evaluate("formula => formula.style.width = '200vw'")
     assert has_a_shadow()
+    display.locator("mjx-container").evaluate("formula => formula.style.width = ''")

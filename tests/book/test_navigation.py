@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from .test_pages import TYPESET
+from .conftest import TYPESET
 from .test_proof_controls import PROOFS, agrees_with_at, open_proof
 
 WAIT = 30_000  # milliseconds for what should follow a tap at once, on a busy machine

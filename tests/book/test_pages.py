@@ -15,14 +15,13 @@ from leveltwo.paper.cited import RULES
 from leveltwo.paper.entries import CLAIMS
 from leveltwo.paper.presenting import anchors
 
+from .conftest import TYPESET, on
+
 CHAPTERS = sorted(path.stem for path in (Path(__file__).parents[2] / "book").glob("*.md"))
-TYPESET = "async () => { await window.MathJax?.startup?.promise; await document.fonts.ready; }"
 
 
-@pytest.mark.parametrize("chapter", CHAPTERS)
-def test_page(visit, chapter):
-    page = visit(f"{chapter}.html")
-    page.evaluate(TYPESET)
+@on(*CHAPTERS)
+def test_page(page):
     page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
     assert page.locator("mjx-merror, mjx-mtext[style*='red'], .math:not(:has(mjx-container))").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
@@ -46,12 +45,12 @@ def test_page(visit, chapter):
         assert not link.fragment or f'id="{unquote(link.fragment)}"' in target.read_text(encoding="utf-8"), (
             link
         )
-    page.evaluate(
-        "document.querySelectorAll('article :is(pre, code, mjx-container)').forEach(e => e.remove())"
+    only_prose = page.add_style_tag(
+        content="article :is(pre, code, mjx-container) {display: none !important}"
     )
-    assert not re.findall(
-        r"\\[a-zA-Z(\[]+|\$|\{glue|:::|\bnan\b|np\.float|object at 0x", page.inner_text("article")
-    )
+    prose = page.inner_text("article")
+    only_prose.evaluate("style => style.remove()")
+    assert not re.findall(r"\\[a-zA-Z(\[]+|\$|\{glue|:::|\bnan\b|np\.float|object at 0x", prose)
 
 
 def test_search_works_from_a_folder_and_has_one_box(visit):
@@ -62,8 +61,8 @@ def test_search_works_from_a_folder_and_has_one_box(visit):
     assert page.locator(".search-button-field:visible").count() == 1
 
 
-def test_the_front_pages_tables_fit_a_laptop(visit):
-    page = visit("index.html")
+@on("index")
+def test_the_front_pages_tables_fit_a_laptop(page):
     page.set_viewport_size({"width": 1280, "height": 800})
     page.evaluate(TYPESET)
     hidden = page.eval_on_selector_all(
@@ -73,9 +72,8 @@ def test_the_front_pages_tables_fit_a_laptop(visit):
 
 
 @pytest.mark.parametrize("width", [320, 390, 1200])
-@pytest.mark.parametrize("chapter", ["index", "experiments"])
-def test_every_cell_that_misses_is_in_view_with_its_size(visit, chapter, width):
-    page = visit(f"{chapter}.html")
+@on("index", "experiments")
+def test_every_cell_that_misses_is_in_view_with_its_size(page, width):
     page.set_viewport_size({"width": width, "height": 800})
     tables = page.locator(".figures").first
     assert tables.locator(".verdict").count() > 0
@@ -89,8 +87,9 @@ def test_every_cell_that_misses_is_in_view_with_its_size(visit, chapter, width):
     assert shown == [f'"{header}"' for header in headers]
 
 
-def test_each_style_and_script_is_loaded_once(visit):
-    addresses = visit("index.html").eval_on_selector_all(
+@on("index")
+def test_each_style_and_script_is_loaded_once(page):
+    addresses = page.eval_on_selector_all(
         "link[rel=stylesheet], script[src]", "all => all.map(e => e.href || e.src)"
     )
     loaded = [Path(urlsplit(address).path).name for address in addresses]
@@ -98,8 +97,9 @@ def test_each_style_and_script_is_loaded_once(visit):
         assert loaded.count(path.name) == 1, path.name
 
 
-def test_the_lines_to_type_fit_a_phone(visit):
-    table = visit("your-predictions.html").locator(".pst-scrollable-table-container").first
+@on("your-predictions")
+def test_the_lines_to_type_fit_a_phone(page):
+    table = page.locator(".pst-scrollable-table-container").first
     assert "leveltwo measure" in table.inner_text()
     assert table.evaluate("e => e.scrollWidth - e.clientWidth") == 0
 
@@ -155,8 +155,9 @@ def test_api_page_lists_all_that_is_public(html):
             assert f'id="{module.__name__}.{name}"' in page or f'<span class="pre">{name}' in page, name
 
 
-def test_the_altered_step_is_the_one_that_the_text_names(visit):
-    section = visit("theorem-1.html").locator("#alter-a-step-and-watch-it-fail")
+@on("theorem-1")
+def test_the_altered_step_is_the_one_that_the_text_names(page):
+    section = page.locator("#alter-a-step-and-watch-it-fail")
     assert section.locator(".verdict").all_inner_texts() == [
         "refuted",
         "holds",

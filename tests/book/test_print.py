@@ -1,8 +1,7 @@
 """A chapter on paper."""
 
-import pytest
-
-from .test_pages import CHAPTERS, TYPESET
+from .conftest import TYPESET, on
+from .test_pages import CHAPTERS
 
 PAPER = {"width": 680, "height": 970}  # A4 inside margins of 15 mm, in CSS pixels
 CUT_OFF = """() => [...document.querySelectorAll('article :is(mjx-math, table, img, pre, .graph svg)')]
@@ -20,37 +19,37 @@ STATE = """() => ({
 })"""
 
 
-def on_paper(visit, chapter):
-    page = visit(f"{chapter}.html")
-    page.evaluate(TYPESET)
+def on_paper(page):
     page.set_viewport_size(PAPER)
     page.emulate_media(media="print")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     return page
 
 
-@pytest.mark.parametrize("chapter", CHAPTERS)
-def test_nothing_is_cut_off_at_the_margin(visit, chapter):
-    assert not on_paper(visit, chapter).evaluate(CUT_OFF)
+@on(*CHAPTERS)
+def test_nothing_is_cut_off_at_the_margin(page):
+    assert not on_paper(page).evaluate(CUT_OFF)
 
 
-@pytest.mark.parametrize("chapter", ["index", "dirichlet", "between-the-bounds"])
-def test_paper_has_the_still_figure_and_the_screen_has_the_explorer(visit, chapter):
-    page, still = on_paper(visit, chapter), "[class*=tag_explorer] figure img"
+@on("index", "dirichlet", "between-the-bounds")
+def test_paper_has_the_still_figure_and_the_screen_has_the_explorer(page):
+    page, still = on_paper(page), "[class*=tag_explorer] figure img"
     assert page.is_visible(still) and not page.is_visible(".explorer")
     page.emulate_media(media="screen")
     assert page.is_visible(".explorer") and not page.is_visible(still)
 
 
-def test_the_abbreviations_are_printed_and_the_source_is_not(visit):
-    page = on_paper(visit, "dirichlet")
+@on("dirichlet")
+def test_the_abbreviations_are_printed_and_the_source_is_not(page):
+    on_paper(page)
     for summary, printed in (("Unfold the abbreviations", True), ("Show the SymPy source", False)):
         folds = page.locator(f".claim > details:has(> summary:text('{summary}'))")
         assert set(folds.evaluate_all("all => all.map(e => e.open)")) == {printed}
 
 
-def test_steps_stay_whole_and_nothing_asks_for_a_click(visit):
-    page = on_paper(visit, "theorem-2")
+@on("theorem-2")
+def test_steps_stay_whole_and_nothing_asks_for_a_click(page):
+    on_paper(page)
     breaks = page.eval_on_selector_all(
         ".step, div.math", "all => all.map(e => getComputedStyle(e).breakInside)"
     )

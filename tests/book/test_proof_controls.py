@@ -5,7 +5,10 @@ import pytest
 
 from leveltwo.paper.entries import CLAIMS
 
+from .conftest import on
+
 PROOFS = ["theorem-1-exists", "theorem-2-proof", "theorem-3-proof"]
+on_each_proof = pytest.mark.parametrize(("id", "chapter"), [(id, CLAIMS[id].chapter) for id in PROOFS])
 VERDICTS = {"holds here": True, "fails here": False, "no verdict here": None}
 READ = """() => ({
     controls: Object.fromEntries([...document.querySelectorAll('.proof-panel :is(input, select)')].map(
@@ -76,9 +79,9 @@ def agrees_with_at(page, id):
     return table
 
 
-@pytest.mark.parametrize("id", PROOFS)
-def test_the_page_agrees_with_at_anywhere(visit, id):
-    page, source, verdicts = open_proof(visit, id), random.Random(0), set()
+@on_each_proof
+def test_the_page_agrees_with_at_anywhere(page, id):
+    source, verdicts = random.Random(0), set()
     for _ in range(80):
         page.evaluate(SHAKE, [[source.random(), source.random()] for _ in range(12)])
         if "at least" not in page.inner_text(".proof-panel [role=status]"):
@@ -86,9 +89,9 @@ def test_the_page_agrees_with_at_anywhere(visit, id):
     assert verdicts == {True, False, None}
 
 
-@pytest.mark.parametrize("id", PROOFS)
-def test_presets_show_what_they_say(visit, id):
-    page, status = open_proof(visit, id), ".proof-panel [role=status]"
+@on_each_proof
+def test_presets_show_what_they_say(page, id):
+    status = ".proof-panel [role=status]"
     tight = {}
     for name in ("Typical", "Equality"):
         page.get_by_role("button", name=name).click()
@@ -129,20 +132,23 @@ def test_by_keyboard_touch_and_dragging(visit):
     agrees_with_at(page, "theorem-1-exists")
 
 
-def test_controls_stay_beside_the_last_step(visit):
-    page = open_proof(visit, "theorem-2-proof")
+@on("theorem-2")
+def test_controls_stay_beside_the_last_step(page):
+    page.get_by_role("button", name="Typical").click()
     page.evaluate("document.getElementById('step-theorem-2-proof-5').scrollIntoView({behavior: 'instant'})")
     panel, step = (page.locator(x).bounding_box() for x in (".proof-panel", "#step-theorem-2-proof-5"))
     assert 0 < panel["y"] < panel["y"] + panel["height"] <= step["y"] < 450
 
 
 @pytest.mark.parametrize("names", [("weight1", "weight2", "weight3"), ("heads", "tails")])
-def test_no_mass_or_no_data_gets_a_message_and_no_values(visit, names):
-    page = open_proof(visit, "theorem-3-proof")
+@on("theorem-3")
+def test_no_mass_or_no_data_gets_a_message_and_no_values(page, names):
+    page.get_by_role("button", name="Typical").click()
     for name in names:
         page.locator(f".proof-panel [name={name}]").press("Home")
     assert "at least" in page.inner_text(".proof-panel [role=status]")
     assert page.locator(".values .here").count() == 0
+    page.get_by_role("button", name="Typical").click()
 
 
 @pytest.mark.parametrize("id", PROOFS)

@@ -8,6 +8,8 @@ from pathlib import Path
 import jupytext
 import pytest
 
+from .conftest import on
+
 BOOK = Path(__file__).parents[2] / "book"
 FOLDED = {"hide-input", "hide-cell", "remove-input", "remove-cell"}
 TORCH = "import torch"
@@ -26,9 +28,8 @@ CHAPTERS = [
 ]
 
 
-def copied(visit, chapter):
+def copied(page):
     """The page's Python blocks in order, with the exercises' solutions open."""
-    page = visit(f"{chapter}.html", permissions=["clipboard-read"], reduced_motion="reduce")
     page.wait_for_selector(".copybtn", state="attached")
     for toggle in page.locator(".solution .toggle-button").all():
         toggle.press("Enter")
@@ -46,15 +47,16 @@ def paste(text, folder):
     assert run.returncode == 0, f"{text}\n\n{run.stderr}"
 
 
-@pytest.mark.parametrize("chapter", CHAPTERS)
-def test_a_pages_visible_code_runs(visit, html, chapter, tmp_path):
-    blocks = copied(visit, chapter)
+@on(*CHAPTERS)
+def test_a_pages_visible_code_runs(page, html, chapter, tmp_path):
+    blocks = copied(page)
     assert not set(shown_cells(html / "_sources" / f"{chapter}.ipynb")) - set(blocks)
     paste("\n\n".join(block for block in blocks if TORCH not in block), tmp_path)
 
 
-def test_each_api_example_runs_alone(visit, html, tmp_path):
-    examples = copied(visit, "api")
+@on("api")
+def test_each_api_example_runs_alone(page, html, tmp_path):
+    examples = copied(page)
     assert len(examples) >= (html / "api.html").read_text(encoding="utf-8").count(">Examples</p>") > 0
     for example in examples:
         if TORCH not in example:
@@ -62,13 +64,13 @@ def test_each_api_example_runs_alone(visit, html, tmp_path):
 
 
 @pytest.mark.torch
-@pytest.mark.parametrize("page", ["your-loss", "api"])
-def test_the_pytorch_example_runs_alone(visit, page, tmp_path):
-    (example,) = [block for block in copied(visit, page) if TORCH in block]
+@on("your-loss", "api")
+def test_the_pytorch_example_runs_alone(page, tmp_path):
+    (example,) = [block for block in copied(page) if TORCH in block]
     paste(example, tmp_path)
 
 
-@pytest.mark.parametrize("chapter", CHAPTERS)
+@on(*CHAPTERS)
 def test_a_cell_can_be_pasted_at_the_prompt(chapter, capsys):
     """There a block ends at a blank line, and only there."""
     console = code.InteractiveConsole()

@@ -1,6 +1,7 @@
 """The real pipeline, on a book of two short chapters."""
 
 import errno
+import itertools
 import json
 import os
 import re
@@ -16,7 +17,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from leveltwo.build import BuildFailed, build
+from leveltwo.build import BuildFailed, build, processes
 from leveltwo.build.publishing import publish, workspace
 
 ROOT = Path(__file__).parents[2]
@@ -26,34 +27,39 @@ CHAPTER = """# Double
 ```{code-cell} ipython3
 :tags: [parameters]
 
-lam = 2  # a comment
+level = 2  # a comment
 ```
 
 ```{code-cell} ipython3
 import pathlib, time
 from myst_nb import glue
-if lam == "wait":
+if level == "wait":
     import joblib
     joblib.Parallel(2)(joblib.delayed(abs)(n) for n in range(2))  # its workers stay, idle
     pathlib.Path("started").touch()
     while not pathlib.Path("go").exists():
         time.sleep(0.1)
-    lam = 5
-if lam == "full":
+    level = 5
+if level == "noisy":
+    import os, sys, warnings
+    print("10%\\r\\x1b[32m100%\\x1b[0m", file=sys.stderr)
+    warnings.warn("Building the " + "font cache")
+    level = 21
+if level == "full":
     pathlib.Path("/dev/full").write_text("x")
-if lam == "die":
+if level == "die":
     import os
     os._exit(1)
-if lam == "die later":
+if level == "die later":
     import os
-    lam = 5
+    level = 5
     crash = type("Crash", (), {"__del__": lambda self, die=os._exit: die(1)})()
-if lam == "quit":
+if level == "quit":
     raise SystemExit(0)
-if lam == "exit":
+if level == "exit":
     exit(1)
-    lam = 5
-glue("twice", f"{2 * lam + 0 / lam:g}", display=False)
+    level = 5
+glue("twice", f"{2 * level + 0 / level:g}", display=False)
 ```
 
 Twice is {glue:text}`twice`. See [](index.md).
@@ -80,7 +86,7 @@ def command(root, out, *arguments):
 
 def waiting_build(root, out, folder, **options):
     """A build whose chapter has begun, and goes on when the folder has a file named go."""
-    arguments = command(root, out, "--only", "double", "-p", "lam", "wait")
+    arguments = command(root, out, "--only", "double", "-p", "level", "wait")
     process = subprocess.Popen(arguments, cwd=folder, **options)
     while not (folder / "started").exists():
         assert process.poll() is None
@@ -118,12 +124,15 @@ def built(tmp_path_factory):
     return root
 
 
-def test_only_reruns_one_chapter_and_the_prose_follows(built, out):
-    build(out, "double", {"lam": 21}, built)
-    assert "Twice is 42. See Front." in text(out / "html" / "double.html")
-    notebook = (out / "notebooks" / "double.ipynb").read_text()
+def test_only_reruns_one_chapter_and_the_prose_follows_without_standard_error(built, out, capsys):
+    build(out, "double", {"level": "noisy"}, built)
+    page, notebook = text(out / "html" / "double.html"), (out / "notebooks" / "double.ipynb").read_text()
+    assert "Twice is 42. See Front." in page
+    assert "Building the font cache" not in page + notebook
+    said = capsys.readouterr().err
+    assert re.search(r"(?s)'double' wrote this to standard error.*:\n100%\n.*Building the font cache", said)
     cells = ["".join(cell["source"]) for cell in json.loads(notebook)["cells"]]
-    assert cells[1] == "lam = 21  # a comment" and len(cells) == 4
+    assert cells[1] == "level = 'noisy'  # a comment" and len(cells) == 4
     assert cells[3].endswith("See [Front](index.ipynb).")
     assert (out / "html" / "_sources" / "double.ipynb").read_text() == notebook
     assert (out / "notebooks" / "index.ipynb").read_text() == (
@@ -131,6 +140,7 @@ def test_only_reruns_one_chapter_and_the_prose_follows(built, out):
     ).read_text()
 
 
+@pytest.mark.slow
 def test_chapters_that_share_a_kernel_share_no_variable_and_no_numbering(built, tmp_path):
     root = shutil.copytree(built, tmp_path / "sources")
     (root / "book" / "double.md").write_text(HEAD + "# Double\n\n```{code-cell}\n'time' in globals()\n```\n")
@@ -139,6 +149,7 @@ def test_chapters_that_share_a_kernel_share_no_variable_and_no_numbering(built, 
     assert cell["outputs"][0]["data"]["text/plain"] == ["False"] and cell["execution_count"] == 1
 
 
+@pytest.mark.slow
 def test_a_readers_file_changes_no_other_chapter(built, tmp_path):
     root = shutil.copytree(built, tmp_path / "sources")
     (tmp_path / "mine.py").write_text("import numpy\nnumpy.set_printoptions(precision=2)\nloss = abs\n")
@@ -155,23 +166,26 @@ def test_a_readers_file_changes_no_other_chapter(built, tmp_path):
         assert cell["outputs"][0]["data"]["text/plain"] == [digits]
 
 
+@pytest.mark.slow
 def test_a_failure_after_another_chapter_names_the_one_that_failed(built, out):
     with pytest.raises(BuildFailed, match="'double' failed in code cell 2"):
-        build(out, None, {"lam": 0}, built)
+        build(out, None, {"level": 0}, built)
 
 
+@pytest.mark.slow
 def test_only_may_link_to_a_heading_that_a_kept_chapter_does_not_have_yet(built, out, tmp_path):
     root = shutil.copytree(built, tmp_path / "newer")
     (root / "book" / "index.md").write_text(HEAD + "# Front\n\nSee [more](double.md#more).\n")
-    with pytest.raises(BuildFailed, match=r"not found.*more"):
+    with pytest.raises(BuildFailed, match=r"the chapter 'index'.*not found.*more") as failure:
         build(out, "index", {}, root)
+    assert "\x1b" not in str(failure.value) and ".building-" not in str(failure.value)
     (root / "book" / "double.md").write_text(HEAD + CHAPTER + "\n## More\n")
     build(out, "index", {}, root)
     assert "See more." in text(out / "html" / "index.html")
 
 
 @pytest.mark.parametrize(
-    ("lam", "message"),
+    ("level", "message"),
     [
         (0, r"(?s)'double' failed in code cell 2.*ZeroDivisionError"),
         ("die", r"(?s)'double' failed in code cell 2.*The kernel died"),
@@ -181,14 +195,16 @@ def test_only_may_link_to_a_heading_that_a_kept_chapter_does_not_have_yet(built,
         pytest.param("full", r"\AThe disk is full, [^\n]*\.\Z", marks=linux),
     ],
 )
-def test_a_failure_is_named_and_changes_nothing(built, out, lam, message):
+@pytest.mark.slow
+def test_a_failure_is_named_and_changes_nothing(built, out, level, message):
     before = snapshot(out)
     with pytest.raises(BuildFailed, match=message):
-        build(out, "double", {"lam": lam}, built)
+        build(out, "double", {"level": level}, built)
     assert snapshot(out) == before
 
 
 @linux
+@pytest.mark.slow
 def test_an_interrupt_changes_nothing(built, out, tmp_path):
     before = snapshot(out)
     with waiting_build(built, out, tmp_path) as process:
@@ -200,6 +216,7 @@ def test_an_interrupt_changes_nothing(built, out, tmp_path):
 
 
 @linux
+@pytest.mark.slow
 def test_a_closed_terminal_leaves_nothing(built, out, tmp_path):
     before = snapshot(out)
     window, terminal = os.openpty()
@@ -220,6 +237,7 @@ def test_a_closed_terminal_leaves_nothing(built, out, tmp_path):
 
 
 @linux
+@pytest.mark.slow
 def test_a_killed_build_leaves_no_process_and_the_next_clears_its_files(built, out, tmp_path):
     before = snapshot(out)
     with waiting_build(built, out, tmp_path) as process:
@@ -234,6 +252,7 @@ def test_a_killed_build_leaves_no_process_and_the_next_clears_its_files(built, o
     assert snapshot(out) == before and not list(out.glob(".building-*"))
 
 
+@pytest.mark.slow
 def test_a_second_build_waits_and_both_results_stay(built, out, tmp_path):
     with (
         waiting_build(built, out, tmp_path) as first,
@@ -247,7 +266,7 @@ def test_a_second_build_waits_and_both_results_stay(built, out, tmp_path):
     assert text(out / "html" / "index.html") != text(built / "out" / "html" / "index.html")
 
 
-def test_a_disk_that_fills_while_publishing_changes_neither_folder(out, monkeypatch):
+def test_a_disk_that_fills_while_publishing_changes_neither_folder(built, out, monkeypatch):
     def move(source, target, move=shutil.move):
         if source.name == "notebooks":
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
@@ -260,6 +279,42 @@ def test_a_disk_that_fills_while_publishing_changes_neither_folder(out, monkeypa
         (work / "notebooks").mkdir()
         publish(work, out)
     assert snapshot(out) == before
+
+
+@pytest.mark.parametrize("refused", range(5))
+def test_a_folder_that_cannot_be_renamed_leaves_the_last_build_whole(tmp_path, monkeypatch, refused):
+    """As on Windows, when another program has it open."""
+
+    def run(content):
+        with workspace(tmp_path) as work:
+            for name in ("html", "notebooks"):
+                (work / name).mkdir()
+                (work / name / "a").write_text(content)
+            publish(work, tmp_path)
+
+    def replace(source, target, replace=Path.replace):
+        if next(calls) == refused:
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return replace(source, target)
+
+    run("old")
+    before, calls = snapshot(tmp_path), itertools.count()
+    monkeypatch.setattr(Path, "replace", replace)
+    with pytest.raises(BuildFailed, match="Access is denied"):
+        run("new")
+    assert snapshot(tmp_path) == before
+
+
+@linux
+def test_a_job_keeps_its_last_words_while_a_child_of_its_own_holds_the_pipe(tmp_path, monkeypatch):
+    (script := tmp_path / "job.py").write_text(
+        "import subprocess, sys\nprint(subprocess.Popen(['sleep', '60']).pid, flush=True)\nsys.exit('The cause')"
+    )
+    monkeypatch.setattr(processes.worker, "__file__", str(script))
+    with processes.started("chapters", [[]]) as jobs:
+        child, *words = processes.wait(jobs).output().split()
+    os.kill(int(child), signal.SIGKILL)
+    assert words == ["The", "cause"]
 
 
 def test_only_the_builds_own_files_are_deleted(tmp_path):
@@ -292,6 +347,7 @@ with workspace(out := Path(sys.argv[1])) as work:
 """
 
 
+@pytest.mark.slow
 def test_a_readers_folders_keep_their_modes_and_block_no_build(tmp_path):
     def run():
         bound_by_modes = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.geteuid() == 0)
@@ -312,13 +368,14 @@ def test_bad_usage_is_refused_before_anything_runs(cli, tmp_path):
     for arguments, words in [
         (("-p", "sede", "1"), "Unknown parameter 'sede'"),
         (("--only", "x"), "no chapter 'x'"),
-        (("-p", "seed", "[1"), "YAML"),
+        (("-p", "seed", "[1"), "seed is '[1'"),
     ]:
         code, _, err = cli("build", "--out", tmp_path / "out", *arguments)
         assert code == 2 and words in err
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_the_wheel_carries_the_book(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True

@@ -32,6 +32,7 @@ LOSS = "def loss(alpha, y):\n    return 1 - alpha[y] / alpha.sum()\n"
 
 
 @pytest.mark.skipif(os.name != "posix", reason="links NumPy and SciPy into a new environment")
+@pytest.mark.slow
 def test_the_tools_run_with_numpy_and_scipy_alone(tmp_path):
     def run(*command):
         clean = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}

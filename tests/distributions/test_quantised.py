@@ -62,6 +62,7 @@ def test_a_needle_beside_a_border_matches_the_beta_integral(total, rest):
 
 @pytest.mark.parametrize("total", [1e11, 1e13, 1e17, 1e22])
 @pytest.mark.parametrize("corner", [(50, 50, 50), (130, 19, 1)])
+@pytest.mark.slow
 def test_a_needle_beside_a_corner_of_three_cells_matches_samples(total, corner):
     generator, size = np.random.default_rng(0), 400_000
     peak = np.array(corner) / 150 + np.array([0.2, -0.15, -0.05]) / np.sqrt(total)

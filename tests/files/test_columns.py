@@ -86,7 +86,7 @@ def test_an_unknown_name_with_the_values_of_no_class(measure, sign, place):
 def test_a_name_outside_the_pattern(measure):
     z = RNG.normal(size=(4, 2, 41))
     text = long_form(z, [*(f"logit {k}" for k in range(40)), "zork"]).to_csv(index=False)
-    run = measure(text, "--logits").refused("zork", "'logit 0..logit 39'")
+    run = measure(text, "--logits").refused("zork", '"logit 0..logit 39"')
     assert epistemic(run.following()) == approx(of_logits(z[..., :40]))
 
 

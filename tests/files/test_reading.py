@@ -92,6 +92,7 @@ def test_compressed_text(measure):
 
 
 @pytest.mark.parametrize("options", [{}, {"delimiter": ","}, {"header": "six thousand classes"}])
+@pytest.mark.slow
 def test_savetxt_with_many_classes(measure, options):
     p = np.random.default_rng(0).dirichlet(np.ones(6000), 3)
     table = measure(saved(np.savetxt, p, **options), "--axes", "points,classes").table

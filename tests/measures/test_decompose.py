@@ -55,6 +55,7 @@ def test_matches_mpmath(seed, dtype, scale, power, logits):
 
 
 @pytest.mark.parametrize("shape", [(1, 2, 2000), (1, 3, 9000), (1, 2000, 2), (1, 9000, 3)])
+@pytest.mark.slow
 def test_long_axes(shape):
     assert_accurate(softmax(3 * np.random.default_rng(0).normal(size=shape), axis=-1).astype(np.float32))
 

@@ -61,6 +61,7 @@ def test_spherical_score(counts, lam, reduction, expected):
 @pytest.mark.parametrize(
     "loss", [linear, stepped, zero_one, lambda t: 1 / t, lambda t: np.cos(20 * t), np.ones_like]
 )
+@pytest.mark.slow
 def test_two_classes_match_quadrature(loss):
     def cost(t):
         return loss(np.array([t, 1 - t])) @ [7.0, 3.0]
@@ -236,6 +237,7 @@ def test_the_exact_minimiser_is_a_distribution_like_any_other():
 
 
 @pytest.mark.parametrize("temperature", [1e-6, 1e-10, 5e-11])
+@pytest.mark.slow
 def test_a_corner_of_three_kinks_keeps_its_shape_however_narrow(temperature):
     def hinge(theta):
         rival = np.stack([np.delete(theta, k, -1).max(-1) for k in range(3)], -1)

@@ -16,6 +16,7 @@ from leveltwo.paper.entries import CLAIMS
 from leveltwo.paper.presenting import anchors
 from leveltwo.proofs import L1, Derivation, Expect, Q, Step, label, theta
 
+pytestmark = pytest.mark.claims
 WEIGHTS, POINTS = np.array([0.2, 0.5, 0.3]), np.array([[0.6, 0.3, 0.1], [0.2, 0.5, 0.3], [0.4, 0.4, 0.2]])
 TRUTH, COUNTS = np.array([0.5, 0.3, 0.2]), np.array([6, 3, 1])
 F = COUNTS / COUNTS.sum()
@@ -113,6 +114,7 @@ def test_a_dirichlet_and_a_mixture(classes):
         assert all(row.holds for row in table.lines[:5])
 
 
+@pytest.mark.slow
 def test_integrals_against_a_dirichlet_density_with_ten_classes():
     alpha = np.linspace(0.7, 9, 10)
     last = claim("dirichlet-entropy").at(q=lt.Dirichlet(alpha)).lines[-1]
@@ -244,6 +246,7 @@ DRAWS, MOST_DRAWS = 6, 200
 
 
 @pytest.mark.parametrize("id", [id for id, entry in CLAIMS.items() if not entry.comparison])
+@pytest.mark.slow
 def test_wherever_the_hypotheses_hold_every_line_does(id):
     entry, rng, met = CLAIMS[id], np.random.default_rng(zlib.crc32(id.encode())), 0
     for _ in range(MOST_DRAWS):

@@ -40,7 +40,7 @@ CASES = [
 ]
 over_the_range = pytest.mark.parametrize(
     ("theta_star", "lam", "loss"),
-    CASES,
+    [*CASES[:3], *(pytest.param(*case, marks=pytest.mark.slow) for case in CASES[3:])],
     ids=[f"{len(theta)}-{lam}-{getattr(loss, '__name__', loss)}" for theta, lam, loss in CASES],
 )
 

@@ -16,6 +16,7 @@ from leveltwo.paper.digits import evidential_loss
 from leveltwo.paper.experiment import published
 
 
+@pytest.mark.slow
 def test_results_depend_on_the_seed_and_not_on_the_workers():
     options, columns = {"runs": 2, "sizes": [10, 1000], "lams": [10]}, ["counts", "entropy", "theta1", "gap"]
     shared = sweep(**options)
@@ -130,6 +131,7 @@ def test_layout_keeps_nearly_equal_lams_apart():
     assert "λ = 1.0000001" in paper_layout(compare(fits))
 
 
+@pytest.mark.claims
 def test_ledger_reports_the_deviation_beside_its_verdict():
     verdict, detail = claim("table-uniform-10-100000").comparison()
     assert verdict == "reproduced" and detail.endswith("the deviation, judged apart, is not reproduced")
@@ -207,6 +209,7 @@ def test_lattice_minimiser_at_any_scale(scale):
     assert weights == approx(np.eye(11)[7])
 
 
+@pytest.mark.slow
 def test_sweep_takes_an_own_loss_and_a_prior():
     options = {"runs": 1, "sizes": [10], "scenarios": {"coin": [0.7, 0.3]}, "family": "any"}
     row = sweep(loss=lambda t: -np.log(t), lams=[1], prior=lt.Dirichlet([2, 5]), **options).iloc[0]

@@ -19,6 +19,7 @@ from leveltwo.proofs.steps import line
 from leveltwo.proofs.typesetting import abbreviations, latex, unfolded
 from leveltwo.proofs.variables import K
 
+pytestmark = pytest.mark.claims
 CLAIMS = entries.CLAIMS
 MATHEMATICS = [name for name, entry in CLAIMS.items() if not entry.comparison]
 PROVED = [name for name in MATHEMATICS if CLAIMS[name].proof]
@@ -46,6 +47,7 @@ def test_a_negated_goal_loses_the_verdict(name):
 
 
 @pytest.mark.parametrize("name", MATHEMATICS)
+@pytest.mark.slow
 def test_no_other_claims_checks_will_do(name):
     for other in map(CLAIMS.get, MATHEMATICS):
         if other.id != name:

@@ -48,6 +48,7 @@ STEPS = {
 
 
 @pytest.mark.parametrize("step", STEPS, ids=STEPS.get)
+@pytest.mark.slow
 def test_a_step_is_evaluated_in_each_of_its_settings(step):
     for setting in step.settings():
         result = numbers(step, setting)

@@ -6,6 +6,7 @@ from papermill.cli import _resolve_type as as_papermill_reads
 
 import leveltwo as lt
 from leveltwo.paper import checked
+from leveltwo.paper.parameters import for_a_cell
 
 TYPED = [
     ("logits", "false", False),
@@ -35,7 +36,34 @@ def test_a_value_means_the_same_as_text_and_from_papermill(name, typed, meant):
         assert checked(**{name: value}) == [meant]
 
 
-def test_values_from_a_cell_or_from_yaml():
+@pytest.mark.parametrize(
+    ("name", "typed", "meant"),
+    [
+        ("seed", "010", 10),
+        ("key", "2024_01", "2024_01"),
+        ("key", "007", "007"),
+        ("key", "1e3", "1e3"),
+        ("key", "no", "no"),
+        ("columns", "[no, yes]", ["no", "yes"]),
+        ("columns", '["a, b", 01]', ["a, b", "01"]),
+        ("predictions", "run #2.csv", "run #2.csv"),
+        ("predictions", "C:\\runs: new.csv", "C:\\runs: new.csv"),
+        ("loss", "log_loss", "log_loss"),
+        ("lams", "[0, 1e-5]", [0, 1e-5]),
+    ],
+)
+def test_on_the_command_line_text_stays_as_typed(name, typed, meant):
+    assert for_a_cell(name, typed) == meant
+
+
+def test_the_table_command_has_the_limits_of_the_parameters(cli):
+    with pytest.raises(ValueError, match=r"runs.*at most") as refusal:
+        checked(runs=1_000_000)
+    code, _, err = cli("table", "--runs", 1_000_000)
+    assert code == 2 and str(refusal.value) in err
+
+
+def test_values_from_a_cell():
     given = checked(sizes=np.array([10, 5]), lams=[0, "1e-5"], axes=["a", "b"], predictions=Path("x.npy"))
     assert given == [[5, 10], [0, 1e-5], "a,b", "x.npy"]
 

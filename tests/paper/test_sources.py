@@ -23,6 +23,7 @@ def test_an_altered_claim_does_not_show_the_source_of_the_original():
 
 
 @pytest.mark.parametrize("id", ["theorem-1-exists", "theorem-2-proof", "theorem-3-proof"])
+@pytest.mark.claims
 def test_each_step_of_a_printed_proof_says_where_it_stands(id):
     steps = [step for item in claim(id).proof for step in getattr(item, "steps", [item])]
     assert all(step.source and step.source in claim(id)._repr_markdown_() for step in steps)

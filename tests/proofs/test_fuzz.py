@@ -1,6 +1,6 @@
 """Seeded random statements, held against oracles that share no algebra or numerics with the checker.
 
-``LEVELTWO_FUZZ=500 pytest -s tests/proofs/test_fuzz.py`` draws 500 statements of each family, and prints the
+``LEVELTWO_FUZZ=500 pytest --all -s tests/proofs/test_fuzz.py`` draws 500 statements of each family, and prints the
 counts and the true statements that stay undecided. ``fuzzing.draw(family, index)`` gives one of them again.
 """
 
@@ -20,6 +20,7 @@ from leveltwo.proofs.variables import Undecided
 from . import fuzzing
 from .fuzzing import n, p, r, t, u, x
 
+pytestmark = pytest.mark.slow
 SCALED = "LEVELTWO_FUZZ" in os.environ
 CASES = int(os.environ.get("LEVELTWO_FUZZ", 20))
 SECONDS = 10  # of processor time, for one call of the checker

@@ -52,6 +52,7 @@ def formulas_of_the_book():
 
 
 @pytest.mark.parametrize("room", [10, NARROW, WIDE])
+@pytest.mark.slow
 def test_no_formula_of_the_book_loses_or_reorders_a_token(room):
     formulas = formulas_of_the_book()
     for formula in formulas:
