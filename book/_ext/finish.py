@@ -15,7 +15,7 @@ from leveltwo.paper.provenance import repository
 _BINDER, _GITHUB = "https://mybinder.org/v2", "https://github.com/"
 _MATHJAX = ("tex-chtml-full.js", "output/chtml/fonts/woff-v2")  # all of the 25 MB that the pages use
 _STYLES = ("book.css", "formulas.css", "proof-controls.css", "print.css")  # a later one overrules an earlier
-_SCRIPTS = ("download.js", "explorer.js", "navigation.js", "print.js", "search.js")
+_SCRIPTS = ("download.js", "explorer.js", "formulas.js", "navigation.js", "print.js", "search.js")
 
 
 def link_static_files(app: Any, config: Any) -> None:

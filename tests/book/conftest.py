@@ -9,7 +9,11 @@ from playwright.sync_api import sync_playwright
 
 PATIENCE = 120_000  # milliseconds; a busy machine must not fail a test
 PHONE = {"width": 390, "height": 800}
-TYPESET = "async () => { await window.MathJax?.startup?.promise; await document.fonts.ready; }"
+TYPESET = """async () => {
+    await window.MathJax?.startup?.promise;
+    await new Promise(requestAnimationFrame);  // by then, a fold that was opened has had its event
+    await document.fonts.ready;
+}"""
 REMEMBER = "window.folds = [...document.querySelectorAll('details')].map(fold => [fold, fold.open])"
 RESTORE = """() => {
     dispatchEvent(new Event('afterprint'));
@@ -34,7 +38,12 @@ def browser():
     with sync_playwright() as playwright:
         # No name resolves, so a page that asks for something outside fails its test and gets nothing.
         offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        yield playwright.chromium.launch(executable_path=path, args=[offline])
+        yield playwright.chromium.launch(executable_path=path, args=[offline, "--disable-gpu"])
+
+
+def is_an_error(message):
+    """The browser asks a server for an icon of its own accord."""
+    return message.type == "error" and not message.location["url"].endswith("/favicon.ico")
 
 
 def watched(browser, base, name, problems, **options):
@@ -45,7 +54,7 @@ def watched(browser, base, name, problems, **options):
         "request", lambda request: request.url.startswith((base, "blob:")) or problems.append(request.url)
     )
     page.on("pageerror", lambda error: problems.append(str(error)))
-    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+    page.on("console", lambda message: is_an_error(message) and problems.append(message.text))
     page.goto(f"{base}/{name}")
     return page
 

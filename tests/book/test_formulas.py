@@ -54,9 +54,9 @@ def test_every_formula_fits_a_phone(page):
 
 
 @on(*CHAPTERS)
-def test_every_formula_fits_a_desktop(visit, chapter):
-    # MathJax sizes only the formulas that are shown, so the width is set before the chapter opens.
-    assert_formulas_fit(visit(f"{chapter}.html", viewport=DESKTOP), "wide")
+def test_every_formula_fits_a_desktop(page):
+    page.set_viewport_size(DESKTOP)
+    assert_formulas_fit(page, "wide")
 
 
 @on("theorem-1")

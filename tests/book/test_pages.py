@@ -23,6 +23,7 @@ CHAPTERS = sorted(path.stem for path in (Path(__file__).parents[2] / "book").glo
 @on(*CHAPTERS)
 def test_page(page):
     page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
+    page.evaluate(TYPESET)
     assert page.locator("mjx-merror, mjx-mtext[style*='red'], .math:not(:has(mjx-container))").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     # The theme hides what overflows, so also look for content that is cut off and cannot be scrolled to.

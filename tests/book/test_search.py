@@ -67,7 +67,8 @@ def test_words_that_are_not_a_phrase_are_marked_one_by_one(visit):
 def test_marks_leave_formulas_whole_and_escape_clears_them(visit):
     page = search(visit, "alpha")
     follow(page, "[href*='dirichlet.html']")
-    assert page.locator("mjx-merror, .math:not(:has(mjx-container)), .math .highlighted").count() == 0
+    unset = ".math:not(:has(mjx-container), details:not([open]) *)"
+    assert page.locator(f"mjx-merror, {unset}, .math .highlighted").count() == 0
     page.keyboard.press("Escape")
     expect(page.locator(MARKS)).to_have_count(0)
 

@@ -308,7 +308,9 @@ def test_a_folder_that_cannot_be_renamed_leaves_the_last_build_whole(tmp_path, m
 @linux
 def test_a_job_keeps_its_last_words_while_a_child_of_its_own_holds_the_pipe(tmp_path, monkeypatch):
     (script := tmp_path / "job.py").write_text(
-        "import subprocess, sys\nprint(subprocess.Popen(['sleep', '60']).pid, flush=True)\nsys.exit('The cause')"
+        "import subprocess, sys\n"
+        "print(subprocess.Popen(['sleep', '60']).pid, flush=True)\n"
+        "sys.exit('The cause')"
     )
     monkeypatch.setattr(processes.worker, "__file__", str(script))
     with processes.started("chapters", [[]]) as jobs:

@@ -1,7 +1,8 @@
 """Seeded random statements, held against oracles that share no algebra or numerics with the checker.
 
-``LEVELTWO_FUZZ=500 pytest --all -s tests/proofs/test_fuzz.py`` draws 500 statements of each family, and prints the
-counts and the true statements that stay undecided. ``fuzzing.draw(family, index)`` gives one of them again.
+``LEVELTWO_FUZZ=500 pytest --all -s tests/proofs/test_fuzz.py`` draws 500 statements of each family, and
+prints the counts and the true statements that stay undecided. ``fuzzing.draw(family, index)`` gives one of
+them again.
 """
 
 import os
