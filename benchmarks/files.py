@@ -16,8 +16,8 @@ REPEATS = 5
 # What each file holds, as members, classes, decimals (None for all) and the command's options.
 KINDS = {
     "probabilities, 10 classes": (10, 10, None, []),
-    "logits, 3 classes, 4 decimals": (5, 3, 4, ["--logits"]),
-    "α, 10 classes": (1, 10, None, ["--alphas"]),
+    "logits, 3 classes, 4 decimals": (5, 3, 4, ["--logits", "--columns", "c0..c2"]),
+    "α, 10 classes": (1, 10, None, ["--alphas", "--columns", "c0..c9"]),
 }
 _POINTS = 2000  # written at a time
 

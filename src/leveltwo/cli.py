@@ -69,6 +69,10 @@ def _parser() -> argparse.ArgumentParser:
     add("--axes", help="what an array's axes are, such as points,members,classes")
     add("--key", help="which array of an .npz")
     add("--columns", metavar="A,B,C", help="the columns that are classes; FIRST..LAST stands for a run")
+    add("--point", metavar="NAME", help="the column that names the points (default: point)")
+    add("--member", metavar="NAME", help="the column that names the members (default: member)")
+    add("--by-row", action="store_true", help="match several files by position, whatever they hold")
+    add("--encoding", help="such as gbk or cp1251 (default: UTF-8, UTF-16 or Windows-1252)")
     add(
         "--binary", action="store_true", help="each value is a yes/no probability or logit, as from a sigmoid"
     )
@@ -203,6 +207,10 @@ def _measure(args: argparse.Namespace) -> int:
         axes=args.axes,
         key=args.key,
         columns=args.columns,
+        point=args.point,
+        member=args.member,
+        by_row=args.by_row,
+        encoding=args.encoding,
         logits=args.logits,
         alphas=args.alphas,
         evidence=args.evidence,

@@ -11,12 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from leveltwo import names
-
 # How far rounding to a type can move a row's sum from 1, with room for the arithmetic of a softmax.
 _SUM_TOLERANCES = {"bfloat16": 1e-2, "float16": 2e-3}
 _SUM_TOLERANCE = 1e-5
-_SEVERAL_ROWS = 8  # in fewer, a class's values may all be whole by chance
 _LISTS = (list, tuple, deque)
 
 
@@ -62,31 +59,9 @@ def _unwrap(values: Any, name: str, labelled: list[Any]) -> Any:
         except (TypeError, RuntimeError) as error:
             raise ValueError(f"{name} is a tensor that NumPy cannot read ({error}).") from None
     if _is_a(values, "pandas", "DataFrame") or _is_a(values, "pandas", "Series"):
-        if not labelled and values.ndim == 2:
-            _warn_of_extra_columns(values, name)
         labelled.append(values)
         return _aligned(values, labelled[0], name)
     return values
-
-
-def _warn_of_extra_columns(frame: Any, name: str) -> None:
-    """An id or a label beside logits or counts would change the figures, and break no sum."""
-    header = [str(label) for label in frame.columns]
-    sums = frame.head(_SEVERAL_ROWS).sum(axis=1, numeric_only=True).astype(float)
-    if len(header) < 2 or np.allclose(sums, 1, rtol=0, atol=_SUM_TOLERANCES["bfloat16"]):
-        return
-    family = set(names.family(header))
-    is_float = [dtype.kind == "f" for dtype in frame.dtypes]
-    stands_out = len(frame) >= _SEVERAL_ROWS and 2 * sum(is_float) > len(header)
-    for label, floats in zip(header, is_float, strict=True):
-        by_name = label not in family and names.is_known(label) and not names.has_opposite(label, header)
-        if by_name or (stands_out and not floats):
-            warnings.warn(
-                f"Every column of {name} is read as a prediction, also {label}. If that is an id, a label or "
-                "another figure, select the classes first, as in frame[['cat', 'dog']].",
-                stacklevel=2,
-            )
-            return
 
 
 def _aligned(item: Any, first: Any, name: str) -> Any:

@@ -1,12 +1,8 @@
 import io
-import re
-import shlex
 from dataclasses import dataclass
 
 import pandas as pd
 import pytest
-
-HINT = r"""(?:add|use) (--(?:'.*?'|".*?"|.)*?)(?: instead|[;,.] |\.?$| \()"""
 
 
 @dataclass
@@ -34,12 +30,6 @@ class Run:
         assert (self.code, self.out, self.err.count("leveltwo:")) == (2, "", 1), self.err
         assert all(word in self.err for word in words), self.err
         return self
-
-    def following(self, hint=0):
-        """The run again, with the options of one of its message's hints, as a shell would pass them."""
-        self.refused()
-        hints = re.findall(HINT, self.err.strip())
-        return Run(self.cli, (*self.arguments, *shlex.split(hints[hint].replace(" and --", " --"))))
 
 
 @pytest.fixture

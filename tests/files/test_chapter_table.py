@@ -1,4 +1,4 @@
-"""Each line that `your-predictions` tells a reader to type, on a file of the kind that it describes."""
+"""Each line that `your-predictions` tells a reader to type, and its recipes for saving predictions."""
 
 import io
 import re
@@ -9,6 +9,9 @@ import pandas as pd
 import pytest
 from pytest import approx
 from scipy import special, stats
+from sklearn.datasets import load_iris
+from sklearn.ensemble import BaggingClassifier, RandomForestClassifier
+from sklearn.neighbors import KNeighborsClassifier
 
 CHAPTER = (Path(__file__).parents[2] / "book/your-predictions.md").read_text(encoding="utf-8")
 LINES = re.findall(r"\| `leveltwo measure (.*)` \|", CHAPTER)
@@ -17,6 +20,7 @@ SOFTMAX = stats.entropy(P.mean(axis=0)[0]) - stats.entropy(P, axis=-1).mean()
 SIGMOID = stats.entropy([0.45, 0.55]) - (stats.entropy([0.7, 0.3]) + stats.entropy([0.2, 0.8])) / 2
 ALPHA = np.array([13, 1, 1])
 DIRICHLET = stats.entropy(ALPHA) - ALPHA / 15 @ (special.digamma(16) - special.digamma(ALPHA + 1))
+LOGITS = [",".join(map(str, row)) for row in np.log(P[:, 0])]
 FILES = {
     "probs.npy": (P, SOFTMAX),
     "logits.npy": (np.log(P), SOFTMAX),
@@ -24,6 +28,7 @@ FILES = {
     "maps.npy": (np.tile(P[..., None, None], (4, 5)), SOFTMAX),
     "tokens.npy": (np.tile(np.log(P)[:, :, None], (4, 1)), SOFTMAX),
     "table.csv": ("point,member,cat,dog,fox\na,0,0.7,0.2,0.1\na,1,0.2,0.5,0.3\n", SOFTMAX),
+    "logits.csv": (f"point,member,cat,dog,fox\na,0,{LOGITS[0]}\na,1,{LOGITS[1]}\n", SOFTMAX),
     "first.csv": ("cat,dog,fox\n0.7,0.2,0.1\n", SOFTMAX),
     "second.csv": ("cat,dog,fox\n0.2,0.5,0.3\n", SOFTMAX),
     "sigmoids.csv": ("vit,mlp\n0.7,0.2\n", SIGMOID),
@@ -47,3 +52,44 @@ def test_the_line_gives_the_right_figure(cli, tmp_path, monkeypatch, line):
     code, out, err = cli("measure", *line.split())
     assert code == 0, err
     assert pd.read_csv(io.StringIO(out))["epistemic"][0] == approx(FILES[line.split()[0]][1])
+
+
+@pytest.fixture
+def saved(tmp_path, monkeypatch):
+    """Calls one of the chapter's recipes, and returns the array that it saved."""
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"```python\n(.*?)```", CHAPTER, re.DOTALL)[1], recipes := {})
+
+    def run(recipe, *arguments, **options):
+        recipes[recipe](*arguments, **options)
+        return np.load("predictions.npy")
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "ensemble",
+    [
+        BaggingClassifier(bootstrap_features=True, random_state=0),
+        BaggingClassifier(KNeighborsClassifier(1), max_samples=3, max_features=2, random_state=0),
+        RandomForestClassifier(5, random_state=0),
+    ],
+)
+def test_the_saved_members_average_to_scikit_learns_own_prediction(saved, ensemble):
+    x, y = load_iris(return_X_y=True)
+    ensemble.fit(x, np.array(["a", "b", "c"])[y])
+    assert saved("save_from_sklearn", ensemble, x).mean(axis=0) == approx(ensemble.predict_proba(x))
+
+
+@pytest.mark.torch
+def test_copies_of_a_network_agree_and_stay_as_they_were(saved):
+    import torch
+
+    torch.manual_seed(0)
+    layers = torch.nn.Linear(4, 16), torch.nn.BatchNorm1d(16), torch.nn.Dropout(), torch.nn.Linear(16, 3)
+    model, x = torch.nn.Sequential(*layers), torch.randn(8, 4)
+    first, second = saved("save_from_torch", [model] * 2, x)
+    assert (first == second).all()
+    assert not np.allclose(*saved("save_from_torch", [model] * 2, x, dropout=True))
+    assert model.training and model[0].weight.requires_grad and not model[1].running_mean.any()
+    assert first == approx(model.eval()(x).detach().numpy())

@@ -24,7 +24,7 @@ def npy(array):
     "second",
     [
         "point,cat,dog / a,0.6,0.4 / b,0.2,0.8",
-        "point,Dog,Cat / b,0.8,0.2 / a,0.4,0.6",
+        "point,dog,cat / b,0.8,0.2 / a,0.4,0.6",
         "id;member;dog;cat / b;7;0,8;0,2 / a;7;0,4;0,6",
         npy([[0.6, 0.4], [0.2, 0.8]]),
     ],
@@ -36,7 +36,7 @@ def test_files_are_matched_by_name(measure, second):
 
 
 def test_labels_are_matched_by_name(measure):
-    table = measure(["point,a,b / x,0.9,0.8", "point,b,a / x,0.6,0.7"], "--binary").table
+    table = measure(["point,a,b / x,0.9,0.8", "point,b,a / x,0.6,0.7"], "--binary", "--columns", "a..b").table
     assert dict(zip(table["class"], table["epistemic"], strict=True)) == approx(
         {"a": 0.03242879, "b": 0.02415726}
     )
@@ -45,12 +45,12 @@ def test_labels_are_matched_by_name(measure):
 @pytest.mark.parametrize(
     ("other", "words"),
     [
-        ("point,cat,dog / a,0.6,0.4", ["no point b"]),
-        ("point,cat,dog / a,0.6,0.4 / b,0.5,0.5 / c,0.5,0.5", ["a point c"]),
-        ("point,cat,fox / a,0.6,0.4 / b,0.5,0.5", ["no class dog"]),
-        ("point,dog,cat / b,0.6,0.4 / a,0.5,0.9", ["line 3 (point a)", "sums to 1.4"]),
-        ("point,member,cat,dog / a,0,1,0 / a,1,1,0", ["2 members"]),
-        (npy([[0.5, 0.5]] * 3), ["3 points", "2 points"]),
+        ("point,cat,dog / a,0.6,0.4", ["points", "'b'"]),
+        ("point,cat,dog / a,0.6,0.4 / b,0.5,0.5 / c,0.5,0.5", ["points", "'c'"]),
+        ("point,cat,fox / a,0.6,0.4 / b,0.5,0.5", ["classes", "'dog'"]),
+        ("point,dog,cat / b,0.6,0.4 / a,0.5,0.9", ["line 3", "sum to 1.4"]),
+        ("point,member,cat,dog / a,0,1,0 / a,1,1,0 / b,0,1,0 / b,1,1,0", ["several members"]),
+        (npy([[0.5, 0.5]] * 3), ["(3,)", "(2,)"]),
         (npy([[0.5, 0.25, 0.25]] * 2), ["3 classes", "2 classes"]),
     ],
 )
@@ -62,21 +62,18 @@ def test_the_file_that_does_not_match_is_named(measure, other, words):
     ("files", "words"),
     [
         (["cat,dog / , / 0.9,0.1", "cat,dog / 0.6,0.4 / ,"], ["1p.csv", "blank rows"]),
-        (["q,a,b / 1,0.9,0.1 / 2,0.2,0.8", "q,a,b / 2,0.2,0.8 / 1,0.6,0.4"], ["1p.csv", "column q"]),
-        (["a,b / 0.9,0.1", "b,a / 0.4,0.6", "0.5,0.5\n"], ["2p.csv", "no class names"]),
+        (["a,b,q / 0.9,0.1,1 / 0.2,0.8,2", "a,b,q / 0.2,0.8,2 / 0.6,0.4,1"], ["1p.csv", "column 'q'"]),
+        (["a,b / 0.9,0.1", "b,a / 0.4,0.6", "0.5,0.5\n"], ["1p.csv", "does not name them"]),
     ],
 )
 def test_rows_and_columns_are_not_matched_by_position_against_the_signs(measure, files, words):
-    measure(files, *(["--columns", "a,b"] if "column q" in words else [])).refused(*words)
+    measure(files).refused(*words)
 
 
 def test_lists_of_logits_may_be_points_or_classes(measure):
     files = [npy([np.log(p / (1 - p))] * 2) for p in (0.9, 0.7, 0.5)]
-    assert measure(files, "--logits").following().table["epistemic"].tolist() == approx([0.0678328167] * 2)
-
-
-def test_a_file_of_probabilities_among_logits_is_named(measure):
-    assert "0p.csv: No value is negative" in measure([FIRST, FIRST.replace("0.9", "-2.5")], "--logits").err
+    measure(files, "--logits").refused("--axes")
+    assert measure(files, "--logits", "--binary").table["epistemic"].tolist() == approx([0.0678328167] * 2)
 
 
 def test_several_files_are_no_dirichlet_and_none_is_the_output(measure):
@@ -87,7 +84,7 @@ def test_several_files_are_no_dirichlet_and_none_is_the_output(measure):
 @pytest.mark.parametrize("stored", [np.ascontiguousarray, np.asfortranarray])
 @pytest.mark.parametrize("form", ["one file", "several", "several, with the members named"])
 def test_maps_in_pieces(measure, monkeypatch, stored, form):
-    monkeypatch.setattr(arrays, "PIECE_BYTES", 2 * MAPS[:, 0].nbytes)
+    monkeypatch.setattr(arrays, "PIECE_VALUES", 2 * MAPS[:, 0].size)
     content = npy(stored(MAPS)) if form == "one file" else [npy(stored(member)) for member in MAPS]
     axes = MAP_AXES.removeprefix("members,") if form == "several" else MAP_AXES
     table = measure(content, "--axes", axes, name="p.npy").table
@@ -107,17 +104,9 @@ def test_a_bad_pixel_is_named(measure):
 def test_measure_file_takes_lists_and_warns(tmp_path):
     for name, row in {"a.csv": "0.9,0.1,1", "b.csv": "0.6,0.4,1"}.items():
         (tmp_path / name).write_text(f"cat,dog,y\n{row}\n")
-    with pytest.warns(UserWarning, match="Read 2|by position"):
+    with pytest.warns(UserWarning, match="Read the columns cat, dog"):
         table = measure_file(sorted(tmp_path.iterdir()), columns=["cat", "dog"])
     assert table["epistemic"].tolist() == approx([0.0632878244])
-
-
-def test_a_running_number_does_not_outrank_the_names(measure):
-    first = "index,image,cat,dog / 0,a.jpg,0.9,0.1 / 1,b.jpg,0.2,0.8"
-    second = "index,image,cat,dog / 0,b.jpg,0.2,0.8 / 1,a.jpg,0.6,0.4"
-    assert measure([first, second]).table["epistemic"].tolist() == approx([0.0632878244, 0], abs=1e-10)
-    measure([text.replace("index", "id") for text in (first, second)]).refused("1p.csv", "column image")
-    measure(["q,a,b / 1,1,0 / 2,0,1", "q,a,b / 3,1,0 / 4,0,1"], "--columns", "a,b").refused("column q")
 
 
 def test_names_in_a_rotated_order_are_matched(measure):

@@ -70,15 +70,14 @@ def test_maps_keep_their_axes_and_are_not_copied():
 @pytest.mark.parametrize(
     ("values", "axes", "cause"),
     [
-        (np.tile(P[..., None, None], (4, 4)), "members,points,points,points,classes", "another axis"),
-        (np.tile(P.mT, 9000), AXES, "another axis"),
-        ([[[0.9, 0.1], [0, 0], [0, 0]]] * 2, AXES, "padding"),
+        (np.tile(P[..., None, None], (4, 4)), "members,points,points,points,classes", "order given in axes"),
+        (np.tile(P.mT, 9000), AXES, "order given in axes"),
+        ([[[0.9, 0.1], [0, 0], [0, 0]]] * 2, AXES, "point 1, member 0.*sums to 0"),
     ],
 )
-def test_probabilities_are_not_taken_for_sigmoids(values, axes, cause):
-    with pytest.raises(ValueError, match=cause) as caught:
+def test_rows_that_do_not_sum_to_1_are_refused(values, axes, cause):
+    with pytest.raises(ValueError, match=cause):
         lt.decompose(values, axes=axes)
-    assert "binary" not in str(caught.value)
 
 
 def test_evidence():
@@ -142,19 +141,6 @@ def test_frames_are_matched_by_their_labels():
 def test_members_that_do_not_match_are_named(change, cause):
     with pytest.raises(ValueError, match=cause):
         lt.decompose(change(frames()), axes=AXES)
-
-
-@pytest.mark.parametrize("name", ["image_id", "label", "zork"])
-def test_a_frame_with_an_id_beside_its_logits_gets_a_warning(name):
-    frame = pd.DataFrame(np.log(P).reshape(-1, 3), columns=["cat", "target", "nontarget"])
-    lt.decompose([frame] * 2, axes=AXES, logits=True)
-    with pytest.warns(UserWarning, match=f"also {name}"):
-        lt.decompose([frame.assign(**{name: 101})] * 2, axes=AXES, logits=True)
-
-
-def test_a_frame_with_an_id_beside_its_votes_gets_a_warning():
-    with pytest.warns(UserWarning, match="also id"):
-        lt.Dirichlet.from_evidence(pd.DataFrame({"id": [7], "cat": [3], "dog": [0]}))
 
 
 def test_probabilities_may_have_any_names():

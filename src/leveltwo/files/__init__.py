@@ -1,24 +1,23 @@
 """Reads predictions from the files people have, and writes the results."""
 
+import csv
 import math
 import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from tqdm import tqdm
 
-from leveltwo import simplex
-from leveltwo.files import arrays, listing, members, tables
-from leveltwo.files.source import Reading, Source
+from leveltwo.files import arrays, members, tables
+from leveltwo.files.source import KEYS, Reading, Source, Values
+from leveltwo.measures.axes import Layout
 from leveltwo.measures.blocks import PARAMETERS, measure_pieces
 from leveltwo.measures.faults import COMMAND, BadRow
+from leveltwo.simplex import nats_per_unit
 
-_PICKLED = (".pt", ".pth", ".ckpt", ".pkl", ".pickle", ".joblib")
 _FIGURES = ("total", "aleatoric", "epistemic", "total_variance", "vacuity")
 
 
@@ -28,6 +27,10 @@ def measure_file(
     axes: str | None = None,
     key: str | None = None,
     columns: str | Sequence[str] | None = None,
+    point: str | None = None,
+    member: str | None = None,
+    by_row: bool = False,
+    encoding: str | None = None,
     logits: bool = False,
     alphas: bool = False,
     evidence: bool = False,
@@ -56,99 +59,75 @@ def measure_file(
     >>> folder.cleanup()
     """
     paths = [Path(each).expanduser() for each in ([path] if isinstance(path, str | os.PathLike) else path)]
-    unit = simplex.nats_per_unit(base)
-    kind = _kind(logits=logits, alphas=alphas, evidence=evidence)
-    if not paths:
-        raise ValueError("path is empty; give a file, or one for each member.")
-    if kind in PARAMETERS and (binary or len(paths) > 1):
-        clash = "--binary" if binary else "several files"
-        raise ValueError(f"--{kind} takes one Dirichlet for each point, and does not go with {clash}.")
-    reading = Reading(kind, binary, axes, key, _listed(columns), several=len(paths) > 1)
+    unit = nats_per_unit(base)
+    kinds = [name for name, on in {"logits": logits, "alphas": alphas, "evidence": evidence}.items() if on]
+    kind, several = kinds[0] if kinds else "probabilities", len(paths) > 1
+    if not paths or kinds[1:]:
+        raise ValueError("Give at least one file, and at most one of logits, alphas and evidence.")
+    if kind in PARAMETERS and (binary or several):
+        raise ValueError(
+            f"--{kind} takes one Dirichlet for each point, so no --binary and not several files."
+        )
+    if isinstance(columns, str):
+        columns = next(csv.reader([columns], skipinitialspace=True))
+    listed = [] if columns is None else [*map(str, columns)]
+    keys = point or "point", member or "member"
+    reading = Reading(kind, binary, axes, key, listed, keys, by_row, encoding, several, [], {})
     sources = [_open(each, reading) for each in paths]
-    source = members.joined(paths, sources, reading) if reading.several else sources[0]
+    source = members.joined(paths, sources, reading) if several else sources[0]
     try:
-        figures, notices = measure_pieces(_pieces(source), kind)
+        figures, remarks = measure_pieces(_pieces(source), kind)
     except BadRow as bad:
-        place = source.locate(bad.point, bad.member)
-        raise ValueError(bad.told(place if reading.several else f"{paths[0]}: {place}", COMMAND)) from None
-    for notice in (*source.notices, *notices):
+        raise ValueError(bad.told(source.locate(bad.point, bad.member), COMMAND)) from None
+    for notice in dict.fromkeys(reading.notices + remarks):
         notify(notice)
     figures[:3] /= unit
-    return pd.DataFrame(_labels(source) | dict(zip(_FIGURES, figures, strict=False)), copy=False)
-
-
-def _kind(**options: bool) -> str:
-    chosen = [name for name, value in options.items() if value]
-    if len(chosen) > 1:
-        raise ValueError(f"{chosen[0]} and {chosen[1]} are both true; set the one that the file holds.")
-    return chosen[0] if chosen else "probabilities"
-
-
-def _listed(columns: str | Sequence[str] | None) -> list[str] | None:
-    if columns is None:
-        return None
-    listed = listing.split(columns) if isinstance(columns, str) else [str(name) for name in columns]
-    if not any(listed):
-        raise ValueError(f"--columns is {columns!r}; give the names of the classes, such as cat,dog.")
-    return listed
+    return pd.DataFrame(_labels(source.layout, reading.seen) | dict(zip(_FIGURES, figures, strict=False)))
 
 
 def _open(path: Path, reading: Reading) -> Source:
     try:
         source = _reader(path, reading)(path, reading)
-        if reading.kind in PARAMETERS and source.layout.size("members") > 1:
-            raise ValueError(f"--{reading.kind} takes one row for each point, with no members.")
-    except ValueError as error:
+        if (reading.several or reading.kind in PARAMETERS) and source.layout.size("members") > 1:
+            raise ValueError(
+                "This has several members. As one of several files, or as Dirichlets, it may not."
+            )
+    except (ValueError, LookupError, csv.Error) as error:  # the second is for an unknown encoding
         raise ValueError(f"{path}: {error}") from None
     return source
 
 
 def _reader(path: Path, reading: Reading) -> Callable[[Path, Reading], Source]:
-    if path.exists() and not path.is_file():
-        raise ValueError("This is not a regular file; give a .npy, .npz, CSV or TSV file.")
+    if not path.is_file():
+        raise ValueError("No such file, or not a regular one; give a .npy, .npz, CSV or TSV file.")
     with path.open("rb") as file:
         start = file.read(8)
-    suffix = path.suffix.lower()
-    if suffix in _PICKLED or start[:1] == b"\x80":
+    if start.startswith(b"\x80"):
         raise ValueError(arrays.EXPORT)
-    if suffix in (".xlsx", ".xls", ".ods"):
-        raise ValueError("This is a spreadsheet's own format; save the sheet as CSV.")
-    is_npz = start.startswith(b"PK\x03\x04") or suffix == ".npz"
-    is_npy = start.startswith(b"\x93NUMPY") or suffix == ".npy"
-    if reading.key is not None and not is_npz:
-        raise ValueError("--key picks an array from an .npz file, and this is not one.")
-    if not (is_npz or is_npy):
-        return tables.read_table
-    if reading.columns is not None:
-        raise ValueError("--columns picks the columns of a CSV or TSV file, and this is an array.")
-    return arrays.read_npz if is_npz else arrays.read_npy
+    is_npz = start.startswith(b"PK\x03\x04")
+    is_npy = start.startswith(b"\x93NUMPY")
+    if (reading.key and not is_npz) or ((is_npz or is_npy) and (reading.columns or reading.keys != KEYS)):
+        raise ValueError("--key is only for an .npz, and --columns, --point and --member only for a table.")
+    return arrays.read_npz if is_npz else arrays.read_npy if is_npy else tables.read_table
 
 
-def _pieces(source: Source) -> Iterator[NDArray[Any]]:
+def _pieces(source: Source) -> Iterator[Values]:
     shape = source.layout.result_shape or (1,)
-    step = max(arrays.PIECE_BYTES * shape[0] // (math.prod(source.layout.shape) * source.itemsize), 1)
-    with tqdm(total=math.prod(shape), unit=" points", unit_scale=True, delay=0.5, mininterval=0.5) as bar:
+    step = max(arrays.PIECE_VALUES * shape[0] // math.prod(source.layout.shape), 1)
+    with tqdm(total=math.prod(shape), unit=" points", unit_scale=True, delay=0.5) as bar:
         for first in range(0, shape[0], step):
-            piece = source.read(slice(first, first + step))
-            yield piece
+            yield (piece := source.read(slice(first, first + step)))
             bar.update(math.prod(piece.shape[:-2]))
 
 
-def _labels(source: Source) -> dict[str, NDArray[Any]]:
+def _labels(layout: Layout, names: dict[str, Values]) -> dict[str, Values]:
     """The columns that say which prediction each row of the results is for."""
-    layout, shape = source.layout, source.layout.result_shape
-    if not shape:
-        return {"point": np.zeros(1, int)}
-    indices = np.indices(shape).reshape(len(shape), -1)
-    of_points = [i for i, axis in enumerate(layout.kept) if layout.names[axis] == "points"]
-    point = np.zeros(indices.shape[1], int)
-    for i in of_points:
-        point = point * shape[i] + indices[i]
-    labels = {"point": point if source.points is None else source.points[point]}
-    if len(of_points) > 1:
-        labels |= {f"index_{n}": indices[i] for n, i in enumerate(of_points)}
-    for i in set(range(len(shape))) - set(of_points):
-        labels["class"] = (
-            indices[i] if source.classes is None else np.array(source.classes, object)[indices[i]]
-        )
-    return labels
+    point, index, labels = np.zeros(math.prod(layout.result_shape), int), [], {}
+    for axis, grid in zip(layout.kept, np.indices(layout.result_shape), strict=True):
+        if layout.names[axis] == "points":
+            index.append(grid.ravel())
+            point = point * layout.shape[axis] + index[-1]
+        else:
+            labels["class"] = names.get("classes", np.arange(layout.shape[axis]))[grid.ravel()]
+    places = {f"index_{n}": own for n, own in enumerate(index) if index[1:]}
+    return {"point": names["points"][point] if "points" in names else point} | places | labels

@@ -10,16 +10,15 @@ from typing import IO, Any
 
 import numpy as np
 from numpy.lib import format as npy
-from numpy.typing import NDArray
 
-from leveltwo.files.source import Reading, Source
+from leveltwo.files.source import Reading, Source, Values
 from leveltwo.measures.axes import Layout
 
-PIECE_BYTES = 64 << 20
+PIECE_VALUES = 1 << 23
 NPZ_LIMIT = 2 << 30  # an array inside an archive is loaded whole
 POINT_LIMIT = 1 << 25  # values for one point, which is never split
 EXPORT = (
-    "This holds pickled objects, which can run code and are never loaded. Export plain numbers: "
+    "Pickled objects can run code, and are never loaded. Export plain numbers: "
     "np.save('predictions.npy', tensor.detach().cpu().float().numpy()) in PyTorch, "
     "or np.save('predictions.npy', np.stack(arrays).astype(float))."
 )
@@ -31,34 +30,27 @@ def read_npy(path: Path, reading: Reading) -> Source:
         offset = file.tell()
     layout = _layout(shape, reading)
     if not layout.kept or (fortran and len(layout.kept) > 1):  # no run of points lies together in the file
-        return _source(layout, layout.arrange(np.load(path, mmap_mode="r")).__getitem__, dtype)
+        return _source(path, layout, layout.arrange(np.load(path, mmap_mode="r")).__getitem__)
     stored, axis = (shape[::-1], len(shape) - 1 - layout.kept[0]) if fortran else (shape, layout.kept[0])
-    outer, length, inner = (
-        math.prod(stored[:axis]),
-        stored[axis],
-        math.prod(stored[axis + 1 :]) * dtype.itemsize,
-    )
+    inner = math.prod(stored[axis + 1 :])
 
-    def read(run: slice) -> NDArray[Any]:
+    def read(run: slice) -> Values:
         """A memory map would touch the whole file for each piece, in some orders of the axes."""
-        first, stop, _ = run.indices(length)
-        parts = np.empty((outer, (stop - first) * inner), np.uint8)
+        first, stop, _ = run.indices(stored[axis])
+        parts = np.empty((math.prod(stored[:axis]), (stop - first) * inner), dtype)
         with path.open("rb") as file:
             for i, part in enumerate(parts):
-                file.seek(offset + (i * length + first) * inner)
-                if file.readinto(part.data) != len(part):
-                    raise ValueError(f"{path} was cut off at byte {file.tell():,} while it was being read.")
-        piece = parts.view(dtype).reshape(*stored[:axis], stop - first, *stored[axis + 1 :])
+                file.seek(offset + (i * stored[axis] + first) * inner * dtype.itemsize)
+                if file.readinto(part) != part.nbytes:
+                    raise ValueError(f"{path} was cut off while it was being read.")
+        piece = parts.reshape(*stored[:axis], -1, *stored[axis + 1 :])
         return layout.arrange(piece.T if fortran else piece)
 
-    return _source(layout, read, dtype)
+    return _source(path, layout, read)
 
 
-def _source(layout: Layout, read: Callable[[slice], NDArray[Any]], dtype: np.dtype[Any]) -> Source:
-    def locate(point: int, member: int) -> str:
-        return f"point {layout.place(point)}, member {member}"
-
-    return Source(layout, read, dtype.itemsize, locate)
+def _source(path: Path, layout: Layout, read: Callable[[slice], Values]) -> Source:
+    return Source(layout, read, lambda point, member: f"{path}: point {layout.place(point)}, member {member}")
 
 
 def read_npz(path: Path, reading: Reading) -> Source:
@@ -67,7 +59,7 @@ def read_npz(path: Path, reading: Reading) -> Source:
             entry = _choose(archive, reading.key)
             with archive.open(entry) as file:
                 # Deflate cannot expand by more than 1032 to 1, whatever the directory claims.
-                shape, _, dtype = _header(file, min(entry.file_size, 1032 * path.stat().st_size))
+                shape, *_ = _header(file, min(entry.file_size, 1032 * path.stat().st_size))
                 if entry.file_size > NPZ_LIMIT:
                     raise ValueError(
                         "An array in an .npz may take 2 GiB. Use np.save: a .npy is read in pieces."
@@ -75,26 +67,23 @@ def read_npz(path: Path, reading: Reading) -> Source:
                 layout = _layout(shape, reading)
                 file.seek(0)
                 array = layout.arrange(npy.read_array(file, allow_pickle=False))
-                return _source(layout, array.__getitem__, dtype)
+                return _source(path, layout, array.__getitem__)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        size = path.stat().st_size
-        raise ValueError(f"The archive is damaged, or cut off at byte {size:,} ({error}).") from None
+        raise ValueError(f"The archive is damaged or cut off ({error}).") from None
 
 
 def _choose(archive: zipfile.ZipFile, key: str | None) -> zipfile.ZipInfo:
     entries = {item.filename[:-4]: item for item in archive.infolist() if item.filename.endswith(".npy")}
     if not entries:
-        pickled = any(name.endswith(".pkl") for name in archive.namelist())
         raise ValueError(
-            EXPORT if pickled else "The archive holds no array. If it holds a CSV file, unpack it."
+            f"The archive holds no array. Save a spreadsheet as CSV, and unpack a CSV file. {EXPORT}"
         )
     if key is None and len(entries) == 1:
         return next(iter(entries.values()))
     if key not in entries:
-        cause = "The archive holds several arrays" if key is None else f"The archive has no array {key!r}"
         raise ValueError(
-            f"{cause}. If each is a member, save them as one, with np.stack. To measure one of them, set "
-            f"--key to one of: {', '.join(entries)}"
+            f"Set --key to one of the archive's arrays: {', '.join(entries)}. If each is a member, save them "
+            "as one, with np.stack."
         )
     return entries[key]
 
@@ -110,15 +99,10 @@ def _header(file: IO[bytes], size: int) -> tuple[tuple[int, ...], bool, np.dtype
     if dtype.kind not in "fiub" or min(shape, default=0) < 0:
         raise ValueError(f"The array has type {dtype} and shape {shape}; save an array of real numbers.")
     needed, held = math.prod(shape) * dtype.itemsize, size - file.tell()
-    if needed > held:
+    if needed != held:
         raise ValueError(
-            f"The file is cut off at byte {size:,}: its header claims shape {shape} of {dtype}, "
-            f"which takes {needed:,} bytes, but only {held:,} follow."
-        )
-    if needed < held:
-        raise ValueError(
-            f"{held - needed:,} more bytes follow the array of shape {shape}. If np.save was called "
-            "several times on one open file, join the arrays and save once."
+            f"The header claims shape {shape} of {dtype}, which takes {needed:,} bytes, but {held:,} follow. "
+            "The file is cut off, or np.save was called on it more than once."
         )
     return shape, fortran, dtype
 

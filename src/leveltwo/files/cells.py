@@ -1,252 +1,155 @@
-"""The cells of a delimited file, as pandas reads them, with the line that each row came from."""
+"""From a delimited file to its header and its cells."""
 
+import bz2
+import csv
+import gzip
 import io
+import lzma
 import re
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+import warnings
+import zlib
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import charset_normalizer
+import clevercsv
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from tqdm import tqdm
 
-from leveltwo import names
-from leveltwo.files import listing, numbers
-from leveltwo.files.column import Column
-from leveltwo.files.header import Top, read_top
-from leveltwo.files.numbered import is_the_header_again
-from leveltwo.files.source import Reading
-from leveltwo.files.text import Text, read_text
-from leveltwo.measures.blocks import CORES
-from leveltwo.simplex import Array
+from leveltwo.files.source import Reading, Values
 
-_PIECE_BYTES = 1 << 22
-_HEADROOM = 24  # times a piece's size is more memory than pandas needs for it
-_SLOW_BYTES = 1 << 25  # from here on, progress is shown
-_WIDE = 100  # columns, from which on short rows could be padded to far more than the file's size
+LIMIT = 1 << 30  # the text is held in memory beside its numbers
+_OPEN: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_SAMPLE, _HEAD = 1 << 13, 100  # characters that show the separator, and rows among which the header is
+_DECIMAL_COMMA = re.compile(r"\b0,|\d{4},|,(?!\d{3}\b)\d")  # one that cannot separate thousands
+_POSITION = re.compile(r"V\d+\b")
+_FRACTION = re.compile(r"(0?[.,]\d+|1[.,]0+|\d([.,]\d+)?(e[-+]\d+))", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
 class Cells:
-    columns: list[Column]
-    lines: NDArray[np.intp]
-    has_header: bool
-    decimal: str
-    gaps: list[int]  # for each blank row that was skipped, how many rows of data lie above it
+    """A table's ``names``, and the ``frame`` of its filled rows. A column is known by its position."""
 
-    @property
-    def names(self) -> list[str]:
-        return [column.name for column in self.columns]
+    def __init__(self, path: Path, reading: Reading) -> None:
+        self._text = _decoded(path, reading)
+        sample = self._text.read(_SAMPLE)
+        dialect = clevercsv.Sniffer().sniff(sample, delimiters=",;\t| ")
+        self.separator = (dialect and dialect.delimiter) or ","
+        rows = list(islice(self._rows(), _HEAD))
+        keys = {*map(str.casefold, reading.keys)}
+        self._first, header = _header([*map(_filled, rows)], keys, reading)
+        # R's write.table has no cell above its row names. The last name may as well be the missing one,
+        # unless R's quotes show otherwise, or the classes are found by their values.
+        widths = {len(_filled(row)) for row in rows[self._first :]} - {0}
+        if (
+            header
+            and widths == {len(header) + 1}
+            and rows[self._first - 1][-1]
+            and (sample[0] == '"' or not reading.columns)
+        ):
+            header.insert(0, "")
+        self.has_header = bool(header)
+        self.names = header or [f"V{j + 1}" for j in range(len(rows[self._first]))]
+        as_text = {j: object for j, name in enumerate(self.names) if j == 0 or name.casefold() in keys}
+        self._text.seek(0)
+        with warnings.catch_warnings(action="ignore"):  # about a column of mixed types
+            frame = pd.read_csv(
+                self._text,
+                sep=self.separator,
+                skiprows=self._first,
+                names=range(max(len(self.names), *map(len, rows))),
+                dtype=as_text,
+                keep_default_na=False,
+                na_values=[""],
+                skipinitialspace=True,
+                skip_blank_lines=False,
+            )
+        self.frame = frame.dropna(how="all")
+        self.gaps = frame.index.difference(self.frame.index)
+        if self.frame.empty:
+            raise ValueError("The table is empty, or has no row below its header.")
+        if (long := self.frame.iloc[:, len(self.names) :].notna().any(axis=1)).any():
+            raise ValueError(
+                f"{self.place(long.argmax())} has more cells than the header. Give every column a name, or "
+                "if a title was taken for the header, name the classes in --columns."
+            )
 
-    def numbers(self, columns: list[Column]) -> Array:
-        """The columns side by side, or an error at the first cell that is not a number."""
-        values = np.stack([column.values for column in columns], dtype=float).T
-        if (bad := np.isnan(values)).any():
-            row, k = np.argwhere(bad)[0]
-            cell, advice = columns[k].cell(row), ""
-            fault = "is NaN" if cell.lower() == "nan" else f"holds {cell[:40]!r}, not a number"
-            if not cell and row == len(values) - 1:
-                advice = " The file may be cut off."
-            if bad[:, k].all() and len(values) > 1:
-                advice = (
-                    " The column has no number at all. If it is no class, name those that are in --columns."
-                )
-            place = f"line {self.lines[row]}, column {columns[k].name}"
-            raise ValueError(f"{place}: the cell {fault if cell else 'is empty'}.{advice}")
-        self._check_decimal_marks(columns)
-        return values
+    def _rows(self) -> Any:
+        self._text.seek(0)
+        return csv.reader(self._text, delimiter=self.separator, skipinitialspace=True)
 
-    def _check_decimal_marks(self, columns: list[Column]) -> None:
-        """Commas are decimal marks only if no number has a point, and one cannot be a group of thousands."""
-        written = [(text, column) for column in columns for text in column.texts or ()]
-        commas = [(text, column) for text, column in written if "," in text]
-        points = [(text, column) for text, column in written if "." in text]
-        if self.decimal == ",":
-            doubtful = points
-        else:
-            mixed = points or (commas and any(c.holds_fractions for c in columns if c.texts is None))
-            grouped = all(numbers.GROUPED.fullmatch(text) for text, _ in commas)
-            doubtful = commas if mixed or grouped else []
-        if doubtful:
-            text, column = doubtful[0]
-            raise _ambiguous(self.lines[np.argmax(column.text() == text)], text)
+    def place(self, row: Any) -> str:
+        """The rows before it are read again, since a quoted cell may run over several lines."""
+        rows = self._rows()
+        sum(map(len, islice(rows, self._first + self.frame.index[row])))
+        return f"line {rows.line_num + 1}"
+
+    def text(self, column: int) -> Values:
+        codes, cells = pd.factorize(self.frame[column])
+        return np.array([*(str(cell).strip() for cell in cells), ""], object)[codes]
+
+    def numbers(self, column: int) -> Values:
+        """NaN where a cell holds none."""
+        if self.frame[column].dtype.kind in "fi":
+            return self.frame[column].to_numpy(float)
+        cells = "\0".join(self.text(column)).replace("−", "-")
+        if _DECIMAL_COMMA.search(cells) and not re.search(r"\d\.\d", cells):
+            cells = cells.replace(",", ".")
+        return np.asarray(pd.to_numeric(cells.split("\0"), errors="coerce"), float)
 
 
-def read_cells(path: Path, reading: Reading, notices: list[str]) -> Cells:
-    text = read_text(path, notices)
-    top = read_top(text, reading, notices)
-    decimal = _decimal_mark(top)
-    if reading.kind == "evidence" and text.separator == ";":
-        _refuse_grouped_counts(top)
-    *columns, spare = _columns(text, top, decimal, reading, notices)
-    lines = top.first_line + np.arange(len(spare.cells))
-    if b'"' in text.data:
-        lines += _lines_in_quotes(columns, top.first_line, notices)
-    for column in (*columns[len(top.names) :], spare):
-        if not column.empty.all():
-            raise _too_many_cells(int(lines[column.empty.argmin()]), top)
-    columns = columns[: len(top.names)]
-    blank = np.ones(len(lines), bool)
-    for column in columns:
-        if blank.any():
-            blank &= column.empty
-    if blank.all():
-        raise ValueError("There are no rows below the header.")
-    if blank.any():
-        notices.append(
-            f"Skipped {listing.lines(lines[blank].tolist())}, with no values. The results have no row for a "
-            "prediction that is missing there, and points without names are numbered without it."
+def _decoded(path: Path, reading: Reading) -> io.TextIOWrapper:
+    with _OPEN.get(path.suffix.lower(), open)(path, "rb") as file:
+        try:
+            data = file.read(LIMIT + 1)
+        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+            raise ValueError(f"The file is damaged or cut off ({error}).") from None
+    if len(data) > LIMIT:
+        raise ValueError("A text file may take 1 GiB. Use np.save: a .npy is read in pieces.")
+    encoding = reading.encoding
+    if not encoding:
+        candidates = ["utf_16", "utf_16_le", "utf_16_be"] if b"\0" in data else ["utf_8", "cp1252"]
+        found = charset_normalizer.from_bytes(data, cp_isolation=candidates, threshold=np.inf)
+        # A table is no prose, so how natural it reads must not count against UTF-8.
+        match = next((match for match in found if match.encoding == "utf_8"), found.best())
+        if match is None:
+            raise ValueError("This is not text in UTF-8, UTF-16 or Windows-1252. Give its --encoding.")
+        if (encoding := match.encoding) == "cp1252":
+            reading.notices.append(
+                "Read as Windows-1252, since it is not UTF-8. If names look wrong, set --encoding."
+            )
+    text = data.decode(encoding).removeprefix("\ufeff")
+    if "\0" in text or not text.strip():
+        raise ValueError("The file is empty, binary or damaged; give .npy, .npz, CSV or TSV.")
+    if text[-1] not in "\r\n":
+        reading.notices.append(
+            "The last line has no line end. If the file was cut off, its last value is wrong."
         )
-        columns, lines = [replace(column, cells=column.cells[~blank]) for column in columns], lines[~blank]
-    return Cells(columns, lines, top.header is not None, decimal, np.cumsum(~blank)[blank].tolist())
+    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
 
 
-def _decimal_mark(top: Top) -> str:
-    found = [cell for row in top.rows for cell in row.cells if "," in cell and numbers.is_number(cell)]
-    return "." if all(map(numbers.GROUPED.fullmatch, found)) else ","
+def _filled(row: list[str]) -> list[str]:
+    """Without padding, empty cells at the end, or the mark that np.savetxt puts before a header."""
+    cells = re.sub(r"\A#[ \0]+", "", "\0".join(map(str.strip, row))).rstrip("\0")
+    return cells.split("\0") if cells else []
 
 
-def _refuse_grouped_counts(top: Top) -> None:
-    """Where semicolons separate cells, 1.200 among whole numbers is likely to be twelve hundred."""
-    cells = [(row.line, cell) for row in top.rows for cell in row.cells if numbers.is_number(cell)]
-    dotted = [(line, cell) for line, cell in cells if not numbers.is_whole(cell)]
-    if 0 < len(dotted) < len(cells) and all(
-        numbers.GROUPED.fullmatch(cell.replace(".", ",")) for _, cell in dotted
-    ):
-        raise _ambiguous(*dotted[0])
+def _header(rows: list[list[str]], keys: set[str], reading: Reading) -> tuple[int, list[str]]:
+    """Where the data start, and the names in the header, if there is one."""
+    wanted = {name for run in reading.columns for name in run.casefold().split("..")}
+
+    def rank(row: list[str]) -> tuple[bool, ...]:
+        names = {*map(str.casefold, row)}
+        named = wanted <= names if wanted else bool(keys & names) and not _holds_data(row)
+        return named, sum(map(bool, row)) > 1, bool(row)
+
+    names = max(rows, key=rank)
+    if first := rows.index(names):
+        reading.notices.append(f"Skipped what stands above line {first + 1}.")
+    if not rank(names)[0] and (_POSITION.match(reading.columns[0]) if wanted else _holds_data(names)):
+        return first, []
+    return first + 1, names
 
 
-def _ambiguous(line: int, cell: str) -> ValueError:
-    return ValueError(
-        f"line {line}: the {'comma' if ',' in cell else 'point'} in {cell!r} could mark decimals or "
-        "thousands. Save with commas between cells, decimal points, and no thousands separators."
-    )
-
-
-def _columns(text: Text, top: Top, decimal: str, reading: Reading, notices: list[str]) -> list[Column]:
-    """With a cell for each line below the header. The last is a spare, which shows a row that is too long."""
-    width = max(len(top.names), *(row.width for row in top.rows)) + 1
-    data = _without_comments(_without_repeated_headers(text, top, reading, notices), text, top)
-    if width > _WIDE and width * data.count(b"\n") > _WIDE * len(data):
-        raise ValueError(f"One line has {width - 1:,} cells, far more than the others.")
-    header = [*top.names, *[""] * (width - len(top.names))]
-    as_text = [k for k in range(len(top.names)) if _holds_names(top, k)]
-    frame = _parse(data, text, top, names=range(width), decimal=decimal, dtype=dict.fromkeys(as_text, object))
-    columns = []
-    for k, (name, (_, series)) in enumerate(zip(header, frame.items(), strict=True)):
-        first_cells = (row.cells[k] for row in top.rows if k < len(row.cells) and row.cells[k] != name)
-        column = Column(name, np.asarray(series), no_decimals=all(map(numbers.is_whole, first_cells)))
-        columns.append(column if column.cells.dtype.kind in "fiu" else column.as_text(decimal))
-    return columns
-
-
-def _holds_names(top: Top, k: int) -> bool:
-    """A name such as 007 or 1.10 must not become a number. A running number may, which is faster."""
-    name = top.names[k]
-    first_cells = (row.cells[k] for row in top.rows if k < len(row.cells))
-    if names.key(name) == "member":
-        return not all(cell.isdecimal() and cell == str(int(cell)) for cell in first_cells)
-    if names.is_index(name) and "point" not in map(names.key, top.names):
-        return not numbers.counts_up(list(first_cells), 0)
-    return names.key(name) == "point" or names.is_of_points(name)
-
-
-def _without_repeated_headers(text: Text, top: Top, reading: Reading, notices: list[str]) -> bytes:
-    """Those of joined files become blank lines."""
-    data = text.data
-    if top.header is None:
-        return data
-    header = data[text.offset(top.header.line) : text.offset(top.header.end + 1)]
-    start = text.offset(top.first_line) - 1
-    has_marks = not data.isascii() and "\ufeff".encode() in data
-    if not has_marks and data.find(b"\n" + header, start) < 0:  # far quicker than the pattern below
-        return data
-    repeat = re.compile(b"(?m)^(?:\xef\xbb\xbf)?" + re.escape(header))
-    found = repeat.search(data, start)
-    if found is None:
-        return data
-    line = data.count(b"\n", 0, found.start()) + 1
-    if not is_the_header_again(top.header, top.rows, text, line, reading, notices):
-        return data
-    return data[:start] + repeat.sub(b"\n", data[start:])
-
-
-def _without_comments(data: bytes, text: Text, top: Top) -> bytes:
-    """They become blank lines."""
-    if b"#" not in data:
-        return data
-    start, separator = text.offset(top.first_line), re.escape(text.separator).encode()
-    words = rb"#[^\n\d]*" if text.separator == " " else b"#[^\n" + separator + b"]*" + separator + b"*"
-    return data[:start] + re.sub(b"(?m)^" + words + b"$", b"", data[start:])
-
-
-def _parse(data: bytes, text: Text, top: Top, **options: Any) -> pd.DataFrame:
-    """In pieces, on all cores, with progress."""
-
-    def read(piece: slice) -> pd.DataFrame:
-        np.empty(
-            _HEADROOM * (piece.stop - piece.start), np.uint8
-        )  # this raises MemoryError where pandas would crash
-        frame: pd.DataFrame = pd.read_csv(
-            io.BytesIO(data[piece]),
-            sep=text.separator,
-            header=None,
-            index_col=False,
-            skipinitialspace=spaced,
-            skip_blank_lines=False,
-            keep_default_na=False,
-            na_values=[""],
-            low_memory=False,
-            **options,
-        )
-        return frame
-
-    start = text.offset(top.first_line)
-    spaced = data.find(b" ", start) >= 0  # to look for spaces slows pandas down
-    pieces = list(_pieces(data, start, _PIECE_BYTES * (1 + len(options["names"]) // _WIDE)))
-    try:
-        with ThreadPoolExecutor(CORES) as pool:
-            frames = tqdm(pool.map(read, pieces), "reading", len(pieces), disable=len(data) < _SLOW_BYTES)
-            return pd.concat(list(frames), ignore_index=True)
-    except pd.errors.ParserError as error:
-        if "out of memory" in str(error):
-            raise MemoryError from None
-        # pandas counts rows from where it began, so the place is looked up again.
-        for row in text.rows():
-            if row.line >= top.first_line and row.width > len(options["names"]):
-                raise _too_many_cells(row.line, top) from None
-        raise ValueError(f"line {row.line} has a quote that is never closed.") from None
-
-
-def _pieces(data: bytes, start: int, size: int) -> Iterator[slice]:
-    """Runs of whole lines. None ends within quotes."""
-    quoted = b'"' in data
-    while start < len(data):
-        stop = data.find(b"\n", start + size) + 1
-        if not stop or (quoted and data.count(b'"', start, stop) % 2):
-            stop = len(data)
-        yield slice(start, stop)
-        start = stop
-
-
-def _too_many_cells(line: int, top: Top) -> ValueError:
-    than = "the header has names" if top.header else "the rows above it"
-    return ValueError(
-        f"line {line} has more cells than {than}. Name every column, and with decimal commas separate cells "
-        "by ';'."
-    )
-
-
-def _lines_in_quotes(columns: list[Column], first_line: int, notices: list[str]) -> NDArray[np.intp]:
-    """For each row, how many line ends lie within the quoted cells above it."""
-    within = np.zeros(len(columns[0].cells), np.intp)
-    for column in columns:
-        if column.texts:
-            within += np.array([text.count("\n") for text in column.texts])[column.cells]
-    if within.any():
-        line = first_line + int(np.argmax(within > 0))
-        notices.append(f"A quoted cell on line {line} runs over several lines. Check that none is a row.")
-    return np.cumsum(within) - within
+def _holds_data(row: list[str]) -> bool:
+    return any(map(_FRACTION.fullmatch, row))

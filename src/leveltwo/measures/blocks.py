@@ -54,10 +54,6 @@ def measure_pieces(
             ]
             try:
                 seen += [job.result() for job in jobs]
-            except faults.BadRow as bad:
-                if kind != "probabilities" or classes == 1:
-                    raise
-                raise faults.with_the_axes_checked(bad, piece) from None
             finally:
                 for job in jobs:
                     job.cancel()
