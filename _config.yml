@@ -43,7 +43,7 @@ sphinx:
         typeset: false  # formulas.js does it
       chtml:  # one size, whatever the font of the text, and whether or not a formula is shown
         matchFontHeight: false
-        scale: 1.13
+        scale: 1.1
       options:
         enableMenu: false  # its options load files that the book does not carry
     copybutton_prompt_text: '>>> ?|\.\.\.(?: |$)'  # an example is copied without its prompts and its output

@@ -14,6 +14,15 @@ BOOK = Path(__file__).parents[2] / "book"
 FOLDED = {"hide-input", "hide-cell", "remove-input", "remove-cell"}
 TORCH = "import torch"
 BUTTONS = ":is(.highlight-ipython3, .highlight-python, .highlight-default, .highlight-pycon) .copybtn"
+# Each example gets a process of its own, but not the cost of importing the libraries.
+IN_FORKS = """
+import os, matplotlib.figure, pandas, sympy, leveltwo
+for example in {!r}:
+    if not os.fork():
+        exec(example, {{"__name__": "__main__"}})
+        os._exit(0)
+    assert os.wait()[1] == 0, example
+"""
 
 
 def shown_cells(path):
@@ -58,9 +67,7 @@ def test_a_pages_visible_code_runs(page, html, chapter, tmp_path):
 def test_each_api_example_runs_alone(page, html, tmp_path):
     examples = copied(page)
     assert len(examples) >= (html / "api.html").read_text(encoding="utf-8").count(">Examples</p>") > 0
-    for example in examples:
-        if TORCH not in example:
-            paste(example, tmp_path)
+    paste(IN_FORKS.format([example for example in examples if TORCH not in example]), tmp_path)
 
 
 @pytest.mark.torch

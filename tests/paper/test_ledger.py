@@ -47,7 +47,6 @@ def test_a_negated_goal_loses_the_verdict(name):
 
 
 @pytest.mark.parametrize("name", MATHEMATICS)
-@pytest.mark.slow
 def test_no_other_claims_checks_will_do(name):
     for other in map(CLAIMS.get, MATHEMATICS):
         if other.id != name:
