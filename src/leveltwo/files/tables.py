@@ -23,7 +23,7 @@ def read_table(path: Path, reading: Reading) -> Source:
     try:
         return _source(path, cells, reading)
     except ValueError as error:
-        raise ValueError(f"{error}\nThe file's columns are {_some(cells.names)}.") from None
+        raise ValueError(f"{error} The file's columns are {_some(cells.names)}.") from None
 
 
 def _source(path: Path, cells: Cells, reading: Reading) -> Source:
