@@ -82,6 +82,15 @@ def test_the_saved_members_average_to_scikit_learns_own_prediction(saved, ensemb
 
 
 @pytest.mark.torch
+def test_dropout_can_be_kept_on_in_a_transformer(saved):
+    import torch
+
+    torch.manual_seed(0)
+    model = torch.nn.TransformerEncoderLayer(4, 2, 8, batch_first=True).eval()
+    assert not np.allclose(*saved("save_from_torch", [model] * 2, torch.randn(2, 3, 4), dropout=True))
+
+
+@pytest.mark.torch
 def test_copies_of_a_network_agree_and_stay_as_they_were(saved):
     import torch
 

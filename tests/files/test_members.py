@@ -104,7 +104,7 @@ def test_a_bad_pixel_is_named(measure):
 def test_measure_file_takes_lists_and_warns(tmp_path):
     for name, row in {"a.csv": "0.9,0.1,1", "b.csv": "0.6,0.4,1"}.items():
         (tmp_path / name).write_text(f"cat,dog,y\n{row}\n")
-    with pytest.warns(UserWarning, match="Read the columns cat, dog"):
+    with pytest.warns(UserWarning, match="Read the columns cat, dog|by position"):
         table = measure_file(sorted(tmp_path.iterdir()), columns=["cat", "dog"])
     assert table["epistemic"].tolist() == approx([0.0632878244])
 

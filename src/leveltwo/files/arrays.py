@@ -73,7 +73,7 @@ def read_npz(path: Path, reading: Reading) -> Source:
 
 
 def _choose(archive: zipfile.ZipFile, key: str | None) -> zipfile.ZipInfo:
-    entries = {item.filename[:-4]: item for item in archive.infolist() if item.filename.endswith(".npy")}
+    entries = {name[:-4]: archive.getinfo(name) for name in archive.namelist() if name.endswith(".npy")}
     if not entries:
         raise ValueError(
             f"The archive holds no array. Save a spreadsheet as CSV, and unpack a CSV file. {EXPORT}"
@@ -109,6 +109,6 @@ def _header(file: IO[bytes], size: int) -> tuple[tuple[int, ...], bool, np.dtype
 
 def _layout(shape: tuple[int, ...], reading: Reading) -> Layout:
     layout = reading.layout(shape)
-    if (values := math.prod(shape) // math.prod(layout.result_shape)) > POINT_LIMIT:
-        raise ValueError(f"One point has {values:,} values; the limit is {POINT_LIMIT:,}.")
+    if math.prod(shape) > POINT_LIMIT * math.prod(layout.result_shape):
+        raise ValueError(f"The array has shape {shape}, and one point may have {POINT_LIMIT:,} values.")
     return layout

@@ -31,13 +31,14 @@ class Cells:
     """A table's ``names``, and the ``frame`` of its filled rows. A column is known by its position."""
 
     def __init__(self, path: Path, reading: Reading) -> None:
-        self._text = _decoded(path, reading)
+        data = _decoded(path, reading)
+        self.lines, self._text = data.count(b"\n"), io.TextIOWrapper(io.BytesIO(data), "utf-8")
         sample = self._text.read(_SAMPLE)
         dialect = clevercsv.Sniffer().sniff(sample, delimiters=",;\t| ")
         self.separator = (dialect and dialect.delimiter) or ","
         rows = list(islice(self._rows(), _HEAD))
         keys = {*map(str.casefold, reading.keys)}
-        self._first, header = _header([*map(_filled, rows)], keys, reading)
+        self._first, header = _header([*map(_filled, rows)], keys, reading.columns)
         # R's write.table has no cell above its row names. The last name may as well be the missing one,
         # unless R's quotes show otherwise, or the classes are found by their values.
         widths = {len(_filled(row)) for row in rows[self._first :]} - {0}
@@ -48,7 +49,7 @@ class Cells:
             and (sample[0] == '"' or not reading.columns)
         ):
             header.insert(0, "")
-        self.has_header = bool(header)
+        self.header = header
         self.names = header or [f"V{j + 1}" for j in range(len(rows[self._first]))]
         as_text = {j: object for j, name in enumerate(self.names) if j == 0 or name.casefold() in keys}
         self._text.seek(0)
@@ -65,13 +66,14 @@ class Cells:
                 skip_blank_lines=False,
             )
         self.frame = frame.dropna(how="all")
-        self.gaps = frame.index.difference(self.frame.index)
+        self.gaps = frame.index.drop(self.frame.index)
         if self.frame.empty:
             raise ValueError("The table is empty, or has no row below its header.")
         if (long := self.frame.iloc[:, len(self.names) :].notna().any(axis=1)).any():
             raise ValueError(
                 f"{self.place(long.argmax())} has more cells than the header. Give every column a name, or "
-                "if a title was taken for the header, name the classes in --columns."
+                "if a title was taken for the header, name the classes in --columns. A single column takes "
+                "no decimal commas, and a quote inside quotes must be doubled."
             )
 
     def _rows(self) -> Any:
@@ -98,7 +100,7 @@ class Cells:
         return np.asarray(pd.to_numeric(cells.split("\0"), errors="coerce"), float)
 
 
-def _decoded(path: Path, reading: Reading) -> io.TextIOWrapper:
+def _decoded(path: Path, reading: Reading) -> bytes:
     with _OPEN.get(path.suffix.lower(), open)(path, "rb") as file:
         try:
             data = file.read(LIMIT + 1)
@@ -125,7 +127,7 @@ def _decoded(path: Path, reading: Reading) -> io.TextIOWrapper:
         reading.notices.append(
             "The last line has no line end. If the file was cut off, its last value is wrong."
         )
-    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
+    return text.encode()
 
 
 def _filled(row: list[str]) -> list[str]:
@@ -134,9 +136,9 @@ def _filled(row: list[str]) -> list[str]:
     return cells.split("\0") if cells else []
 
 
-def _header(rows: list[list[str]], keys: set[str], reading: Reading) -> tuple[int, list[str]]:
+def _header(rows: list[list[str]], keys: set[str], columns: list[str]) -> tuple[int, list[str]]:
     """Where the data start, and the names in the header, if there is one."""
-    wanted = {name for run in reading.columns for name in run.casefold().split("..")}
+    wanted = {name for run in columns for name in run.casefold().split("..")}
 
     def rank(row: list[str]) -> tuple[bool, ...]:
         names = {*map(str.casefold, row)}
@@ -144,9 +146,8 @@ def _header(rows: list[list[str]], keys: set[str], reading: Reading) -> tuple[in
         return named, sum(map(bool, row)) > 1, bool(row)
 
     names = max(rows, key=rank)
-    if first := rows.index(names):
-        reading.notices.append(f"Skipped what stands above line {first + 1}.")
-    if not rank(names)[0] and (_POSITION.match(reading.columns[0]) if wanted else _holds_data(names)):
+    first = rows.index(names)
+    if not rank(names)[0] and (_POSITION.match(columns[0]) if wanted else _holds_data(names)):
         return first, []
     return first + 1, names
 

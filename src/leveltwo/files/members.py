@@ -9,7 +9,7 @@ import pandas as pd
 from leveltwo.files.source import Reading, Source, Values
 from leveltwo.measures.axes import Layout
 
-_WAYS_OUT = "Name the column that identifies a point in --point, or match by position with --by-row."
+_WAYS_OUT = "If the files hold the same points, name their column in --point, or match with --by-row."
 
 
 def order(axis: str, names: Values, reading: Reading) -> Any:
@@ -32,6 +32,7 @@ def must_agree(what: str, cells: Any, reading: Reading) -> None:
 
 def joined(paths: list[Path], sources: list[Source], reading: Reading) -> Source:
     first = sources[0].layout
+    reading.notices.append("Each file is a member. Points with no names are matched by position.")
     for path, source in zip(paths, sources, strict=True):
         if _outline(source.layout) != _outline(first):
             raise ValueError(
@@ -41,7 +42,7 @@ def joined(paths: list[Path], sources: list[Source], reading: Reading) -> Source
             moved = not (reading.by_row or np.array_equal(names, reading.seen.get(axis, names)))
             if moved and any(axis not in each.names for each in sources):
                 raise ValueError(
-                    f"{path}: Its {axis} are in another order, and some file does not name them."
+                    f"{path}: Its {axis} are in another order, and another file does not name them. Name them in all."
                 )
     sizes = [size for size in zip(first.names, first.shape, strict=True) if size[0] != "members"]
     axes, shape = zip(*sizes, ("members", len(paths)), strict=True)

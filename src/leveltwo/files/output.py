@@ -27,9 +27,10 @@ def check_target(target: Path, *sources: Path) -> None:
     # A rename would replace it all the same, and so would anything that root does.
     if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & _WRITABLE):
         raise ValueError(f"{target} is read-only; choose another name for the output, or make it writable.")
-    if not target.resolve().parent.is_dir():
+    folder = target.resolve().parent
+    if not folder.is_dir():
         raise ValueError(f"The folder {target.parent} does not exist; create it first.")
-    if not os.access(target.resolve().parent, os.W_OK):
+    if not os.access(folder, os.W_OK):
         raise ValueError(f"The folder {target.parent} is read-only; write the output to another.")
 
 

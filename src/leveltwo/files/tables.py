@@ -23,7 +23,7 @@ def read_table(path: Path, reading: Reading) -> Source:
     try:
         return _source(path, cells, reading)
     except ValueError as error:
-        raise ValueError(f"{error} The file's columns are {_some(cells.names)}.") from None
+        raise ValueError(f"{error} (The file's columns: {_some(cells.names).lstrip(', ')}.)") from None
 
 
 def _source(path: Path, cells: Cells, reading: Reading) -> Source:
@@ -35,7 +35,9 @@ def _source(path: Path, cells: Cells, reading: Reading) -> Source:
     headings, others = [names[j] for j in classes], sorted({*free} - {*classes})
     if len({*headings}) < len(classes):
         raise ValueError("A name comes twice among the classes.")
-    reading.notices.append(f"Read the columns {_some(headings)}.")
+    reading.notices.append(
+        f"Read the columns {_some(headings)}, in {len(cells.frame):,} rows on {cells.lines:,} lines."
+    )
     values, own = _values(cells, classes), {}
     if not reading.columns:
         _check_sums(cells, values, headings)
@@ -51,7 +53,7 @@ def _source(path: Path, cells: Cells, reading: Reading) -> Source:
     if "points" in layout.names[1:] and (reading.several or layout.names[0] == "points"):
         raise ValueError("Here each row must be a point. Check --axes.")
 
-    if layout.names[-1] == "classes" and cells.has_header:
+    if layout.names[-1] == "classes" and cells.header:
         own["classes"] = np.array(headings, object)
         values = values[:, members.order("classes", own["classes"], reading)]
     if "points" in own and layout.names[0] == "points":
@@ -59,7 +61,7 @@ def _source(path: Path, cells: Cells, reading: Reading) -> Source:
     elif len(cells.gaps):
         members.must_agree("their blank rows", cells.gaps, reading)
     for j in others if reading.several and not point else ():
-        members.must_agree(f"the column {names[j]!r}", cells.text(j)[rows], reading)
+        members.must_agree(f"the column {names[j].casefold()!r}", cells.text(j)[rows], reading)
 
     array = layout.arrange(values[rows].reshape(layout.shape))
     places = layout.arrange(rows.repeat(len(classes)).reshape(layout.shape))
@@ -126,7 +128,7 @@ def _check_sums(cells: Cells, values: Values, classes: list[str]) -> None:
     sums = values.sum(axis=1)
     if (bad := abs(sums - 1) > len(classes) * 0.5 / 10**digits + _SINGLE_PRECISION).any():
         raise ValueError(
-            f"{cells.place(bad.argmax())}: the columns from 0 to 1 ({_some(classes)}) "
+            f"{cells.place(bad.argmax())}: the columns with values from 0 to 1 ({_some(classes)}) "
             f"sum to {sums[bad][0]:.6g}, not 1. {_ASK}"
         )
 
@@ -137,8 +139,8 @@ def _values(cells: Cells, classes: list[int]) -> Values:
         row, k = np.argwhere(bad)[0]
         raise ValueError(
             f"{cells.place(row)}, column {cells.names[classes[k]]}: the cell is "
-            f"{cells.text(classes[k])[row] or 'empty'}. Give a number, with no mark for thousands, or choose "
-            "other --columns."
+            f"{cells.text(classes[k])[row] or 'empty'}. Give a plain number, with no mark for thousands "
+            "or percent. If this is no class, or a title was taken for the header, set --columns."
         )
     return values
 

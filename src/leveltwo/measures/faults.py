@@ -76,6 +76,7 @@ def diagnose(block: Array, bad: NDArray[np.bool_], first: int, kind: str) -> Bad
         if row[k] < 0:
             fault = f"class {k} is negative ({row[k]:.6g})"
         hint = (
-            "Check the order given in {axes}. Other values need {logits}, {binary}, {alphas} or {evidence}."
+            "Is a class missing, or is the order given in {axes} wrong? Values that are no probabilities "
+            "need {logits}, {binary}, {alphas} or {evidence}, and percentages must be divided by 100."
         )
     return BadRow(first + point, member, fault, hint)
