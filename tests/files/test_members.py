@@ -63,7 +63,7 @@ def test_the_file_that_does_not_match_is_named(measure, other, words):
     [
         (["cat,dog / , / 0.9,0.1", "cat,dog / 0.6,0.4 / ,"], ["1p.csv", "blank rows"]),
         (["a,b,q / 0.9,0.1,1 / 0.2,0.8,2", "a,b,q / 0.2,0.8,2 / 0.6,0.4,1"], ["1p.csv", "column 'q'"]),
-        (["a,b / 0.9,0.1", "b,a / 0.4,0.6", "0.5,0.5\n"], ["1p.csv", "does not name them"]),
+        (["a,b / 0.9,0.1", "b,a / 0.4,0.6", "0.5,0.5\n"], ["1p.csv", "lacks their names"]),
     ],
 )
 def test_rows_and_columns_are_not_matched_by_position_against_the_signs(measure, files, words):

@@ -114,7 +114,7 @@ def _reader(path: Path, reading: Reading) -> Callable[[Path, Reading], Source]:
 def _pieces(source: Source) -> Iterator[Values]:
     shape = source.layout.result_shape or (1,)
     step = max(arrays.PIECE_VALUES * shape[0] // math.prod(source.layout.shape), 1)
-    with tqdm(total=math.prod(shape), unit=" points", unit_scale=True, delay=0.5) as bar:
+    with tqdm(total=math.prod(shape), unit=" points", delay=0.5) as bar:
         for first in range(0, shape[0], step):
             yield (piece := source.read(slice(first, first + step)))
             bar.update(math.prod(piece.shape[:-2]))

@@ -58,8 +58,7 @@ def read_npz(path: Path, reading: Reading) -> Source:
         with zipfile.ZipFile(path) as archive:
             entry = _choose(archive, reading.key)
             with archive.open(entry) as file:
-                # Deflate cannot expand by more than 1032 to 1, whatever the directory claims.
-                shape, *_ = _header(file, min(entry.file_size, 1032 * path.stat().st_size))
+                shape, *_ = _header(file, entry.file_size)
                 if entry.file_size > NPZ_LIMIT:
                     raise ValueError(
                         "An array in an .npz may take 2 GiB. Use np.save: a .npy is read in pieces."
@@ -73,13 +72,13 @@ def read_npz(path: Path, reading: Reading) -> Source:
 
 
 def _choose(archive: zipfile.ZipFile, key: str | None) -> zipfile.ZipInfo:
-    entries = {name[:-4]: archive.getinfo(name) for name in archive.namelist() if name.endswith(".npy")}
+    entries = {item.filename[:-4]: item for item in archive.filelist if item.filename.endswith(".npy")}
     if not entries:
         raise ValueError(
             f"The archive holds no array. Save a spreadsheet as CSV, and unpack a CSV file. {EXPORT}"
         )
     if key is None and len(entries) == 1:
-        return next(iter(entries.values()))
+        [key] = entries
     if key not in entries:
         raise ValueError(
             f"Set --key to one of the archive's arrays: {', '.join(entries)}. If each is a member, save them "
@@ -96,8 +95,8 @@ def _header(file: IO[bytes], size: int) -> tuple[tuple[int, ...], bool, np.dtype
         raise ValueError(f"The .npy header is missing, damaged or cut off, by byte {file.tell()}.") from None
     if dtype.hasobject:
         raise ValueError(EXPORT)
-    if dtype.kind not in "fiub" or min(shape, default=0) < 0:
-        raise ValueError(f"The array has type {dtype} and shape {shape}; save an array of real numbers.")
+    if dtype.kind not in "fiub":
+        raise ValueError(f"The array has type {dtype}; save an array of real numbers.")
     needed, held = math.prod(shape) * dtype.itemsize, size - file.tell()
     if needed != held:
         raise ValueError(

@@ -23,8 +23,8 @@ LIMIT = 1 << 30  # the text is held in memory beside its numbers
 _OPEN: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _SAMPLE, _HEAD = 1 << 13, 100  # characters that show the separator, and rows among which the header is
 _DECIMAL_COMMA = re.compile(r"\b0,|\d{4},|,(?!\d{3}\b)\d")  # one that cannot separate thousands
-_POSITION = re.compile(r"V\d+\b")
-_FRACTION = re.compile(r"(0?[.,]\d+|1[.,]0+|\d([.,]\d+)?(e[-+]\d+))", re.IGNORECASE)
+# A probability, or a number as np.savetxt writes it. A line that has one is data, unless --columns names it.
+_FRACTION = re.compile(r"(?i)(0?[.,]\d+|1[.,]0+|\d([.,]\d+)?(e[-+]\d+))")
 
 
 class Cells:
@@ -87,8 +87,8 @@ class Cells:
         return f"line {rows.line_num + 1}"
 
     def text(self, column: int) -> Values:
-        codes, cells = pd.factorize(self.frame[column])
-        return np.array([*(str(cell).strip() for cell in cells), ""], object)[codes]
+        cells = self.frame[column].to_numpy(object, na_value="")
+        return np.fromiter(map(str.strip, map(str, cells)), object)
 
     def numbers(self, column: int) -> Values:
         """NaN where a cell holds none."""
@@ -142,15 +142,13 @@ def _header(rows: list[list[str]], keys: set[str], columns: list[str]) -> tuple[
 
     def rank(row: list[str]) -> tuple[bool, ...]:
         names = {*map(str.casefold, row)}
-        named = wanted <= names if wanted else bool(keys & names) and not _holds_data(row)
+        named = wanted <= names if wanted else bool(keys & names) and not any(map(_FRACTION.fullmatch, row))
         return named, sum(map(bool, row)) > 1, bool(row)
 
     names = max(rows, key=rank)
     first = rows.index(names)
-    if not rank(names)[0] and (_POSITION.match(columns[0]) if wanted else _holds_data(names)):
+    if not rank(names)[0] and (
+        re.match(r"V\d+\b", columns[0]) if wanted else any(map(_FRACTION.fullmatch, names))
+    ):
         return first, []
     return first + 1, names
-
-
-def _holds_data(row: list[str]) -> bool:
-    return any(map(_FRACTION.fullmatch, row))

@@ -14,9 +14,9 @@ _WAYS_OUT = "If the files hold the same points, name their column in --point, or
 
 def order(axis: str, names: Values, reading: Reading) -> Any:
     """What brings a file's points or classes into the order of the first file that names them."""
-    own, wanted = pd.Index(names), pd.Index(reading.seen.setdefault(axis, names))
-    if reading.by_row and axis == "points":
+    if reading.seen.setdefault(axis, names) is names or (reading.by_row and axis == "points"):
         return ...
+    own, wanted = pd.Index(names), pd.Index(reading.seen[axis])
     if len(odd := wanted.symmetric_difference(own)):
         raise ValueError(
             f"Its {axis} are not those of the files before it: see {odd[0]!r}. "
@@ -42,7 +42,7 @@ def joined(paths: list[Path], sources: list[Source], reading: Reading) -> Source
             moved = not (reading.by_row or np.array_equal(names, reading.seen.get(axis, names)))
             if moved and any(axis not in each.names for each in sources):
                 raise ValueError(
-                    f"{path}: Its {axis} are in another order, and another file does not name them. Name them in all."
+                    f"{path}: Its {axis} are in another order, and another file lacks their names. Add them."
                 )
     sizes = [size for size in zip(first.names, first.shape, strict=True) if size[0] != "members"]
     axes, shape = zip(*sizes, ("members", len(paths)), strict=True)

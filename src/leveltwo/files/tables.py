@@ -111,7 +111,7 @@ def _probabilities(cells: Cells, free: list[int], reading: Reading) -> list[int]
             "no header, they are V1, V2 and so on."
         )
     numbers = ((j, cells.numbers(j)) for j in free if cells.names[j])
-    classes = [j for j, own in numbers if np.fmin.reduce(own) >= 0 and np.fmax.reduce(own) <= 1]
+    classes = [j for j, own in numbers if 0 <= np.fmin.reduce(own) <= np.fmax.reduce(own) <= 1]
     if len(classes) < 2:
         raise ValueError(f"Fewer than two columns hold only numbers from 0 to 1. {_ASK}")
     if {cells.names[j] for j in classes} <= {"0", "1"} and len(free) == len(cells.names) and cells.names[0]:
@@ -135,8 +135,7 @@ def _check_sums(cells: Cells, values: Values, classes: list[str]) -> None:
 
 def _values(cells: Cells, classes: list[int]) -> Values:
     values = np.column_stack([cells.numbers(j) for j in classes])
-    if (bad := np.isnan(values)).any():
-        row, k = np.argwhere(bad)[0]
+    for row, k in np.argwhere(np.isnan(values))[:1]:
         raise ValueError(
             f"{cells.place(row)}, column {cells.names[classes[k]]}: the cell is "
             f"{cells.text(classes[k])[row] or 'empty'}. Give a plain number, with no mark for thousands "
