@@ -120,7 +120,7 @@ def _decoded(path: Path, reading: Reading) -> bytes:
             reading.notices.append(
                 "Read as Windows-1252, since it is not UTF-8. If names look wrong, set --encoding."
             )
-    text = data.decode(encoding).removeprefix("\ufeff")
+    text: str = data.decode(encoding).removeprefix("\ufeff")
     if "\0" in text or not text.strip():
         raise ValueError("The file is empty, binary or damaged; give .npy, .npz, CSV or TSV.")
     if text[-1] not in "\r\n":
