@@ -7,9 +7,25 @@ function typesetOpenFormulas() {
   if (due.length) window.MathJax?.typeset?.(due);
 }
 
+// A link to a folded step opens its folds. Typesetting moves the step, so the scroll comes after that.
+function showTarget() {
+  const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
+  for (let fold = target?.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+  typesetOpenFormulas();
+  return target;
+}
+
 addEventListener("DOMContentLoaded", () => {
   const startup = window.MathJax?.startup;
-  if (startup?.promise) startup.promise = startup.promise.then(typesetOpenFormulas);
+  const isReturn = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
+  if (startup?.promise) {
+    startup.promise = startup.promise.then(showTarget).then(async (target) => {
+      if (!target || isReturn) return;
+      await document.fonts.ready;
+      target.scrollIntoView({ behavior: "instant" });
+    });
+  }
+  addEventListener("hashchange", () => showTarget()?.scrollIntoView({ behavior: "instant" }));
   document.addEventListener("toggle", typesetOpenFormulas, true);
   addEventListener("beforeprint", typesetOpenFormulas); // after print.js has opened the folds
 });

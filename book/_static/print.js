@@ -4,7 +4,7 @@
 addEventListener("beforeprint", () => {
   // Paper cannot be unfolded, so proofs, abbreviations and tables are printed open. Code, the records of the
   // checks and a claim's source stay as the reader has them, since they would bury the argument.
-  const asides = "details.hide, .step details, .claim > details:has(pre)";
+  const asides = "details.hide, .step details, .claim details:has(> div > .highlight)";
   const folds = [...document.querySelectorAll("article details:not([open])")].filter((fold) => !fold.matches(asides));
   for (const fold of folds) fold.open = true;
 

@@ -88,7 +88,11 @@ def _parser() -> argparse.ArgumentParser:
     add("-o", "--output", type=Path, metavar="OUT", help="write here, not to standard output")
 
     add = command("audit", _audit).add_argument
-    add("loss", metavar="FILE.py:FUNCTION", help="a function loss(alpha, y); the file is run")
+    add(
+        "loss",
+        metavar="FILE.py:FUNCTION",
+        help="a function loss(alpha, y), or as package.module:function; it is run",
+    )
     add("--penalty", metavar="NAME", help="a function penalty(alpha) in the same file")
     add("--alpha-min", type=float, metavar="A", help="the least α that the network can output")
     add(
@@ -230,7 +234,9 @@ def _audit(args: argparse.Namespace) -> int:
     """Audit a level-2 loss or a learner. Exits 1 on a violation, else 3 if inconclusive."""
     file, _, function = args.loss.rpartition(":")
     if not file or not function.isidentifier():
-        raise ValueError(f"The loss is {args.loss!r}; give it as FILE.py:FUNCTION.")
+        raise ValueError(
+            f"The loss is {args.loss!r}; give it as FILE.py:FUNCTION or package.module:function."
+        )
     if args.plot:
         from leveltwo.display import audit_figure
         from leveltwo.files import output

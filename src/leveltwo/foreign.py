@@ -21,8 +21,11 @@ def _is_a(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
-def is_torch_dirichlet(value: object) -> bool:
-    return _is_a(value, "torch.distributions", "Dirichlet")
+def dirichlet_parameters(value: Any) -> Any:
+    """The α of PyTorch's or SciPy's Dirichlet distribution, and None for anything else."""
+    if _is_a(value, "torch.distributions", "Dirichlet"):
+        return value.concentration
+    return value.alpha if type(value).__name__ == "dirichlet_frozen" else None
 
 
 def sum_tolerance(values: Any) -> float:

@@ -30,7 +30,7 @@ const digits = (() => {
   }
 
   function divide(x, y) {
-    if (sign(y) === 0) throw new NoValue();
+    if (sign(y) === 0) throw new NoValue("division");
     return isInfinite(x) ? times(x, y) : (x * ONE) / y;
   }
 

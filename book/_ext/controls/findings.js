@@ -4,18 +4,23 @@
 // A finding has `holds`, which is null if there is no verdict, and then a `reason`. It may have `sides`.
 // `everywhere` is false if a "for every" was tried at some values only, and `unmet` if a premise is false.
 const findings = (() => {
-  const { NoValue, add, sign, toFloat } = digits;
+  const { NoValue, add, isInfinite, sign, toFloat } = digits;
   const { LABELS, distance, pointsOf, value, vector } = terms;
   const ALLOWED = { "==": [0], "<": [-1], "<=": [-1, 0], ">": [1], ">=": [0, 1] }; // signs of lhs − rhs
+  const VISIBLE = 1e-13;
 
   const mentions = (term, variable) => term === variable || (Array.isArray(term) && term.some((x) => mentions(x, variable)));
   const tightest = (findings) => findings.reduce((a, b) => (b.sides?.slack < a.sides?.slack ? b : a));
 
-  function compared(terms, left, relation, right) {
+  // An inequality that rounding could turn has no verdict. `dropped`: a weight was too faint to keep.
+  function compared(terms, left, relation, right, dropped) {
+    if (left === right && isInfinite(left) && terms[1][0] !== "Infinity") throw new NoValue();
     const gap = left === right ? 0n : add(left, -right);
     const size = sign(gap) ? toFloat(gap) : 0;
-    const slack = relation === "==" ? -Math.abs(size) : relation.startsWith(">") ? size : -size;
+    const visible = isInfinite(left) || Math.abs(size) > VISIBLE * Math.abs(toFloat(left));
+    const slack = !visible ? 0 : relation === "==" ? -Math.abs(size) : relation.startsWith(">") ? size : -size;
     const sides = { terms, lhs: toFloat(left), relation, rhs: toFloat(right), slack, where: [] };
+    if (!visible && (size || (dropped && relation !== "=="))) return { holds: null, reason: "tooClose", everywhere: true, sides };
     return { holds: ALLOWED[relation].includes(sign(gap)), everywhere: true, sides };
   }
 
@@ -45,7 +50,8 @@ const findings = (() => {
 
   const FORMULAS = {
     NoMeaning: () => ({ holds: null, reason: "learner", everywhere: true }),
-    Compare: (values, lhs, relation, rhs) => compared([lhs, rhs], value(lhs, values), relation, value(rhs, values)),
+    Compare: (values, lhs, relation, rhs) =>
+      compared([lhs, rhs], value(lhs, values), relation, value(rhs, values), values.inPlay.some((x) => x.dropped)),
     Within(values, point, set) {
       const distances = pointsOf(value(set, values)).map((atom) => distance(atom, vector(point, values)));
       return compared([], distances.reduce((x, y) => (y < x ? y : x)), "==", 0n);
@@ -61,7 +67,7 @@ const findings = (() => {
     Implies(values, premise, conclusion) {
       const [supposed, found] = [find(premise, values), find(conclusion, values)];
       if (supposed.holds === false || supposed.reason === "noValue") {
-        return { ...found, holds: true, reason: "", everywhere: supposed.everywhere, unmet: true };
+        return { ...found, holds: true, reason: "", cause: undefined, everywhere: supposed.everywhere, unmet: true };
       }
       if (found.holds === false && !(supposed.holds && supposed.everywhere)) {
         return { ...found, holds: null, reason: supposed.reason || "unsure" };
@@ -87,7 +93,7 @@ const findings = (() => {
     try {
       return compute();
     } catch (error) {
-      if (error instanceof NoValue) return otherwise;
+      if (error instanceof NoValue) return otherwise && { ...otherwise, cause: error.message || "infinite" };
       throw error;
     }
   }

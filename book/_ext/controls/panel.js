@@ -8,14 +8,17 @@
   const upTo = (last) => Array.from({ length: last + 1 }, (_, i) => i);
   const LAMBDAS = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 5, 10];
   const ATOMS = [1, 2, 3];
-  const SLIDERS = {
-    ...Object.fromEntries(ATOMS.map((n) => [`atom${n}`, { label: `atom ${n}`, stops: hundredths(0, 100) }])),
-    ...Object.fromEntries(ATOMS.map((n) => [`weight${n}`, { label: `weight ${n}`, stops: upTo(20) }])),
-    heads: { label: "heads", stops: upTo(20) },
-    tails: { label: "tails", stops: upTo(20) },
-    truth: { label: "θ*", stops: hundredths(0, 100) },
-    lam: { label: "λ", stops: LAMBDAS },
-    radius: { label: "radius", stops: ["auto", ...hundredths(1, 200)] },
+  const PLACES = 6; // decimals that a typed number may have
+  const SHARE = { stops: hundredths(0, 100), least: 0, most: 1 };
+  const COUNT = { stops: upTo(20), least: 0, most: 1e6, whole: true };
+  const CONTROLS = {
+    ...Object.fromEntries(ATOMS.map((n) => [`atom${n}`, { label: `atom ${n}`, ...SHARE }])),
+    ...Object.fromEntries(ATOMS.map((n) => [`weight${n}`, { label: `weight ${n}`, ...SHARE }])),
+    heads: { label: "heads", ...COUNT },
+    tails: { label: "tails", ...COUNT },
+    truth: { label: "θ*", ...SHARE },
+    lam: { label: "λ", stops: LAMBDAS, least: 1e-6, most: 1000 },
+    radius: { label: "radius", stops: ["auto", ...hundredths(1, 200)], least: 1e-6, most: 2 },
   };
 
   // Each preset changes the typical case, whose names are the controls that the proof gets.
@@ -25,37 +28,63 @@
   ]);
   const PANELS = {
     "theorem-1-exists": {
-      measure: "P",
-      typical: { ...atoms([0.45, 0.65, 0.9], [6, 8, 6]), heads: 7, tails: 3, loss: "brier" },
-      equality: atoms([0.45, 0.7, 0.9], [0, 20, 0]),
-      broken: { ...atoms([0.05, 0.65, 0.35], [10, 0, 10]), loss: "spherical" },
+      measure: "Q",
+      hypotheses: ["the loss is convex", "no mean does better", "U is least at a Dirac measure"],
+      typical: { ...atoms([0.45, 0.65, 0.9], [0.3, 0.4, 0.3]), heads: 7, tails: 3, loss: "brier" },
+      equality: atoms([0.45, 0.7, 0.9], [0, 1, 0]),
+      broken: { ...atoms([0.05, 0.65, 0.35], [0.5, 0, 0.5]), loss: "spherical" },
+      shows: {
+        typical: "A spread-out Q pays for its spread, and for its mean.",
+        equality: "Q is the best Dirac measure, so no line has slack.",
+        broken: "The spherical score is not convex between these atoms.",
+      },
     },
     "theorem-2-proof": {
       measure: "Q̃",
-      typical: { ...atoms([0.62, 0.72, 0.8], [6, 8, 6]), truth: 0.7, lam: 0.5, radius: "auto", loss: "brier" },
-      equality: { ...atoms([0.4, 0.72, 0.6], [10, 0, 10]), truth: 0.5 },
-      broken: { ...atoms([0.1, 0.72, 0.2], [10, 0, 10]), lam: 0.1, radius: 0.1 },
+      hypotheses: [
+        "the loss is finite", "Q̃ lives on the set", "the loss is Lipschitz", "Q̃ has entropy",
+        "all mass is within the radius", "λ exceeds the threshold",
+      ],
+      typical: { ...atoms([0.62, 0.72, 0.8], [0.3, 0.4, 0.3]), truth: 0.7, lam: 0.5, radius: "auto", loss: "brier" },
+      equality: { ...atoms([0.4, 0.72, 0.6], [0.5, 0, 0.5]), truth: 0.5 },
+      broken: { ...atoms([0.1, 0.72, 0.2], [0.5, 0, 0.5]), lam: 0.1, radius: 0.1 },
+      shows: {
+        typical: "A rival near the truth beats it.",
+        equality: "Both atoms lie at the radius, so Appendix F gains nothing.",
+        broken: "With no mass near the truth the threshold is 0, yet Q̃ loses.",
+      },
     },
     "theorem-3-proof": {
-      measure: "P",
-      lam: { label: "λ", stops: [0, ...LAMBDAS] },
-      typical: { ...atoms([0.3, 0.55, 0.8], [4, 8, 8]), heads: 7, tails: 3, lam: 0.02, loss: "brier" },
-      equality: { ...atoms([0.3, 0.7, 0.8], [0, 20, 0]), lam: 0 },
+      measure: "Q",
+      hypotheses: ["the loss is finite", "the minimiser is one", "its gap is at least ε", "λ is small enough"],
+      lam: { ...CONTROLS.lam, stops: [0, ...LAMBDAS], least: 0 },
+      typical: { ...atoms([0.3, 0.55, 0.8], [0.2, 0.4, 0.4]), heads: 7, tails: 3, lam: 0.02, loss: "brier" },
+      equality: { ...atoms([0.3, 0.7, 0.8], [0, 1, 0]), lam: 0 },
       broken: { lam: 0.2 },
+      shows: {
+        typical: "The minimiser's gap outweighs its reward.",
+        equality: "Q is the minimiser and λ is 0, so no line has slack.",
+        broken: "At this λ the reward outweighs the gap.",
+      },
     },
   };
   const PRESETS = { typical: "Typical", equality: "Equality", broken: "Broken hypothesis" };
+  const TERMS = `An <em>atom</em> is one probability of heads that the prediction allows, and its <em>weight</em> is the
+    mass that it gets. A line's <em>slack</em> is how much room its inequality has to spare at your numbers.`;
 
   const SIGNS = { "==": "=", "<": "&lt;", "<=": "≤", ">": "&gt;", ">=": "≥" };
   const WORDS = { true: "holds", false: "fails", null: "no verdict" };
   const NOTES = {
     learner: "These are the sides of one part. The rest has no numerical meaning: it is about a learner at every sample size.",
-    noValue: "It has no value here, since a loss is infinite.",
+    infinite: "It has no value here, since a loss is infinite.",
+    division: "It has no value here, since it divides by an entropy of 0.",
+    tooClose: "The two sides are so close that rounding could turn the comparison.",
     unsure: "It depends on values that numbers cannot all try.",
     unmet: "What this step supposes is not so here.",
   };
   const DIGITS = 5;
-  const STRIP = { height: 58, base: 40, top: 9, margin: 10 }; // of the picture of the atoms, in pixels
+  const SWIPE = 8; // pixels that a finger must go sideways before it drags an atom
+  const STRIP = { height: 50, base: 33, top: 9, margin: 10 }; // of the picture of the atoms, in pixels
 
   const element = (tag, className, innerHTML) => Object.assign(document.createElement(tag), { className, innerHTML });
   const withMaths = (text) => text.replace(/\$(.+?)\$/g, '<span class="math">\\($1\\)</span>');
@@ -83,10 +112,10 @@
 
   function reading(found, withSides) {
     const word = WORDS[found.holds];
-    const sides = withSides && found.sides;
+    const sides = withSides && found.sides?.terms[1]?.[0] !== "Infinity" && found.sides;
     const place = (x) => `${x.atoms ? "the distribution with " : Array.isArray(x) ? "θ = " : ""}${described(x)}`;
     const notes = [
-      NOTES[found.reason],
+      NOTES[found.cause ?? found.reason],
       sides?.where?.length && `For ${sides.where.map(place).join(" and ")}.`,
       !withSides && found.holds && !found.everywhere && "Tried at these numbers only.",
     ];
@@ -94,31 +123,46 @@
       <small class="note">${notes.filter(Boolean).join(" ")}</small>`;
   }
 
-  function summary({ hypotheses, lines }) {
-    function failing(findings, one, many) {
-      const ids = findings.filter((found) => found.holds === false).map((found) => found.id);
-      const links = ids.map((id) => `<a href="#${id}">${id.split("-").at(-1)}</a>`);
-      const listed = new Intl.ListFormat("en-GB").format(links);
-      return ids.length && (ids.length === 1 ? `${one} ${listed} fails.` : `${many} ${listed} fail.`);
-    }
+  function summary({ hypotheses, lines }, names) {
+    const broken = hypotheses.flatMap((found, i) => (found.holds === false ? `<a href="#${found.id}">${names[i]}</a>` : []));
+    const failed = lines.filter((found) => found.holds === false).length;
+    const open = [...hypotheses, ...lines].some((found) => found.reason === "tooClose");
     return [
-      failing(hypotheses, "Hypothesis", "Hypotheses") || "No hypothesis fails.",
-      failing(lines, "Step", "Steps") || "No step fails.",
+      broken.length ? `<span class="broken">Broken: ${broken.join("; ")}.</span>` : "No hypothesis fails.",
+      failed ? `<span class="broken">${failed} ${failed > 1 ? "steps fail" : "step fails"}.</span>` : "No step fails.",
+      ...(open ? ["Some are too close to call."] : []),
     ].join(" ");
+  }
+
+  // The weights after one is set. The others share the rest, in as many decimals as that one has, or two.
+  function reweighed(state, name, weight) {
+    const [first, second] = ATOMS.map((n) => `weight${n}`).filter((other) => other !== name);
+    const places = Math.max(2, String(weight).split(".")[1]?.length ?? 0);
+    const rounded = (x) => Number(x.toFixed(places));
+    const total = state[first] + state[second];
+    const share = rounded((1 - weight) * (total ? state[first] / total : 0.5));
+    return { [name]: weight, [first]: share, [second]: Math.abs(rounded(1 - weight - share)) };
   }
 
   // The arguments of `at`, or what is wrong with the controls.
   function inputs(state) {
-    const total = ATOMS.reduce((sum, n) => sum + state[`weight${n}`], 0);
-    if (total === 0) return "Give at least one atom some weight.";
+    const total = ATOMS.reduce((sum, n) => sum + decimal(state[`weight${n}`]), 0n);
+    if (total !== ONE) return `The weights add up to ${described(total)}. Make that 1.`;
     if (state.heads + state.tails === 0) return "Toss the coin at least once.";
-    const atom = (n) => ({ weight: ratio(state[`weight${n}`], total), point: coin(decimal(state[`atom${n}`])) });
+    const atom = (n) => ({ weight: decimal(state[`weight${n}`]), point: coin(decimal(state[`atom${n}`])) });
     const given = { q: merged(ATOMS.map(atom)), loss: state.loss };
     if ("heads" in state) given.counts = coin(ratio(state.heads, state.heads + state.tails));
     if ("truth" in state) given.theta_star = coin(decimal(state.truth));
     if ("lam" in state) given.lam = decimal(state.lam);
     if (typeof state.radius === "number") given.radius = decimal(state.radius);
     return given;
+  }
+
+  // The number that was typed, or null if it is not one that the control takes.
+  function typed(text, { least, most, whole, stops }) {
+    if (stops[0] === "auto" && ["", "auto"].includes(text.trim())) return "auto";
+    const x = text.trim() ? Number(text.replace(",", ".")) : NaN;
+    return x >= least && x <= most && x === Number(x.toFixed(whole ? 0 : PLACES)) ? x : null;
   }
 
   function strip(state, shares, width) {
@@ -136,8 +180,9 @@
   }
 
   function panelFor(panel, sliders) {
-    const slider = ([name, { label, stops }]) =>
-      `<label>${label} <output aria-hidden="true"></output><input type="range" name="${name}" max="${stops.length - 1}"></label>`;
+    const slider = ([name, { label, stops }]) => `<div class="control">
+      <label>${label} <input name="typed-${name}" inputmode="decimal"></label>
+      <input type="range" name="${name}" max="${stops.length - 1}" aria-label="${label}"></div>`;
     const options = Object.entries(losses).map(([name, { title }]) => `<option value="${name}">${title}</option>`);
     const buttons = Object.entries(PRESETS).map(([name, title]) => `<button type="button" value="${name}">${title}</button>`);
     return element("div", "proof-panel", `
@@ -148,7 +193,7 @@
           <div class="presets"><select name="loss" aria-label="loss">${options.join("")}</select>${buttons.join("")}</div>
         </form>
       </details>
-      <p role="status"></p>`);
+      <p role="status"></p><p class="shows"></p>`);
   }
 
   // A table of what the proof chooses. Returns a function that fills it in.
@@ -157,7 +202,6 @@
     const item = (choice) => `<li>${withMaths(`$${choice.symbol}$, ${choice.text}`)}: <span class="chosen"></span></li>`;
     const list = element("div", "proof-choices", `<p>At these numbers, the proof chooses</p><ul>${shown.map(item).join("")}</ul>`);
     formal.prepend(list);
-    addEventListener("load", () => MathJax.startup.promise.then(() => MathJax.typesetPromise([list])));
     return (found, given) => shown.forEach((choice, i) => {
       const x = found?.chosen[choice.variable];
       const text = x === undefined ? "" : choice.name === "points" ? x.atoms.map((a) => described(a.point)).join(", ") : described(x);
@@ -166,18 +210,17 @@
     });
   }
 
-  // The panel stays in view from the hypotheses to the end of the proof, and no further.
-  function insert(box, claim, lastLine) {
-    const parts = [...claim.children];
+  // The panel stays in view to the end of the proof and its checks, and no further.
+  function insert(box, claim) {
+    const [head, ...parts] = claim.children;
     const region = element("div", "proof-region", "");
-    const inside = parts.slice(1, parts.findIndex((part) => part.contains(lastLine)) + 1);
-    parts[0].after(region);
-    region.append(box, ...inside);
+    head.after(element("p", "proof-terms", TERMS), region);
+    region.append(box, ...parts);
     new ResizeObserver(() => region.style.setProperty("--panel", `${box.offsetHeight}px`)).observe(box);
   }
 
   function makeDraggable(svg, read, move) {
-    let held = null;
+    let [held, start] = [null, 0];
     function position(event) {
       const { left, width } = svg.getBoundingClientRect();
       const share = (event.clientX - left - STRIP.margin) / (width - 2 * STRIP.margin);
@@ -188,20 +231,24 @@
       return ATOMS.reduce((a, b) => (away(b) < away(a) ? b : a));
     }
     svg.addEventListener("pointerdown", (event) => {
-      held = nearest(event);
+      [held, start] = [nearest(event), event.pointerType === "touch" ? event.clientX : Infinity];
       svg.setPointerCapture(event.pointerId);
     });
     // A tap brings the nearest atom. Without a handler, a browser gives the touch to the heading above.
     svg.addEventListener("click", (event) => move({ [`atom${nearest(event)}`]: position(event) }));
-    svg.addEventListener("pointermove", (event) => held && move({ [`atom${held}`]: position(event) }));
+    svg.addEventListener("pointermove", (event) => {
+      if (!held || Math.abs(event.clientX - start) < SWIPE) return;
+      start = Infinity;
+      move({ [`atom${held}`]: position(event) });
+    });
     svg.addEventListener("lostpointercapture", () => (held = null));
   }
 
   function mount(claim, proof, panel) {
-    const names = Object.keys(panel.typical).filter((name) => name in SLIDERS);
-    const sliders = Object.fromEntries(names.map((name) => [name, panel[name] ?? SLIDERS[name]]));
-    const box = panelFor(panel, sliders);
-    const [form, svg, status] = ["form", "svg", "[role=status]"].map((selector) => box.querySelector(selector));
+    const names = Object.keys(panel.typical).filter((name) => name in CONTROLS);
+    const controls = Object.fromEntries(names.map((name) => [name, panel[name] ?? CONTROLS[name]]));
+    const box = panelFor(panel, controls);
+    const [form, svg, status, shows] = ["form", "svg", "[role=status]", ".shows"].map((x) => box.querySelector(x));
     const ids = [...Object.keys(proof.hypotheses), ...Object.keys(proof.lines)];
     const slots = Object.fromEntries(ids.map((id) => [id, element("p", "values", "")]));
     for (const id of ids) {
@@ -209,30 +256,16 @@
       target.insertBefore(slots[id], target.querySelector(":scope > details"));
     }
     const fillChoices = showChoices(proof, claim.querySelector(".formal"));
-    insert(box, claim, document.getElementById(ids.at(-1)));
+    insert(box, claim);
 
-    function read() {
-      const positions = names.map((name) => [name, sliders[name].stops[form.elements[name].value]]);
-      return { ...Object.fromEntries(positions), loss: form.elements.loss.value };
-    }
+    let state = panel.typical;
+    const read = () => state;
+    const drawAtoms = () => (svg.innerHTML = strip(state, ATOMS.map((n) => state[`weight${n}`]), svg.clientWidth));
 
-    function drawControls() {
-      const state = read();
-      const weights = ATOMS.map((n) => state[`weight${n}`]);
-      const shares = weights.map((weight) => weight / (weights.reduce((a, b) => a + b) || 1));
-      for (const name of names) {
-        const text = name.startsWith("weight") ? String(Number(shares[name.at(-1) - 1].toFixed(2))) : String(state[name]);
-        form.elements[name].setAttribute("aria-valuetext", text);
-        form.elements[name].previousElementSibling.textContent = text;
-      }
-      svg.innerHTML = strip(state, shares, svg.clientWidth);
-    }
-
-    function draw() {
-      drawControls();
-      const given = inputs(read());
+    // `given` is the arguments of `at`, or what is wrong with the controls.
+    function report(given) {
       const found = typeof given === "string" ? null : findings.at(proof, given);
-      status.innerHTML = found ? summary(found) : given;
+      status.innerHTML = found ? summary(found, panel.hypotheses) : given;
       fillChoices(found, given);
       for (const slot of Object.values(slots)) slot.innerHTML = "";
       for (const line of found?.lines ?? []) slots[line.id].innerHTML = reading(line, true);
@@ -242,19 +275,53 @@
       }
     }
 
-    function set(state) {
-      for (const [name, x] of Object.entries(state)) form.elements[name].value = sliders[name]?.stops.indexOf(x) ?? x;
-      draw();
+    // A field that is being typed in keeps its text.
+    function set(changes, typing = null) {
+      state = { ...state, ...changes };
+      for (const name of names) {
+        const [slider, field] = [form.elements[name], form.elements[`typed-${name}`]];
+        const away = controls[name].stops.map((x) => (x === state[name] ? -1 : Math.abs(x - state[name]) || Infinity));
+        slider.value = away.indexOf(Math.min(...away));
+        slider.setAttribute("aria-valuetext", state[name]);
+        if (field !== typing) field.value = state[name];
+      }
+      form.elements.loss.value = state.loss;
+      shows.textContent = "";
+      drawAtoms();
+      report(inputs(state));
     }
 
-    form.addEventListener("input", draw);
-    form.addEventListener("submit", (event) => event.preventDefault());
-    for (const button of form.querySelectorAll("button")) {
-      button.addEventListener("click", () => set({ ...panel.typical, ...panel[button.value] }));
+    function preset(name) {
+      set({ ...panel.typical, ...panel[name] });
+      shows.textContent = panel.shows[name];
     }
+
+    // A touch that turns out to be a scroll is cancelled by the browser, and whatever it moved is put back.
+    let [beforeTouch, scrolling] = [state, false];
+    form.addEventListener("pointerdown", () => ([beforeTouch, scrolling] = [state, false]));
+    form.addEventListener("keydown", () => (scrolling = false));
+    form.addEventListener("pointercancel", () => {
+      scrolling = true;
+      if (state !== beforeTouch) set(beforeTouch);
+    });
+
+    form.addEventListener("input", ({ target }) => {
+      const name = target.name.replace("typed-", "");
+      if (name === "loss") return set({ loss: target.value });
+      if (target.type === "range") {
+        const x = controls[name].stops[target.value];
+        return set(scrolling ? {} : name.startsWith("weight") ? reweighed(state, name, x) : { [name]: x });
+      }
+      const { label, least, most, whole } = controls[name];
+      const x = typed(target.value, controls[name]);
+      const kind = whole ? "a whole number" : `a number with at most ${PLACES} decimals,`;
+      return x === null ? report(`Give ${label} ${kind} from ${least} to ${most}.`) : set({ [name]: x }, target);
+    });
+    form.addEventListener("submit", (event) => event.preventDefault());
+    for (const button of form.querySelectorAll("button")) button.addEventListener("click", () => preset(button.value));
     makeDraggable(svg, read, set);
-    new ResizeObserver(drawControls).observe(svg);
-    set(panel.typical);
+    new ResizeObserver(drawAtoms).observe(svg);
+    preset("typical");
 
     // After Back, the reader has their own settings again.
     addEventListener("pagehide", () => sessionStorage.setItem(claim.id, JSON.stringify(read())));

@@ -57,7 +57,8 @@ const terms = (() => {
     }
     const exponents = costs.map((cost) => divide(add(least, -cost), weight));
     const factors = exponents.map((x) => (x > -FAINTEST ? exp(x) : 0n));
-    return merged(points.map((point, i) => ({ weight: divide(factors[i], sum(factors)), point })));
+    const dropped = exponents.some((x) => x <= -FAINTEST && !isInfinite(x));
+    return { ...merged(points.map((point, i) => ({ weight: divide(factors[i], sum(factors)), point }))), dropped };
   }
 
   function corners(values, point, radius) {

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from leveltwo import simplex
 from leveltwo.auditing import verdicts
-from leveltwo.auditing.blackbox import BlackBox, Level2Loss, Penalty, name_of
+from leveltwo.auditing.blackbox import BlackBox, Level2Loss, Penalty, arguments_of, name_of
 from leveltwo.auditing.character import examine, trial_point
 from leveltwo.auditing.learner import Learn, Learner
 from leveltwo.auditing.minimisers import Lopsided, Minimisers
@@ -46,7 +46,7 @@ def audit(
     ----------
     loss
         ``loss(alpha, y)`` is one example's loss, for α of shape (K,) and a label from 0. Compute it in
-        float64, or pass a PyTorch loss through `from_torch`.
+        float64, or pass a PyTorch loss through `from_torch`. It must not change between calls.
     penalty
         ``penalty(alpha)``, for a NumPy array, is added once to the sum over the examples.
     alpha_min
@@ -93,9 +93,11 @@ def audit(
                 break
             except Lopsided:  # the symmetry now knows, and what was fitted without knowing is dropped
                 continue
+        box.require_unchanged()
     return replace(
         report,
         name=name_of(loss),
+        arguments=arguments_of(loss),
         penalty=None if penalty is None else name_of(penalty),
         alpha_range=(character.alpha_min, float(f"{character.high:.6g}")),
         calls=box.calls,
@@ -122,7 +124,8 @@ def audit_learner(
     ----------
     learn
         ``learn(counts, rng)`` gets an integer array of shape (K,) and a NumPy ``Generator``. It returns a
-        level-2 distribution, or an ensemble's probabilities as an array of shape (members, K).
+        level-2 distribution, which may be PyTorch's or SciPy's Dirichlet, or an ensemble's
+        probabilities as an array of shape (members, K).
     classes, thetas, sizes, progress
         As for `audit`.
     rng

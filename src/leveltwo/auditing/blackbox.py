@@ -1,8 +1,10 @@
 """Calling a reader's loss and penalty, and checking what they return."""
 
 import functools
+import inspect
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,6 +17,10 @@ Level2Loss: TypeAlias = Callable[[Array, int], Any]
 Penalty: TypeAlias = Callable[[Array], Any]
 Labels: TypeAlias = NDArray[np.intp]
 
+_REMEDIES = (
+    "The audit is for classification, not regression, and runs on the CPU, so leave out .cuda(). A PyTorch "
+    "loss needs from_torch (--torch), and a learner audit_learner (--learner)."
+)
 _LONGEST_ARGUMENT = 24  # characters of a bound argument that a name shows
 
 
@@ -27,11 +33,20 @@ class BlackBox:
         try:
             _call("loss", loss, inside, 0)
         except ValueError as error:
-            if isinstance(loss, TorchLoss) or error.__cause__ is None:
+            if error.__cause__ is None:
                 raise
-            hint = "A PyTorch loss needs from_torch (--torch), and a learner audit_learner (--learner)."
-            raise ValueError(f"{error} {hint}") from error.__cause__
+            raise ValueError(f"{error} {_REMEDIES}") from error.__cause__
         self.batches = loss.batches(inside) if isinstance(loss, TorchLoss) else None
+        self._probe = inside[None], np.arange(self.classes)
+        self._first = self.terms(*self._probe)
+        self.require_unchanged()
+
+    def require_unchanged(self) -> None:
+        if (self.terms(*self._probe) != self._first).any():
+            raise ValueError(
+                "The loss or its penalty changed between calls at the same alpha. Fix an annealed weight at "
+                "one value, replace sampling by a formula, or audit the whole training with audit_learner."
+            )
 
     def terms(self, alphas: Array, labels: Labels) -> Array:
         """For each row of ``alphas``, the loss at each label and then the penalty, which is 0 if absent."""
@@ -95,6 +110,15 @@ def name_of(function: Any) -> str:
         bound += [f"{key}={_brief(value)}" for key, value in function.keywords.items()]
         return f"{name_of(function.func)}({', '.join(bound)})"
     return str(getattr(function, "__name__", type(function).__name__))
+
+
+def arguments_of(function: Any) -> str:
+    """Which parameters got α and the label. Nothing else can show that they are the wrong way round."""
+    with suppress(ValueError, TypeError):  # a built-in function may have no signature
+        function = function.function if isinstance(function, TorchLoss) else function
+        first, second, *_ = inspect.signature(getattr(function, "forward", function)).parameters
+        return f"({first}=α, {second}=label)"
+    return ""
 
 
 def _brief(value: Any) -> str:

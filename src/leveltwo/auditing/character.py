@@ -47,8 +47,8 @@ class Character:
         Whether that end of the range is the loss's own: it is flat or undefined beyond.
     response
         How much one example's loss changes with the mean. It is 0 for a constant.
-    single, random
-        Whether part of it is computed in less than double precision, and whether its value varies.
+    single
+        Whether part of it is computed in less than double precision.
     run
         The length of a run that shows its rounding.
     gradients, has_slopes
@@ -63,7 +63,6 @@ class Character:
     capped: bool
     response: float
     single: bool
-    random: bool
     run: float
     gradients: bool
     has_slopes: bool
@@ -98,7 +97,6 @@ def examine(box: BlackBox, bounds: tuple[float, float]) -> Character:
         single |= bool((coarse > _COARSER * fine).any())
     if _is_a_staircase(box, points[0], direction, labels):
         run, single = _HALF_TOO, True
-    first, second = (box.terms(np.array(points), labels) for _ in range(2))
 
     most = MOST_IN_SINGLE if single else MOST
     least = max(alpha_min, LEAST) * (1 + (_ABOVE_LEAST_IN_SINGLE if single else _ABOVE_LEAST))
@@ -114,7 +112,6 @@ def examine(box: BlackBox, bounds: tuple[float, float]) -> Character:
         capped=high < (1 - _OWN_EDGE) * most,
         response=response,
         single=single,
-        random=not np.array_equal(first, second),
         run=run,
         gradients=gradients,
         has_slopes=gradients and box.penalty is None,

@@ -62,6 +62,8 @@ class Learner:
             result = self._learn(whole, self._rng)
         except (Exception, SystemExit) as error:
             raise ValueError(f"The learner raised {type(error).__name__} ({error}) {at}.") from error
+        if (alpha := foreign.dirichlet_parameters(result)) is not None:
+            result = Dirichlet(alpha)
         if isinstance(result, Distribution):
             if result.mean.shape != counts.shape:
                 what = f"a {type(result).__name__} whose mean has shape {result.mean.shape}"

@@ -84,8 +84,6 @@ class Minimisers:
                 f"the loss treats the classes in {self.symmetry.count} different ways, and the search takes "
                 f"at most {MOST_GROUPS}; {_REMEDY}"
             )
-        if self.character.random:
-            return "the loss gives different values for the same input; replace its sampling by a formula"
         if not self.character.response:
             return "the loss of an example does not change with α where it was tried"
         if self.character.single:
@@ -106,7 +104,7 @@ class Minimisers:
         if isinstance(loss := self.box.loss, TorchLoss):
             batch = f"{name_of(loss.inputs)}(α)" if callable(loss.inputs) else loss.inputs
             notes.append(f"It is a PyTorch loss, with {batch} as its input.")
-            if not character.gradients and not character.random:
+            if not character.gradients:
                 notes.append(
                     "Its gradient is missing or is not that of its value, as after a detach. The audit "
                     "minimised the value, and training may end elsewhere."

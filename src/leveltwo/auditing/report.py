@@ -41,6 +41,8 @@ class Report:
         The figures behind the verdicts: one `Curve` for each θ* and N.
     name, penalty
         The names of what was audited and of its penalty, which is None if it has none.
+    arguments
+        Which of the loss's parameters got α, and which the label.
     alpha_range
         The least and the most α_k that were searched. It is None for a learner.
     calls
@@ -55,6 +57,7 @@ class Report:
     curves: tuple[Curve, ...]
     _: KW_ONLY
     name: str = ""
+    arguments: str = ""
     penalty: str | None = None
     alpha_range: tuple[float, float] | None = None
     calls: int = 0
@@ -100,7 +103,8 @@ class Report:
             return f"Audit of the learner {self.name}, for {classes}."
         penalty = f"the penalty {self.penalty}" if self.penalty else "no penalty"
         least, most = (f"{end:g}".replace("e+", "e") for end in self.alpha_range)
-        return f"Audit of the loss {self.name} with {penalty}, for {classes} and α from {least} to {most}."
+        loss = f"{self.name} {self.arguments}".rstrip()
+        return f"Audit of the loss {loss} with {penalty}, for {classes} and α from {least} to {most}."
 
     def __str__(self) -> str:
         blocks = [

@@ -17,7 +17,7 @@ _TRIAL = 7  # examples in the batch that shows how the function reduces
 _SAME, _SAME_IN_SINGLE = 1e-11, 1e-5  # relatively: by how much a batch may differ from its examples alone
 _NARROW = (torch.float32, torch.float16, torch.bfloat16)
 _CONVERSIONS = {
-    getattr(torch.Tensor, name) for name in ("float", "half", "bfloat16", "to", "type", "type_as")
+    getattr(torch.Tensor, name) for name in ("float", "double", "half", "bfloat16", "to", "type", "type_as")
 }
 _STABLE_INVERSE = "a - 1 + (-(1 - a).expm1()).log()"
 
@@ -35,10 +35,18 @@ class _Adapter(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
     def __torch_function__(self, func: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
         if func in _CONVERSIONS:
+            # In training the input is float32, so a conversion to any other type makes a copy.
             result = func(*args, **kwargs)
-            return args[0].to(result.device, torch.float64) if _is_narrow(result) else result
-        if func is torch.nn.functional.one_hot and len(args) == 1:
-            kwargs = {"num_classes": self._classes, **kwargs}
+            if (
+                _is_narrow(result)
+                or func is torch.Tensor.double
+                or any(x is torch.float64 for x in (*args, *kwargs.values()))
+            ):
+                copy = result.dtype != torch.float32 or kwargs.get("copy", False) or args[-1] is True
+                return args[0].to(result.device, torch.float64, copy=copy)
+            return result
+        if func is torch.nn.functional.one_hot and (*args, kwargs.get("num_classes", -1))[1] == -1:
+            args, kwargs = (args[0], self._classes), {}
         if kwargs.get("dtype") in _NARROW:
             kwargs = {**kwargs, "dtype": torch.float64}
         try:

@@ -15,8 +15,9 @@ _CHANGE = 0.1  # a smaller relative change is a plateau
 _LEEWAY = 0.05  # that line is a convention, so a change that is sure to be this near it goes by its estimate
 _SPAN = 10  # the least ratio of two sizes that shows a trend
 _STILL_FALLING = 0.6  # a figure is on its way to 0 if at most this share of it is left after that span
-_LEVEL = 0.99  # if more than this share is left, the reason says that it does not fall at all
+_LEVEL = 0.99  # if more than this share is left, it does not fall at all
 _EXACTLY_RIGHT = 1e-24  # a squared distance. A mean that is right to twelve digits has nowhere to fall
+_SAMPLING = 4  # a squared distance or a variance under this many times 1/N may be sampling error alone
 _ERRORS = 3  # standard errors
 _LEAST_BIAS = 0.01  # of the frequencies' own squared error. Less could be the search's
 _LEAST_COVERAGE_ERROR = 0.006  # the normal law's own, which more data sets would not reduce
@@ -87,6 +88,12 @@ def _below(new: tuple[float, float], old: tuple[float, float], factor: float) ->
     """Whether new < factor·old, or None if sampling error leaves it open."""
     margin, error = factor * old[0] - new[0], _ERRORS * math.hypot(new[1], factor * old[1])
     return margin > 0 if abs(margin) + _LEEWAY * abs(old[0]) >= error else None
+
+
+def _stays(new: tuple[float, float], old: tuple[float, float]) -> bool:
+    """Under a strong prior a figure falls slowly at first, so any clear fall leaves its limit open."""
+    falls = _LEVEL * old[0] - new[0] > _ERRORS * math.hypot(new[1], old[1])
+    return not falls and _below(new, old, 1 - _CHANGE) is False
 
 
 def _less_sure(*curves: Curve) -> tuple[Curve, ...]:
@@ -188,16 +195,14 @@ def _concentrates(run: list[Curve]) -> Iterator[Answer]:
         if falls or abs(after[0]) < _EXACTLY_RIGHT:
             continue
         figures = f"{before[0]:.3g} at N = {old.n:,} and {after[0]:.3g} at N = {new.n:,}"
-        if moves is False:
+        if after[0] > _SAMPLING / new.n and _stays(after, before):
             yield Answer(VIOLATED, f"{cause}: its {what} is {figures}, where {_witness(new)}")
-        elif None in (falls, moves):
-            text = f"its {what} changes too little to tell from sampling error ({figures})"
-            yield Answer(INCONCLUSIVE, text, (old, new))
         else:
-            yield Answer(INCONCLUSIVE, f"its {what} falls too slowly to tell ({figures}); try larger sizes")
+            text = f"its {what} changes too little to tell from sampling error ({figures}); try larger sizes"
+            yield Answer(INCONCLUSIVE, text, (old, new) if None in (falls, moves) else ())
     # A small bias can hide in a distance that sampling error still dominates.
     biased = new.bias[0] > max(2 * _ERRORS * new.bias[1], _LEAST_BIAS * _frequencies_miss(new))
-    if biased and _below(new.bias, old.bias, 1 - _CHANGE) is False:
+    if biased and _stays(new.bias, old.bias):
         yield Answer(
             VIOLATED,
             f"it settles on the wrong θ: its mean's squared bias is {old.bias[0]:.3g} at N = {old.n:,} and "

@@ -1,10 +1,12 @@
 """The table of Appendix G beside ours, for the book and the terminal."""
 
+import html
 from collections.abc import Iterable
 
 import pandas as pd
 
 from leveltwo.display.tables import Markdown, table
+from leveltwo.paper.experiment import figure_id
 from leveltwo.proofs.printing import badge
 
 _ORDER = ("reproduced", "close", "not reproduced", "inconclusive")
@@ -66,7 +68,7 @@ def paper_layout(cells: pd.DataFrame, *, by_cell: bool = False) -> str:
         cells = cells.assign(sd_verdict="inconclusive")
     parts = []
     for scenario, part in cell_by_cell(cells).groupby("scenario", sort=False):
-        parts += [f"**The {scenario} scenario**", table(_listed(part) if by_cell else _grid(part))]
+        parts += [f"**The {scenario} scenario**", table(_listed(part, cells) if by_cell else _grid(part))]
     headline = [] if by_cell else ["\n".join(f"- {line}" for line in _headline(cells))]
     return Markdown("\n\n".join([*headline, '<div class="figures">', *parts, "</div>"]))
 
@@ -80,9 +82,12 @@ def _stacked(part: pd.DataFrame) -> pd.Series:
     return part["ours"] + '<br><i class="published">' + part["published"] + "</i>"
 
 
-def _listed(part: pd.DataFrame) -> pd.DataFrame:
+def _listed(part: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
+    """A published figure's row has the id of its claim as an anchor."""
+    rows = cells.loc[part.index, ["scenario", "lam", "n"]].itertuples(index=False)
+    anchors = [f'<span id="{html.escape(figure_id(*row))}"></span>' for row in rows]
     columns = {
-        "ours, published": _column(_stacked(part), part),
+        "ours, published": _column(anchors + _stacked(part), part),
         "difference": part["difference"],
         "mean": _column(map(badge, part["verdict"]), part),
         "deviation": _column(map(badge, part["sd verdict"]), part),

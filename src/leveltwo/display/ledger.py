@@ -8,7 +8,8 @@ from leveltwo.paper.cited import RULES
 from leveltwo.paper.entries import CLAIMS
 from leveltwo.paper.ledger import Claim
 from leveltwo.paper.presenting import rule_anchor
-from leveltwo.proofs.printing import badge, display, glossary, ranges
+from leveltwo.paper.verdicts import WHOSE
+from leveltwo.proofs.printing import badge, display, folded, glossary, ranges
 from leveltwo.proofs.statements import Rule
 
 
@@ -24,7 +25,7 @@ def ledger_table(entries: Iterable[Claim], *, rules: bool = False) -> str:
 
 
 def _address(claim: Claim) -> str:
-    return f"{claim.chapter}.ipynb#{'cell-by-cell' if claim.comparison else f'claim-{claim.id}'}"
+    return f"{claim.chapter}.ipynb#{claim.id if claim.comparison else f'claim-{claim.id}'}"
 
 
 def _links(claims: Iterable[Claim]) -> str:
@@ -39,7 +40,7 @@ def _entry(claim: Claim) -> str:
     if claim.comparison:
         how = f'<span id="step-{claim.id}-1">{claim.comparison()[1]}</span>.'
     else:
-        how = f"{claim.place[0].upper()}{claim.place[1:]}. Scope: {claim.scope}."
+        how = f"{WHOSE[claim.origin]} ({claim.place}). Scope: {claim.scope}."
         how += f" Uses {_links(CLAIMS[name] for name in claim.uses)}." if claim.uses else ""
         how += f" Cites {', '.join(claim.cites)}." if claim.cites else ""
     summary = f'<p class="how">{badge(claim.verdict)} {_links([claim])}: {how}</p>'
@@ -49,9 +50,13 @@ def _entry(claim: Claim) -> str:
 def _rule(rule: Rule, claims: list[Claim]) -> str:
     parts = [
         f'<div class="entry" id="{rule_anchor(rule)}">',
-        f"**{rule.name[0].upper()}{rule.name[1:]}.** {rule.text}. For every {ranges(rule.formula)}:",
-        display(rule.formula),
-        *glossary([rule.formula]),
+        f"**{rule.name[0].upper()}{rule.name[1:]}.** {rule.text}.",
+        folded(
+            "The formal statement",
+            f"For every {ranges(rule.formula)}:",
+            display(rule.formula),
+            *glossary([rule.formula]),
+        ),
         f'<p class="how">Cited by {_links(_citing(rule, claims))}.</p>',
         "</div>",
     ]

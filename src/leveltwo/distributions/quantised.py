@@ -29,8 +29,8 @@ _KINKS = np.array([0, 1 / 3, 1 / 2, 2 / 3])
 
 
 def as_distribution(q: Any) -> Distribution:
-    if foreign.is_torch_dirichlet(q):
-        return Dirichlet(q.concentration)
+    if (alpha := foreign.dirichlet_parameters(q)) is not None:
+        return Dirichlet(alpha)
     if not isinstance(q, Distribution):
         raise ValueError(f"q is of type {type(q).__name__}; give a Dirac, Dirichlet, Mixture or Gibbs.")
     return q

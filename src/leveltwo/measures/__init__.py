@@ -80,7 +80,7 @@ def decompose(
     array([0.0324, 0.0242])
     """
     unit = simplex.nats_per_unit(base)
-    if isinstance(predictions, Distribution) or foreign.is_torch_dirichlet(predictions):
+    if isinstance(predictions, Distribution) or foreign.dirichlet_parameters(predictions) is not None:
         if axes is not None or logits or binary:
             raise ValueError("axes, logits and binary describe an array; leave them out for a distribution.")
         q = as_distribution(predictions)

@@ -4,23 +4,14 @@ import sympy as sp
 
 from leveltwo.paper.terms import (
     M,
-    a2,
     eq,
-    finite_learner,
-    finite_on,
-    finite_P,
-    finite_set,
     ge,
     gt,
     j,
     l1_norm,
-    lam,
     le,
     lt,
-    minimises_on_the_set,
-    on_the_set,
     over_data,
-    risk,
     truth,
 )
 from leveltwo.proofs.logic import And, Integrable, Within, exists, for_all, implies, surely
@@ -38,7 +29,6 @@ from leveltwo.proofs.notation import (
     Volume,
     Weighted,
     at_k,
-    dirac,
 )
 from leveltwo.proofs.statements import Rule
 from leveltwo.proofs.variables import (
@@ -172,22 +162,6 @@ pinsker = Rule(
     name="Pinsker's inequality",
 )
 
-_fitted = Call(finite_learner, N, f)
-consistency = Rule(
-    "If empirical minimisers converge, their limit minimises the true risk. Appendix D cites a general "
-    "theorem, which we take to be Theorem 5.7 of van der Vaart (1998). This form for a finite set is our "
-    "corollary of it: there the risk is continuous in the weights, and the law of large numbers holds "
-    "uniformly",
-    implies(
-        finite_on(finite_set),
-        Within(truth, finite_set),
-        for_all([N, f], minimises_on_the_set(_fitted, lam)),
-        a2(_fitted),
-        for_all(finite_P, on_the_set(finite_P), le(risk(dirac(truth)), risk(finite_P))),
-    ),
-    name="consistency of M-estimators",
-)
-
 RULES = (
     domination,
     null_sets,
@@ -200,5 +174,4 @@ RULES = (
     differentiation,
     scaling,
     pinsker,
-    consistency,
 )

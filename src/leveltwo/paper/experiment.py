@@ -185,3 +185,8 @@ def _deviations_accepted(printed: Array, runs: int) -> tuple[Array, Array]:
     """The least and greatest deviation of ours that pass. Nothing is divided, so either may be zero."""
     low, high = np.sqrt(fdtri(runs - 1, _PUBLISHED_RUNS - 1, ndtr([-_ERRORS, _ERRORS])))
     return low * np.maximum(printed - _ROUNDING, 0), high * (printed + _ROUNDING)
+
+
+def figure_id(scenario: str, lam: float, n: int) -> str:
+    """The id of a cell's claim. The row of θ̂₁ has no λ."""
+    return f"table-{scenario}-{'theta1' if pd.isna(lam) else f'{lam:g}'}-{n}"

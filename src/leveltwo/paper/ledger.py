@@ -21,12 +21,14 @@ class VerdictChanged(RuntimeError):
 
 @dataclass(frozen=True, eq=False)
 class Claim(Entry, Valued):
-    """One entry of the ledger. In a notebook it shows its statement, its verdict and every step.
+    """One entry of the ledger. In a notebook it shows its statement and its verdict, with every step folded.
 
     Attributes
     ----------
     id, place, statement, scope
         A stable name, where the claim is made, what it says, and what the checks cover.
+    origin
+        Whose it is: ``"paper"``, ``"note"``, ``"our reading"`` of the paper, or ``"ours"``.
     goal, hypotheses
         The formal statement: the goal holds for all values of its variables that meet the hypotheses.
     uses
@@ -41,7 +43,11 @@ class Claim(Entry, Valued):
         steps = {anchor: step for step, anchor in presenting.anchors(self).items()}
         unproved = self.goal if self.counterexample and not self.proof else None
         hypotheses = presenting.hypothesis_anchors(self) if self.proof or self.counterexample else {}
-        return Argument(steps, hypotheses, self.settings(), self.choices, unproved, self.trivial_case)
+        return Argument(steps, hypotheses, self.settings(), self.choices, unproved, self.trivial_case, True)
+
+    def to_latex(self) -> str:
+        """Its proof as aligned displays, for amsmath and amssymb. A printed proof has the appendix's."""
+        return presenting.as_latex(self)
 
     def __repr__(self) -> str:
         """Its fields would spell out every step, and all that each rests on."""
@@ -102,6 +108,8 @@ def stated(
         **fields,
     )
     for item in [*shown, *claim.steps]:
+        if isinstance(item, Line):
+            object.__setattr__(item, "seconds", None)
         if isinstance(item, Line | Chain) and not item.choices:
             item.choices.extend(claim.choices)
     about_a_loss = any(isinstance(part, L1) for part in parts(claim.theorem))

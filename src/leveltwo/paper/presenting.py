@@ -1,19 +1,20 @@
 """A claim as Markdown for its page, and as JSON for `leveltwo verify`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-import sympy as sp
-
 from leveltwo.paper.cited import RULES
 from leveltwo.paper.sources import source
-from leveltwo.paper.verdicts import UNDECIDED, Entry, Figure, proved_lemmas
+from leveltwo.paper.verdicts import UNDECIDED, WHOSE, Entry, Figure, proved_lemmas, steps_of
 from leveltwo.proofs.checker import check
-from leveltwo.proofs.printing import Page, badge, display, folded, glossary, ranges, scope, shown
+from leveltwo.proofs.logic import And, Compare
+from leveltwo.proofs.printing import Page, badge, box, display, folded, glossary, ranges, scope, shown
+from leveltwo.proofs.sentences import maths
 from leveltwo.proofs.statements import Chain, Evidence, Hypothesis, Line, Rule, Statement
-from leveltwo.proofs.typesetting import displayed
+from leveltwo.proofs.typesetting import aligned, latex
+from leveltwo.proofs.variables import Expr
 
 _ABOUT_THE_SOURCE = "This runs by itself in a new notebook. Its helpers are internal, and may change."
 
@@ -47,16 +48,40 @@ def _reference(claim: Entry, lemma: Statement) -> str:
     return f'<a href="#step-{claim.id}-{numbers[0]}">{text}</a>'
 
 
-def _formal(claim: Entry) -> Iterator[str]:
+def _formal(claim: Entry) -> str:
     """The statement that the checker sees."""
-    if variables := ranges(claim.theorem, r"\colon"):
-        yield f"For every {variables}"
+    parts = [f"For every {variables}:"] if (variables := ranges(claim.theorem)) else []
     for number, (anchor, hypothesis) in enumerate(hypothesis_anchors(claim).items(), 1):
-        name = f"Hypothesis {number}" if len(claim.hypotheses) > 1 else "Hypothesis"
-        yield f'<div class="hypothesis" id="{anchor}">'
-        yield f"**{name}{', which we added' if hypothesis.added else ''}:** {hypothesis.text}."
-        yield from (display(hypothesis.conclusion), "</div>")
-    yield from ("**Goal:**", display(claim.goal))
+        name = f"**Hypothesis {number}{', which we added' if hypothesis.added else ''}:** {hypothesis.text}."
+        parts.append(box("hypothesis", name, display(hypothesis.conclusion), anchor=anchor))
+    return box("formal", *parts, "**Goal:**", display(claim.goal), *_rests_on(claim))
+
+
+def _written(item: Any) -> Expr:
+    return getattr(item, "as_written", item.conclusion)
+
+
+def _display(claim: Entry, words: str, items: Sequence[Any]) -> str:
+    """One display of a printed proof. Each line has its reason and its mark."""
+    first = _written(items[0])
+    if isinstance(items[0], Hypothesis):
+        return box("display", words, box("formula", maths(first)))
+    rows = [
+        box(
+            "step",
+            box("formula", maths(step.rhs, step.conclusion.sign)),
+            f"{badge(check(step).status)} {step.text}.",
+            anchor=anchors(claim)[step],
+        )
+        for step in items
+    ]
+    return box("display", words, box("aligned", box("formula", maths(first.lhs)), box("rows", *rows)))
+
+
+def as_latex(claim: Entry) -> str:
+    own = [steps_of([item]) for item in claim.proof or claim.counterexample if not isinstance(item, Evidence)]
+    displays = [items for _, items in claim.displays] or own
+    return "\n".join(aligned(map(_written, items)) for items in displays) or aligned([claim.goal])
 
 
 def _rests_on(claim: Entry) -> Iterator[str]:
@@ -69,38 +94,46 @@ def _rests_on(claim: Entry) -> Iterator[str]:
     ]
     if sentences:
         yield f'<p class="how">{" ".join(sentences)}</p>'
+
+
+def _warnings(claim: Entry) -> Iterator[str]:
     for rule in claim.unchecked:
         yield f"**It rests on this sentence, which is not checked:** {rule.text}."
     if claim.verdict == UNDECIDED:
         yield f"**Undecided, because** {claim.flaw}."
 
 
+def _headline(claim: Entry) -> list[str]:
+    """The goal's last part, if one sentence says it."""
+    last = claim.goal.args[-1] if isinstance(claim.goal, And) else claim.goal
+    return [display(last)] if isinstance(last, Compare) and not claim.displays else []
+
+
 def markdown(claim: Entry) -> str:
+    """Open on the page are the sentence, the verdict and any printed proof. The rest is folded."""
     link = f'<a class="claim-link" href="claims.ipynb#claim-{claim.id}">{claim.id}</a>'
-    parts = [
-        f'<div class="claim" id="claim-{claim.id}">',
-        '<div class="claim-head">',
-        f"**Claim** ({claim.place}). {claim.statement}",
+    head = box(
+        "claim-head",
+        f"**{WHOSE[claim.origin]}** ({claim.place}). {claim.statement}",
+        *([claim.comparison()[1]] if claim.comparison else [*_headline(claim), *_warnings(claim)]),
         f'<p class="how">{badge(claim.verdict)} Scope: {claim.scope}. {link}</p>',
-        "</div>",
-    ]
-    if claim.comparison:
-        return "\n\n".join([*parts, claim.comparison()[1], "</div>"])
-    if isinstance(claim.goal, sp.Basic):
-        parts += ['<div class="formal">', *_formal(claim), *_rests_on(claim), "</div>"]
-    page = Page(anchors(claim), claim.hypotheses, partial(_reference, claim))
+    )
+    if claim.comparison or claim.goal is None:
+        return box("claim", head, anchor=f"claim-{claim.id}")
+    above = [step for _, items in claim.displays for step in items]
+    page, checks = Page(anchors(claim), claim.hypotheses, partial(_reference, claim), above), [_formal(claim)]
     for title, section in claim.sections().items():
-        items = [shown(item, page) for item in section]
-        if items and claim.folded:
-            parts.append(folded(f"<b>{title}</b>", *items))
-        elif items:
-            parts += [f'<p class="part">{title}</p>', *items]
-    formulas = [claim.theorem] if isinstance(claim.goal, sp.Basic) else []
-    formulas += [step.theorem for step in claim.steps if isinstance(step, Line)]
-    parts += glossary(formulas)
+        checks += (
+            [f'<p class="part">{title}</p>', *(shown(item, page) for item in section)] if section else []
+        )
+    checks += glossary([claim.theorem, *(step.theorem for step in claim.steps if isinstance(step, Line))])
     if code := source(claim):
-        parts.append(folded("Show the SymPy source", _ABOUT_THE_SOURCE, f"```python\n{code}\n```"))
-    return "\n\n".join([*parts, "</div>"])
+        checks.append(folded("Show the SymPy source", _ABOUT_THE_SOURCE, f"```python\n{code}\n```"))
+    parts = [_display(claim, *each) for each in claim.displays]
+    parts.append(folded("The formal statement, and how it was checked", *checks))
+    if claim.displays:
+        parts.append(folded("Copy the displays as LaTeX", f"```latex\n{as_latex(claim)}\n```"))
+    return box("claim", head, *parts, anchor=f"claim-{claim.id}")
 
 
 def as_json(claim: Entry) -> dict[str, Any]:
@@ -109,7 +142,7 @@ def as_json(claim: Entry) -> dict[str, Any]:
         steps.append({"id": anchor, "text": step.text, "method": step.method, **vars(check(step))})
         if isinstance(step, Line):
             steps[-1] |= {
-                "formula": displayed(step.conclusion),
+                "formula": latex(step.conclusion),
                 "scope": scope(step.settings(), step.about_a_loss),
             }
     if claim.comparison:
@@ -117,11 +150,12 @@ def as_json(claim: Entry) -> dict[str, Any]:
         rerun = {"text": Figure.text, "method": "numerical", "status": status, "detail": detail}
         steps.append({"id": f"step-{claim.id}-1", **rerun})
     plain = {
-        name: getattr(claim, name) for name in ("id", "place", "statement", "scope", "verdict", "recorded")
+        name: getattr(claim, name)
+        for name in ("id", "place", "origin", "statement", "scope", "verdict", "recorded")
     }
     formal = {
-        "goal": displayed(claim.goal),
-        "hypotheses": [displayed(hypothesis.conclusion) for hypothesis in claim.hypotheses],
+        "goal": latex(claim.goal),
+        "hypotheses": [latex(hypothesis.conclusion) for hypothesis in claim.hypotheses],
         "uses": list(claim.uses),
         "cites": list(claim.cites),
     }

@@ -24,12 +24,11 @@ from leveltwo.proofs.notation import (
     Frequencies,
     Listed,
     Named,
-    OverClasses,
     OverLabels,
     Positive,
     Weighted,
-    at_k,
-    squared_norm,
+    spread,
+    summed,
     total_variance,
 )
 from leveltwo.proofs.substitution import put
@@ -47,6 +46,7 @@ from leveltwo.proofs.variables import (
     f,
     label,
     theta,
+    unused,
 )
 
 
@@ -84,6 +84,11 @@ finite_learner = Function(r"\hat{Q}", N, f, returns=FiniteMeasure)
 U = Function("U", Q)
 
 
+def in_order(*terms: Expr) -> Expr:
+    """A sum that prints as it is written."""
+    return sp.Add(*terms, evaluate=False)
+
+
 def coin(heads: Expr) -> Expr:
     return Listed(heads, 1 - heads)
 
@@ -92,12 +97,8 @@ def mean(q: Expr) -> Expr:
     return Expect(theta, q)
 
 
-def spread(q: Expr, point: Expr) -> Expr:
-    return Expect(squared_norm(theta - point), q)
-
-
 def l1_norm(vector: Expr) -> Expr:
-    return Named(r"\left\|%s\right\|_1", OverClasses(sp.Abs(at_k(vector))), vector)
+    return Named(r"\left\|%s\right\|_1", summed(sp.Abs, vector), vector)
 
 
 def is_dirac(q: Expr) -> Expr:
@@ -109,16 +110,18 @@ def average(body: Expr) -> Expr:
     return OverLabels(body, f, label)
 
 
-def for_each_example(*parts: Expr) -> Expr:
-    return for_all(label, gt(Coordinate(f, label), 0), *parts)
+def for_each_example(formula: Callable[[Expr, Expr], Expr], term: Expr) -> Expr:
+    y = unused(label, term.free_symbols)
+    return for_all(y, gt(Coordinate(f, y), 0), formula(term, y))
 
 
 def data_loss(point: Expr) -> Expr:
-    return Named("D(%s)", average(L1(point, label)), point)
+    y = unused(label, point.free_symbols)
+    return Named("D(%s)", OverLabels(L1(point, y), f, y), point)
 
 
 def finite_on_data(point: Expr) -> Expr:
-    return Called(r"D(%s) < \infty", for_each_example(FiniteLoss(point, label)), point)
+    return Called(r"D(%s) < \infty", for_each_example(FiniteLoss, point), point)
 
 
 def expected_loss(q: Expr, y: Expr) -> Expr:
@@ -139,15 +142,17 @@ def level2(q: Expr, y: Expr, weight: Expr) -> Expr:
 
 
 def empirical_risk(q: Expr, weight: Expr = 0) -> Expr:
-    return Named(r"R^{(2)}_{\mathrm{emp}}(%s)", average(level2(q, label, weight)), q)
+    y = unused(label, q.free_symbols)
+    return Named(r"R^{(2)}_{\mathrm{emp}}(%s)", OverLabels(level2(q, y, weight), f, y), q)
 
 
 def risk(q: Expr) -> Expr:
-    return Named("R^{(2)}(%s)", OverLabels(level2(q, Y, lam), truth), q)
+    y = unused(Y, q.free_symbols)
+    return Named("R^{(2)}(%s)", OverLabels(level2(q, y, lam), truth, y), q)
 
 
 def admissible(q: Expr) -> Expr:
-    return Called(r"R^{(2)}_{\mathrm{emp}}(%s) < \infty", for_each_example(finite_under(q, label)), q)
+    return Called(r"R^{(2)}_{\mathrm{emp}}(%s) < \infty", for_each_example(finite_under, q), q)
 
 
 def minimises(q: Expr, rival: Expr, weight: Expr = 0) -> Expr:
@@ -158,15 +163,6 @@ def minimises(q: Expr, rival: Expr, weight: Expr = 0) -> Expr:
 
 def on_the_set(q: Expr) -> Expr:
     return Called(r"%s \text{ lives on } \mathcal{S}", surely(q, Within(theta, finite_set)), q)
-
-
-def minimises_on_the_set(q: Expr, weight: Expr) -> Expr:
-    least = for_all(
-        finite_P, on_the_set(finite_P), le(empirical_risk(q, weight), empirical_risk(finite_P, weight))
-    )
-    return Called(
-        r"%s \text{ minimises } R^{(2)}_{\mathrm{emp}} \text{ on } \mathcal{S}", And(on_the_set(q), least), q
-    )
 
 
 def finite_on(region: Expr) -> Expr:
@@ -216,7 +212,7 @@ def a2(q: Expr, source: Expr = truth) -> Expr:
 
 
 def label_entropy(point: Expr) -> Expr:
-    return Named("H(%s)", -OverClasses(Weighted(at_k(point), sp.log(at_k(point)))), point)
+    return Named("H(%s)", -summed(lambda x: Weighted(x, sp.log(x)), point), point)
 
 
 def information(q: Expr) -> Expr:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import sympy as sp
 
@@ -22,6 +22,8 @@ Check: TypeAlias = Line | Chain | Evidence
 HOLDS, ADDED, TRIVIAL = "holds", "holds with an added hypothesis", "holds only in a trivial case"
 FALSE, SUPPORTED, UNDECIDED = "counterexample", "numerically supported", "undecided"
 PARTLY = "partly checked"
+PAPER, NOTE, READING, OURS = "paper", "note", "our reading", "ours"
+WHOSE = {PAPER: "The paper's claim", NOTE: "The note's claim", READING: "Our reading", OURS: "Our claim"}
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class Entry:
     scope: str
     recorded: str
     _: KW_ONLY
+    origin: str = OURS
     goal: Expr = None
     hypotheses: Sequence[Hypothesis] = ()
     losses: tuple[str, ...] = ("any",)
@@ -59,7 +62,8 @@ class Entry:
     evidence: Sequence[Evidence] = ()
     comparison: Figure | None = None
     choices: Sequence[Choice] = ()  # the values that `at` gives to variables that a reader does not
-    folded: bool = False  # its page shows the proof only when asked
+    # Of a printed proof: each of its displays, as the words before it and its steps, or one hypothesis
+    displays: Sequence[tuple[str, Sequence[Any]]] = ()
 
     @property
     def verdict(self) -> str:
@@ -100,6 +104,14 @@ class Entry:
         last = self.proof[-1]
         assert isinstance(last, Line)
         return last
+
+    @property
+    def results(self) -> list[Line]:
+        """What a reader's step may use: its result, and those of the claims that give that a meaning."""
+        if not self._argument:
+            raise ValueError(f"The claim {self.id!r} has no proof, so no step can use it.")
+        steps = behind(self.result, through_claims=True)
+        return [step for step in steps if isinstance(step, Line) and step.claim]
 
     @property
     def unchecked(self) -> list[Rule]:

@@ -4,8 +4,24 @@
 """
 
 from leveltwo.proofs.checker import check
-from leveltwo.proofs.notation import L1, Expect, total_variance
+from leveltwo.proofs.dirichlet import Dir, alpha
+from leveltwo.proofs.notation import L1, Expect, over_classes, total_variance
 from leveltwo.proofs.steps import Derivation, Step
-from leveltwo.proofs.variables import Q, label, theta
+from leveltwo.proofs.variables import K, Q, k, label, theta
 
-__all__ = ["L1", "Derivation", "Expect", "Q", "Step", "check", "label", "theta", "total_variance"]
+__all__ = [
+    "L1",
+    "Derivation",
+    "Dir",
+    "Expect",
+    "K",
+    "Q",
+    "Step",
+    "alpha",
+    "check",
+    "k",
+    "label",
+    "over_classes",
+    "theta",
+    "total_variance",
+]

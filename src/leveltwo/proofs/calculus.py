@@ -1,8 +1,9 @@
 """Values of limits, integrals and sums, within a small fragment. Outside it the answer is "undecided".
 
 An antiderivative or a partial sum from SymPy is only a guess, which is confirmed by differentiating or by
-induction. A limit comes from L'Hôpital's rule, with each coefficient's sign shown. SymPy itself is believed
-only on a limit that has no parameters, in powers, exp, log, Γ, ψ, erf and arctan, and away from poles.
+induction. A limit comes from L'Hôpital's rule, with each coefficient's sign shown. A limit from SymPy counts
+only if it has no parameters, is in powers, exp, log, Γ, ψ, erf and arctan away from poles, and our own
+numbers confirm it.
 """
 
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from leveltwo.proofs.logic import And, Compare, for_all
 from leveltwo.proofs.meaning import derivative, spelled
 from leveltwo.proofs.normal_form import POSITIVE, plain_sign
 from leveltwo.proofs.notation import Held, Integrated, Limit, Summed, Term, Weighted, WholePower
+from leveltwo.proofs.numbers import trial
 from leveltwo.proofs.settings import Setting
 from leveltwo.proofs.substitution import opened, parts, put
 from leveltwo.proofs.variables import Expr, Undecided, Variable, unused
@@ -228,8 +230,8 @@ def _believed_limit(term: Expr, t: Expr) -> Expr:
         raise Undecided("a limit runs into a pole of Γ or ψ; move off it, as in Γ(x) = Γ(x + 1)/x")
     x = sp.Dummy(positive=True)
     limit = sp.limit(term.xreplace({t: 1 / x}), x, sp.oo)
-    if limit not in INFINITE and not (
-        limit.is_number and limit.is_real and not limit.has(sp.Limit, sp.AccumBounds)
-    ):
-        raise Undecided("SymPy found no value for a limit")
+    is_a_value = limit in INFINITE or (limit.is_real and not limit.has(sp.Limit, sp.AccumBounds))
+    sampled = is_a_value and trial([], Compare(Limit(term, 0, 1, t), "==", limit), "any", 2)
+    if not sampled or sampled.failure or not sampled.agreed:
+        raise Undecided("SymPy found no value for a limit that our own numbers confirm")
     return limit

@@ -11,13 +11,23 @@ from leveltwo.proofs.lemmas import instantiated
 from leveltwo.proofs.logic import And, Compare, ForAll, Unchecked
 from leveltwo.proofs.notation import L1, Coordinate, Expect, Listed
 from leveltwo.proofs.numbers import Trial, trial
+from leveltwo.proofs.patience import OutOfTime, within
 from leveltwo.proofs.prover import Prover
 from leveltwo.proofs.reading import adopted, require_distinct_names, require_real
 from leveltwo.proofs.settings import Setting, loss_named
-from leveltwo.proofs.statements import FINITE, Assertion, Chain, Evidence, Instance, Line, Statement, covering
+from leveltwo.proofs.statements import (
+    Assertion,
+    Chain,
+    Evidence,
+    Hypothesis,
+    Instance,
+    Line,
+    Statement,
+    covering,
+)
 from leveltwo.proofs.substitution import parts
 from leveltwo.proofs.typesetting import latex
-from leveltwo.proofs.variables import Expr, Undecided
+from leveltwo.proofs.variables import CONSTANTS, Expr, Undecided
 
 PROVED, CITED, REFUTED, UNDECIDED, SUPPORTED = "proved", "cited", "refuted", "undecided", "supported"
 BY_CERTIFICATE = "by a certificate"
@@ -30,14 +40,18 @@ class Result:
     Attributes
     ----------
     status
-        ``"proved"``; ``"cited"`` (proved from a cited theorem, whose premises are shown); ``"refuted"`` (by a
-        counterexample); ``"undecided"``; or ``"supported"`` (by numbers, which is no proof).
+        ``"proved"``; ``"cited"`` (proved, but from a cited theorem, at any depth); ``"refuted"`` (by a
+        counterexample); ``"undecided"``, also if no sample meets a hypothesis, or after four seconds; or
+        ``"supported"`` (by numbers, which is no proof).
     detail
         How it was checked, the counterexample, or what would help.
     """
 
     status: str
     detail: str
+
+
+_TOO_SLOW = Result(UNDECIDED, "the check ran out of time; split the step, or use smaller numbers")
 
 
 def check(item: Line | Chain | Evidence) -> Result:
@@ -52,7 +66,12 @@ def check(item: Line | Chain | Evidence) -> Result:
     'refuted'
     """
     if isinstance(item, Line):
-        return _worst([_in_setting(item, setting) for setting in item.settings()])
+        results = []
+        for setting in item.settings():
+            results.append(_in_setting(item, setting))
+            if results[-1] is _TOO_SLOW:
+                break
+        return _worst(results)
     if isinstance(item, Chain):
         return _check_chain(item)
     if isinstance(item, Evidence):
@@ -75,51 +94,78 @@ def _check_chain(chain: Chain) -> Result:
     numbered = [Result(r.status, f"step {number}: {r.detail}") for number, r in enumerate(results, 1)]
     if chain.flaw and not any(result.status == REFUTED for result in results):
         return Result(UNDECIDED, chain.flaw)  # an invalid chain, which says nothing false
-    if (worst := _worst(numbered)).status != PROVED:
+    if (worst := _worst(numbered)).status not in (PROVED, CITED):
         return worst
     try:
         require_distinct_names(chain.theorem)
-        if len({step.hypotheses for step in chain.steps}) > 1:
-            _require_consistent(chain, chain.settings()[0])
+        for setting in chain.settings() if len({step.hypotheses for step in chain.steps}) > 1 else ():
+            _require_met(chain.hypotheses, setting)
     except Undecided as reason:
         return Result(UNDECIDED, str(reason))
-    return Result(PROVED, "every step is proved, and they join up")
+    return Result(worst.status, "every step is proved, and they join up")
 
 
 @cache
-def numbers(line: Line, setting: Setting) -> Trial:
-    """The second opinion. A step that assumes only a finite loss is tried where the loss is infinite too."""
-    stated = [hypothesis for hypothesis in line.hypotheses if hypothesis.text != FINITE]
+def numbers(hypotheses: tuple[Hypothesis, ...], line: Line | None, setting: Setting) -> Trial:
+    """The second opinion on a line. Without one, a sample agrees if it meets the hypotheses."""
     sampled = trial(
-        [hypothesis.conclusion for hypothesis in stated],
-        line.conclusion,
-        setting.loss,
+        [hypothesis.conclusion for hypothesis in hypotheses],
+        line.conclusion if line else And(),
+        setting.sampled,
         setting.classes,
-        hints=[hypothesis.met_by for hypothesis in stated if hypothesis.met_by],
-        choices=line.choose,
-        finite_only=line.given is None,
+        hints=[hypothesis.met_by for hypothesis in hypotheses],
+        choices=line.choose if line else {},
     )
-    if setting.loss == "any" and line.about_a_loss and not sampled.agreed and not sampled.failure:
-        return numbers(line, replace(setting, loss="brier"))  # an arbitrary loss may meet no hypothesis
+    if setting.loss == "any" and not sampled.agreed and not sampled.failure:
+        return numbers(hypotheses, line, replace(setting, loss="brier"))  # an arbitrary loss may meet none
     return sampled
 
 
 @cache
 def _in_setting(line: Line, setting: Setting) -> Result:
     try:
-        require_distinct_names(line.theorem)
-        sampled = numbers(line, setting)
-        if sampled.failure:
-            return _disagreement(line, setting, sampled)
-        if not sampled.agreed:
-            _require_consistent(line, setting)
-        how = by_algebra(line, setting)
+        _lemmas(line, setting)  # beforehand, since each has a time limit of its own
+        with within(line.seconds):
+            require_distinct_names(line.theorem)
+            sampled = numbers(line.hypotheses, line, setting)
+            if sampled.failure:
+                return _disagreement(line, setting, sampled)
+            for hypothesis in line.hypotheses:
+                _require_possible(hypothesis, setting)
+            if not sampled.agreed:
+                _require_met(line.hypotheses, setting)
+            how = by_algebra(line, setting)
+    except OutOfTime:
+        return _TOO_SLOW
     except Undecided as reason:
         return Result(UNDECIDED, str(reason))
     except Exception as error:  # SymPy can raise anything, and then we simply have no proof
         return Result(UNDECIDED, f"the algebra stopped with {type(error).__name__}; try smaller steps")
     compared = f"samples that agree: {sampled.agreed}" if sampled.agreed else "no sample could be compared"
-    return Result(CITED if line.rules else PROVED, f"{how}; {compared}")
+    return Result(CITED if line.is_cited else PROVED, f"{how}; {compared}")
+
+
+def _named(*hypotheses: Hypothesis) -> str:
+    return " and ".join(f"“{h.text}”" if h.text else f"${latex(h.conclusion)}$" for h in hypotheses)
+
+
+@cache
+def _require_possible(hypothesis: Hypothesis, setting: Setting) -> None:
+    """One that is about the loss alone may pass at a few samples, and yet be false for that loss."""
+    if setting.loss != "any" and hypothesis.conclusion.free_symbols <= CONSTANTS:
+        sampled = trial([], hypothesis.conclusion, setting.sampled, setting.classes)
+        if sampled.refutes:
+            raise Undecided(
+                f"no sample meets the hypothesis {_named(hypothesis)}, which is false for the "
+                f"{loss_named(setting.loss).title}: {sampled.failure}"
+            )
+
+
+def _require_met(hypotheses: tuple[Hypothesis, ...], setting: Setting) -> None:
+    """Anything follows from hypotheses that nothing meets, so that earns no badge."""
+    for some in (*zip(hypotheses), hypotheses):
+        if not numbers(some, None, setting).agreed and not numbers(hypotheses, None, setting).agreed:
+            raise Undecided(f"no sample meets the hypothesis {_named(*some)}, so this may be about nothing")
 
 
 def _disagreement(line: Line, setting: Setting, sampled: Trial) -> Result:
@@ -133,14 +179,6 @@ def _disagreement(line: Line, setting: Setting, sampled: Trial) -> Result:
     except Undecided as reason:
         return Result(UNDECIDED, f"{witness}; {reason}")
     return Result(UNDECIDED, f"the algebra and the numbers disagree: {witness}")
-
-
-def _require_consistent(item: Line | Chain, setting: Setting) -> None:
-    """Anything follows from hypotheses that contradict each other, so that earns no badge."""
-    if item.hypotheses:
-        prover = _assuming(item, Prover(setting))
-        if prover.settled().absurd():
-            raise Undecided("the hypotheses contradict each other")
 
 
 def _assuming(item: Line | Chain, prover: Prover) -> Prover:
@@ -170,9 +208,15 @@ def by_algebra(line: Line, setting: Setting) -> str:
     return _derive(line, setting)
 
 
+@cache
+def _lemmas(line: Line, setting: Setting) -> tuple[Expr, ...]:
+    return tuple(formula for lemma in line.lemmas if (formula := _usable(lemma, setting)) is not None)
+
+
 def _derive(line: Line, setting: Setting) -> str:
-    lemmas = tuple(formula for lemma in line.lemmas if (formula := _usable(lemma, setting)) is not None)
-    prover = Prover(setting, lemmas, _numbered(line, setting), choices=tuple(line.choose.items()))
+    prover = Prover(
+        setting, _lemmas(line, setting), _numbered(line, setting), choices=tuple(line.choose.items())
+    )
     prover = _assuming(line, prover)
     if prover.recalls(line.conclusion):
         return "by earlier steps"

@@ -1,5 +1,6 @@
 """Formulas: comparisons of terms, under "and", "if", "for all" and "there is"."""
 
+from collections.abc import Callable
 from typing import Any
 
 import sympy as sp
@@ -93,8 +94,8 @@ class Quantifier(Binder, Formula):
             raise ValueError(f"{variable} cannot be quantified; give a variable.")
         return super().__new__(cls, body, variable)
 
-    def opening(self, printer: Any) -> tuple[list[str], Expr]:
-        """The words up to the colon, in pieces, and the formula after it."""
+    def opening(self, latex: Callable[[Expr], str]) -> tuple[list[str], Expr]:
+        """What the variables of this run of like quantifiers range over, and the formula after them."""
         ranges, rest = [], self
         while type(rest) is type(self):
             variable, rest = rest.variable, rest.body
@@ -102,16 +103,15 @@ class Quantifier(Binder, Formula):
                 isinstance(self, ForAll) and isinstance(rest, Implies) and isinstance(rest.args[0], Within)
             )
             if on_a_set and rest.args[0].args[0] == variable:
-                ranges.append(printer._print(rest.args[0]))
+                ranges.append(latex(rest.args[0]))
                 rest = rest.args[1]
             else:
                 ranges.append(declared(variable))
-        ranges[0] = rf"\text{{{self.template} }} {ranges[0]}"
-        return [rf"{piece},\;" for piece in ranges[:-1]] + [rf"{ranges[-1]}\colon"], rest
+        return ranges, rest
 
     def _latex(self, printer: Any) -> str:
-        head, body = self.opening(printer)
-        return rf"{' '.join(head)}\; {printer._print(body)}"
+        ranges, body = self.opening(printer._print)
+        return rf"\text{{{self.template} }} {', '.join(ranges)}\colon\; {printer._print(body)}"
 
 
 class ForAll(Quantifier):

@@ -12,8 +12,18 @@ import sympy as sp
 from leveltwo.proofs import notation as nt
 from leveltwo.proofs.notation import Binder, Coordinate, Expect, OverClasses, Same, Term, Weighted, bare
 from leveltwo.proofs.settings import Setting, loss_named
-from leveltwo.proofs.substitution import opened, put
-from leveltwo.proofs.variables import Expr, Function, K, Label, Undecided, Vector, theta, unused
+from leveltwo.proofs.substitution import opened, parts, put
+from leveltwo.proofs.variables import (
+    Expr,
+    FiniteMeasure,
+    Function,
+    K,
+    Label,
+    Undecided,
+    Vector,
+    theta,
+    unused,
+)
 
 _INDEX = Label("index")
 _PROBE = Function("probe", theta)  # a measure is known by the expectation that it gives an unknown function
@@ -134,7 +144,14 @@ def _expectation(term: Expr, setting: Setting) -> Expr:
         case nt.Density():
             return spelled(as_volume(term), setting)
     variable = unused(term.variable, term.free_symbols)
+    inner = (part for part in parts(opened(term, variable)) if variable in part.free_symbols)
+    if _is_an_integral(term) and any(map(_is_an_integral, inner)):  # the normal form would exchange the two
+        raise Undecided("it has a double integral, and Fubini's condition is not checked")
     return Mean(spelled(opened(term, variable), setting), spelled(measure, setting), variable)
+
+
+def _is_an_integral(term: Expr) -> bool:
+    return isinstance(term, Expect | nt.Volume) and not nt.is_measure(term.args[1], FiniteMeasure)
 
 
 def _without_indicators(body: Expr, y: Expr) -> Expr:

@@ -1,7 +1,7 @@
 """A normal form for terms, so that equal terms look equal: a sum of products of atoms.
 
 Each rule keeps a term's value wherever that term is defined. For sums and expectations the rules are
-linearity, exchanging their order, and that probabilities add up to 1.
+linearity, that probabilities add up to 1, and exchanging two of them, of which at most one is an integral.
 """
 
 from collections.abc import Callable

@@ -4,6 +4,7 @@ A term is a number, a measure or a vector. Arithmetic on vectors goes coordinate
 among them counts for every class.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -16,6 +17,7 @@ from leveltwo.proofs.variables import (
     Expr,
     FiniteMeasure,
     Grid,
+    Indexable,
     K,
     Measure,
     Simplex,
@@ -25,6 +27,7 @@ from leveltwo.proofs.variables import (
     k,
     label,
     theta,
+    unused,
 )
 
 
@@ -89,7 +92,7 @@ class Abbreviation:
         return str(self.args[0].name % tuple(map(printer._print, self.args[2:])))
 
 
-class Term(Node, sp.Expr):  # type: ignore[misc]
+class Term(Indexable, Node, sp.Expr):  # type: ignore[misc]
     is_commutative = True
     is_real = True
 
@@ -98,6 +101,8 @@ class Term(Node, sp.Expr):  # type: ignore[misc]
         for part in parts:
             if not isinstance(part, sp.Expr | Str):
                 raise ValueError(f"{cls.__name__} is given {part!r}; give a SymPy expression.")
+        if issubclass(cls, Binder) and parts[-1] == K:
+            raise ValueError("K is the number of classes, so nothing can vary it; use another symbol.")
         return sp.Expr.__new__(cls, *parts)
 
 
@@ -174,8 +179,7 @@ class Weighted(Term):
         return sp.S.Zero if weight == 0 else super().__new__(cls, weight, x)
 
     def _latex(self, printer: Any) -> str:
-        times = r"\," + str(printer._settings["mul_symbol_latex"])
-        return times.join(printer.parenthesize(arg, PRECEDENCE["Mul"], strict=True) for arg in self.args)
+        return r"\, ".join(printer.parenthesize(arg, PRECEDENCE["Mul"], strict=True) for arg in self.args)
 
 
 class WholePower(Term):
@@ -389,10 +393,25 @@ def at_k(vector: Expr) -> Expr:
     return Coordinate(vector, k)
 
 
+def over_classes(body: Expr) -> Expr:
+    """The sum over `k`, from 1 to K."""
+    return OverClasses(body)
+
+
+def summed(entry: Callable[[Expr], Expr], vector: Expr) -> Expr:
+    """The sum of a function of each coordinate. Like every helper, it binds no variable of its arguments."""
+    index = unused(k, vector.free_symbols)
+    return OverClasses(entry(Coordinate(vector, index)), index)
+
+
 def squared_norm(vector: Expr) -> Expr:
-    return Named(r"\left\|%s\right\|^2", OverClasses(at_k(vector) ** 2), vector)
+    return Named(r"\left\|%s\right\|^2", summed(lambda x: x**2, vector), vector)
+
+
+def spread(q: Expr, point: Expr) -> Expr:
+    drawn = unused(theta, point.free_symbols)
+    return Expect(squared_norm(drawn - point), q, drawn)
 
 
 def total_variance(q: Expr) -> Expr:
-    definition = Expect(squared_norm(theta - Expect(theta, q)), q)
-    return Named(r"\sum_{k=1}^{K} \operatorname{Var}_{%s} \theta_k", definition, q)
+    return Named(r"\sum_{k=1}^{K} \operatorname{Var}_{%s} \theta_k", spread(q, Expect(theta, q)), q)

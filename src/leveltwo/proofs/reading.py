@@ -14,7 +14,7 @@ from sympy.logic.boolalg import Boolean
 from leveltwo.proofs import notation as nt
 from leveltwo.proofs.logic import And, Compare, Implies, compare
 from leveltwo.proofs.substitution import parts, put, unabbreviated
-from leveltwo.proofs.variables import Expr, Undecided, Variable
+from leveltwo.proofs.variables import Expr, K, Undecided, Variable, Vector
 
 _TYPED_DIGITS = 10  # a float with more digits than this is taken for the result of rounding
 _HIGHEST_DERIVATIVE = 6
@@ -139,10 +139,8 @@ def _exact(number: Expr) -> Expr:
 
 def _bound(kind: type, body: Expr, variable: Expr, *outside: Expr) -> Expr:
     """The ends say where the variable runs, so it keeps its name and loses its assumptions."""
-    if nt.is_vector(variable) or nt.is_measure(variable) or not isinstance(variable, sp.Symbol):
-        raise ValueError(
-            f"A {kind.__name__} varies a whole vector or more in {variable}; use a symbol for one coordinate."
-        )
+    if variable == K or nt.is_vector(variable) or nt.is_measure(variable) or not variable.is_Symbol:
+        raise ValueError(f"A {kind.__name__} cannot vary {variable}; use a symbol for one coordinate.")
     if any(nt.is_vector(sp.sympify(end)) for end in outside):
         raise ValueError(f"A {kind.__name__} in {variable} has a vector for an end; give a number.")
     fresh = Variable(sp.latex(variable), **({"integer": True} if kind is nt.Summed else {}))
@@ -176,10 +174,12 @@ def _is_entire(part: Expr) -> bool:
 
 def require_distinct_names(formula: Expr) -> None:
     """No two different things may print alike."""
-    seen: dict[str, Expr] = {}
+    vectors = {_plainly(vector.name) for vector in formula.atoms(Vector)}
+    seen: dict[str, Expr] = {"K": K} if vectors or formula.has(nt.Listed) else {}
     for name, meaning in _printed(formula, frozenset()):
-        if seen.setdefault(_plainly(name), meaning) != meaning:
-            raise Undecided(f"two different things are both printed as ${name}$; rename one")
+        is_like_a_coordinate = type(meaning) is sp.Symbol and _plainly(name).partition("_")[0] in vectors
+        if is_like_a_coordinate or seen.setdefault(_plainly(name), meaning) != meaning:
+            raise Undecided(f"two different things are both printed as ${name}$; rename yours, or use ours")
 
 
 def _printed(expr: Expr, bound: frozenset[Expr]) -> list[tuple[str, Expr]]:

@@ -8,7 +8,7 @@ import sympy as sp
 from leveltwo import losses
 from leveltwo.proofs.logic import And, Compare, FiniteLoss
 from leveltwo.proofs.notation import Coordinate, OverClasses, Same
-from leveltwo.proofs.variables import Expr, k, unused
+from leveltwo.proofs.variables import Expr, Y, k, theta, unused
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,7 @@ LOSSES = {
         bounded=True,
         function=lambda theta: 1 - theta,
     ),
+    "constant": Loss("constant loss", lambda *_: sp.S.One, lambda *_: And(), True, lambda theta: theta**0),
 }
 
 
@@ -72,6 +73,12 @@ class Setting:
 
     loss: str = "any"
     classes: int | None = None
+
+    @property
+    def sampled(self) -> Expr:
+        """The loss for the second opinion: by name where that has its own code for it, or else the formula."""
+        formula = loss_named(self.loss).formula
+        return formula(theta, Y) if formula and self.loss not in ("brier", "log", "linear") else self.loss
 
     def covers(self, other: "Setting", about_a_loss: bool = True) -> bool:
         """Whether what is proved here holds there, with nothing more to show."""

@@ -9,12 +9,14 @@ from typing import Any
 import sympy as sp
 
 from leveltwo.proofs.conditions import finiteness
+from leveltwo.proofs.dirichlet import Dirichlet, alpha
 from leveltwo.proofs.logic import Compare, FiniteLoss, ForAll, Implies, compare, implies
-from leveltwo.proofs.notation import L1, Held, Listed, bare
+from leveltwo.proofs.notation import L1, Coordinate, Held, Listed, bare
+from leveltwo.proofs.own_losses import key_of
 from leveltwo.proofs.reading import adopted, as_formula, as_term
-from leveltwo.proofs.settings import Setting, loss_named
+from leveltwo.proofs.settings import Setting
 from leveltwo.proofs.substitution import parts, put
-from leveltwo.proofs.variables import CONSTANTS, Expr
+from leveltwo.proofs.variables import CONSTANTS, Expr, Label, Variable, k, label
 
 FINITE = "the loss is finite"
 _MOST_CLASSES = 100
@@ -34,6 +36,11 @@ class Statement:
     def theorem(self) -> Expr:
         """The conclusion under its hypotheses: a formula that is true for all values of its variables."""
         return self.conclusion
+
+    @cached_property
+    def is_cited(self) -> bool:
+        """Whether it rests on a cited rule, at any depth."""
+        return isinstance(self, Rule) or any(step.is_cited for step in getattr(self, "steps", ()))
 
     @cached_property
     def about_a_loss(self) -> bool:
@@ -118,14 +125,17 @@ class Line(Statement):
     _: KW_ONLY
     by: Any = None
     classes: tuple[int, ...] = ()
-    losses: tuple[str, ...] = ()
+    losses: tuple[Any, ...] = ()
     given: Sequence[Any] | None = None
     using: Sequence[Statement | Instance] = ()
+    uses: Sequence[Any] = ()
     choose: Mapping[Expr, Expr] = field(default_factory=dict)
     cases: Sequence[Expr] = ()
     claim: str = ""  # the id of the claim that this line concludes, and the page that shows it
     chapter: str = ""
     source: str = ""  # the line of a printed proof that this one stands for
+    # A claim lifts the limit for its own steps, so that its verdict is the same on a slow machine.
+    seconds: float | None = field(default=4, init=False, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.choose, Mapping):
@@ -145,8 +155,9 @@ class Line(Statement):
         using = self.using if isinstance(self.using, tuple | list) else [None]
         if not all(isinstance(lemma, Statement | Instance) for lemma in using):
             raise ValueError(f"using is {self.using!r}; give a list of steps.")
-        for name in self.losses:
-            loss_named(name)
+        if not isinstance(self.uses, tuple | list) or not all(hasattr(x, "results") for x in self.uses):
+            raise ValueError(f"uses is {self.uses!r}; give a list of claims.")
+        object.__setattr__(self, "losses", tuple(map(key_of, self.losses)))
         _ = self.theorem  # so that bad input is refused at once
 
     @cached_property
@@ -172,15 +183,34 @@ class Line(Statement):
 
     @cached_property
     def lemmas(self) -> list[Instance]:
-        return [lemma if isinstance(lemma, Instance) else lemma() for lemma in self.using] + self.certified
+        given = [lemma if isinstance(lemma, Instance) else lemma() for lemma in self.using]
+        results = dict.fromkeys(result for claim in self.uses for result in claim.results)
+        return given + self.certified + [instance for result in results for instance in self._tried(result)]
+
+    def _tried(self, result: Statement) -> list[Instance]:
+        """A claim's result at this line's classes and Dirichlet distributions, and at 1 for other numbers."""
+        numbered = {x.args[1] for x in self.theorem.atoms(Coordinate, L1) if x.args[1].is_Integer}
+        options: dict[Expr, Any] = {}
+        for variable in sorted(result.theorem.free_symbols - CONSTANTS, key=str):
+            if isinstance(variable, Label):
+                options[variable] = label, k, *numbered
+            elif variable == alpha:
+                options[variable] = [q.args[2] for q in self.theorem.atoms(Dirichlet)] or [alpha]
+            elif type(variable) is Variable:
+                options[variable] = [1]
+        return [result(dict(zip(options, values, strict=True))) for values in product(*options.values())]
 
     @property
     def rules(self) -> list[Rule]:
         return list(dict.fromkeys(x.statement for x in self.lemmas if isinstance(x.statement, Rule)))
 
+    @cached_property
+    def is_cited(self) -> bool:
+        return any(lemma.statement.is_cited for lemma in self.lemmas)
+
     @property
     def method(self) -> str:
-        return "cited" if self.rules else "symbolic"
+        return "cited" if self.is_cited else "symbolic"
 
     @cached_property
     def certificate(self) -> Expr:
@@ -220,6 +250,11 @@ class Comparison(Line):
     @cached_property
     def conclusion(self) -> Expr:
         return compare(adopted(self.lhs), self.relation.rel_op, adopted(self.rhs))
+
+    @property
+    def as_written(self) -> Expr:
+        """The conclusion, with its terms in the order that they were given."""
+        return Compare(self.lhs, self.relation.rel_op, self.rhs)
 
 
 @dataclass(frozen=True, eq=False)

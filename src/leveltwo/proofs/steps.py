@@ -10,6 +10,7 @@ from leveltwo.proofs.checker import Result
 from leveltwo.proofs.logic import Compare
 from leveltwo.proofs.printing import markdown
 from leveltwo.proofs.statements import Assertion, Chain, Comparison, Hypothesis, Line
+from leveltwo.proofs.typesetting import aligned
 from leveltwo.proofs.values.valuation import Argument, Valued
 from leveltwo.proofs.variables import Expr
 
@@ -27,6 +28,13 @@ class _Shown(Valued):
         numbered = {f"step-{number}": step for number, step in enumerate(steps, 1)}
         supposed = {f"hypothesis-{number}": h for number, h in enumerate(self.hypotheses, 1)}
         return Argument(numbered, supposed, self.settings(), self.choices)
+
+    def to_latex(self) -> str:
+        """One aligned display, for amsmath and amssymb."""
+        assert isinstance(self, Line | Chain)
+        if isinstance(self, Chain):
+            _ = self.conclusion  # which refuses steps that do not join up
+        return aligned(step.conclusion for step in getattr(self, "steps", [self]))
 
     def _repr_markdown_(self) -> str:
         assert isinstance(self, Line | Chain)
@@ -47,8 +55,12 @@ class Step(Comparison, _Shown):
     classes
         The values of K to check. By default K stays symbolic, or is the length of a listed point.
     losses
-        What `L1` stands for, out of ``"any"``, ``"brier"``, ``"log"``, ``"spherical"`` and ``"linear"``.
-        By default the first three.
+        What `L1` stands for, out of ``"any"``, ``"brier"``, ``"log"`` (or ``"log_loss"``), ``"spherical"``,
+        ``"linear"`` and ``"constant"``, or a function such as ``lambda point, y: (1 - point[y]) ** 3``. By
+        default the first three.
+    uses
+        Claims to rely on. One about any class is tried at `label`, at `k` and at each class that the step
+        numbers, and one about any α at each `Dir` of the step.
     given
         Comparisons to assume, such as ``[p <= 1]``. By default the step assumes only that the loss is finite.
 

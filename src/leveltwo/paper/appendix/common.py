@@ -2,8 +2,8 @@
 
 import sympy as sp
 
-from leveltwo.paper.terms import eq, ge, gt, le, mean, spread
-from leveltwo.proofs.notation import Weighted, squared_norm, total_variance
+from leveltwo.paper.terms import eq, ge, gt, le, mean
+from leveltwo.proofs.notation import Weighted, spread, squared_norm, total_variance
 from leveltwo.proofs.steps import line
 from leveltwo.proofs.variables import Point, Q, Variable
 

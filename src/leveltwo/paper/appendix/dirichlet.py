@@ -9,12 +9,12 @@ from leveltwo.paper import cited
 from leveltwo.paper.appendix import common
 from leveltwo.paper.ledger import example, stated
 from leveltwo.paper.terms import eq, ge, gt, j, le, lt, mean
-from leveltwo.paper.verdicts import ADDED
+from leveltwo.paper.verdicts import ADDED, PAPER
+from leveltwo.proofs.dirichlet import Dir, alpha, beta, density, powers, total
 from leveltwo.proofs.logic import And, Called, Integrable, Within, implies, surely
 from leveltwo.proofs.notation import (
     Call,
     Coordinate,
-    Density,
     Expect,
     Integrated,
     Listed,
@@ -33,32 +33,11 @@ from leveltwo.proofs.substitution import put
 from leveltwo.proofs.values.choices import Choice, Parameters
 from leveltwo.proofs.variables import SIMPLEX, Expr, Function, K, N, Q, Variable, Vector, f, k, theta
 
-alpha = Vector(r"\alpha", positive=True)
 your_alpha = Choice(
     alpha, "that of your $Q$ if it is a Dirichlet, and otherwise 1 plus the counts", Parameters(Q), 1 + N * f
 )
 claim = partial(stated, chapter="dirichlet", choices=[your_alpha])
 t, u = cited.t, cited.u
-
-
-def total(vector: Expr) -> Expr:
-    return Named("{%s}_0" if isinstance(vector, Vector) else "(%s)_0", OverClasses(at_k(vector)), vector)
-
-
-def beta(vector: Expr) -> Expr:
-    return Named(r"\mathrm{B}(%s)", ProductOverClasses(gamma(at_k(vector))) / gamma(total(vector)), vector)
-
-
-def powers(vector: Expr) -> Expr:
-    return ProductOverClasses(at_k(theta) ** (at_k(vector) - 1))
-
-
-def density(vector: Expr) -> Expr:
-    return Named(r"p(%s \mid %s)", powers(vector) / beta(vector), theta, vector)
-
-
-def dirichlet(vector: Expr) -> Expr:
-    return Named(r"\operatorname{Dir}(%s)", Density(density(vector)), vector)
 
 
 def entropy(body: Expr, name: Expr) -> Expr:
@@ -71,7 +50,7 @@ def is_density(body: Expr, name: Expr, region: Expr = SIMPLEX) -> Expr:
 
 
 alpha_0, alpha_j, theta_j = total(alpha), Coordinate(alpha, j), Coordinate(theta, j)
-_p, _q = density(alpha), dirichlet(alpha)
+_p, _q = density(alpha), Dir(alpha)
 
 
 def _marked(marks: Expr) -> Expr:
@@ -105,6 +84,7 @@ normalised = claim(
         _one_more,
         cited.slicing({cited.factor: t ** (alpha_j - 1), cited.partial: _partial(cited.taken, t)}),
     ),
+    origin=PAPER,
 )
 _normalised = normalised.result
 
@@ -120,7 +100,6 @@ moments = claim(
         _normalised({alpha: alpha + u * Vertex(j)}),
         given=[Hypothesis(r"the order $u$ is above $-\alpha_j$", gt(u, -alpha_j))],
     ),
-    folded=True,
 )
 
 _mean_j = line(
@@ -134,16 +113,17 @@ mean_claim = claim(
     r"The mean of $\theta_j$ is $\alpha_j / \alpha_0$, and it rises with $\alpha_j$.",
     line(
         r"Adding $t > 0$ to $\alpha_j$ therefore raises its share",
-        And(_mean_j.conclusion, gt(Expect(theta_j, dirichlet(_raised)), Expect(theta_j, _q))),
+        And(_mean_j.conclusion, gt(Expect(theta_j, Dir(_raised)), Expect(theta_j, _q))),
         _mean_j,
         _mean_j({alpha: _raised}),
         _others,
     ),
+    origin=PAPER,
 )
 
 
 def _variance(vector: Expr, y: Expr = j) -> Expr:
-    q, entry = dirichlet(vector), Coordinate(theta, y)
+    q, entry = Dir(vector), Coordinate(theta, y)
     return Named(r"\operatorname{Var}_{%s} \theta_{%s}", Expect((entry - Expect(entry, q)) ** 2, q), q, y)
 
 
@@ -180,7 +160,6 @@ variance = claim(
         _summed,
         _spread_out,
     ),
-    folded=True,
 )
 _variance_of = variance.result
 
@@ -219,6 +198,7 @@ peaked = claim(
     choices=[your_alpha, Choice(larger, r"twice $\alpha$", 2 * alpha)],
     recorded=ADDED,
     about="peaked means a smaller variance",
+    origin=PAPER,
 )
 
 _inside = Within(theta, SIMPLEX)
@@ -239,14 +219,14 @@ _log_peak = line(
 _corners = line(
     r"The mean of $\|\theta\|^2$ is the variance plus the squared mean, and it is 1 only at the corners",
     eq(
-        Expect(squared_norm(theta), dirichlet(kappa)),
-        total_variance(dirichlet(kappa)) + OverClasses(at_k(mean(dirichlet(kappa))) ** 2),
+        Expect(squared_norm(theta), Dir(kappa)),
+        total_variance(Dir(kappa)) + OverClasses(at_k(mean(Dir(kappa))) ** 2),
     ),
     _normalised({alpha: kappa}),
 )
 _even = line(
     "The mean is the centre",
-    eq(OverClasses(at_k(mean(dirichlet(kappa))) ** 2), 1 / K),
+    eq(OverClasses(at_k(mean(Dir(kappa))) ** 2), 1 / K),
     _normalised({alpha: kappa}),
     mean_claim.result({alpha: kappa, j: k, t: 1}),
 )
@@ -259,7 +239,7 @@ symmetric = claim(
         "Put in the variance",
         And(
             implies(ge(kappa, 1), surely(SIMPLEX, _log_peak.conclusion)),
-            le(1 - Expect(squared_norm(theta), dirichlet(kappa)), (K - 1) * kappa),
+            le(1 - Expect(squared_norm(theta), Dir(kappa)), (K - 1) * kappa),
         ),
         _log_peak,
         _corners,
@@ -267,7 +247,7 @@ symmetric = claim(
         _variance_of({alpha: kappa, j: 1}),
     ),
     choices=[Choice(kappa, "a concentration", 2)],
-    folded=True,
+    origin=PAPER,
 )
 
 counts = Vector("c", nonnegative=True)
@@ -290,6 +270,7 @@ conjugate = claim(
         _evidence,
     ),
     choices=[your_alpha, Choice(counts, "your counts", N * f)],
+    origin=PAPER,
 )
 
 
@@ -298,7 +279,7 @@ def _log_mean(y: Expr) -> Expr:
     return And(Integrable(body, SIMPLEX), eq(Volume(body), digamma(Coordinate(alpha, y)) - digamma(alpha_0)))
 
 
-_score = line(
+_differentiated = line(
     "Differentiate the moments at $u = 0$",
     _log_mean(j),
     moments.result,
@@ -306,6 +287,18 @@ _score = line(
         {cited.F: _p, cited.H: sp.log(theta_j), cited.generating: _moment, cited.r: alpha_j}
     ),
 )
+log_mean = claim(
+    "dirichlet-log-mean",
+    "behind Appendix B.1",
+    r"The mean of $\log \theta_j$ is a difference of digamma functions.",
+    line(
+        "That integral is the mean",
+        And(_log_mean(j), eq(Expect(sp.log(theta_j), _q), digamma(alpha_j) - digamma(alpha_0))),
+        _normalised,
+        _differentiated,
+    ),
+)
+_score = line("Recall the mean of the logarithm", _log_mean(j), log_mean.result)
 _weighed = line(
     r"Weigh each class by $\alpha_k - 1$, and add",
     eq(
@@ -333,6 +326,7 @@ entropy_claim = claim(
     r"The differential entropy is $\log \mathrm{B}(\alpha) + (\alpha_0 - K)\psi(\alpha_0)$ "
     r"${}- \sum_k (\alpha_k - 1)\psi(\alpha_k)$.",
     line("Take that mean", eq(entropy(_p, _q), entropy_formula), _normalised, _weighed, _finite_entropy),
+    origin=PAPER,
 )
 
 q = Function("q", theta)
@@ -355,13 +349,25 @@ uniform = claim(
     r"$\operatorname{Dir}(1, \ldots, 1)$ is uniform, and no distribution has more entropy.",
     line(
         "Both densities integrate to 1",
-        And(_constant.conclusion, le(entropy(_any, q), entropy(_flat, dirichlet(1)))),
+        And(_constant.conclusion, le(entropy(_any, q), entropy(_flat, Dir(1)))),
         _constant,
         _compared,
         _normalised({alpha: 1}),
         given=_has_entropy,
     ),
     choices=any_density,
+    origin=PAPER,
 )
 
-CLAIMS = [normalised, moments, mean_claim, variance, peaked, symmetric, conjugate, entropy_claim, uniform]
+CLAIMS = [
+    normalised,
+    moments,
+    mean_claim,
+    variance,
+    peaked,
+    symmetric,
+    conjugate,
+    log_mean,
+    entropy_claim,
+    uniform,
+]

@@ -6,10 +6,10 @@ from functools import partial
 import sympy as sp
 
 from leveltwo.paper import evidence
-from leveltwo.paper.experiment import published
+from leveltwo.paper.experiment import figure_id, published
 from leveltwo.paper.ledger import Claim, stated
 from leveltwo.paper.terms import eq, lt
-from leveltwo.paper.verdicts import Figure
+from leveltwo.paper.verdicts import PAPER, Figure
 from leveltwo.proofs.logic import And, Compare
 from leveltwo.proofs.notation import Named, Summed
 from leveltwo.proofs.steps import line
@@ -32,6 +32,7 @@ bins = stated(
     "The lattice has 1326 bins, and the uniform distribution on them has 10.3729 bits.",
     line("Collect these", And(_nodes.conclusion, _digits.conclusion), _nodes, _digits, classes=(3,)),
     chapter="experiments",
+    origin=PAPER,
 )
 
 # The means that the default experiment does not reproduce.
@@ -46,7 +47,7 @@ _MISSES = {
 def _figures() -> Iterator[Claim]:
     for scenario, quantity, lam, n, mean, sd in published().itertuples(index=False):
         what = f"Entropy at λ = {lam:g}" if quantity == "entropy" else "The estimate of θ₁"
-        name = f"table-{scenario}-{f'{lam:g}' if quantity == 'entropy' else quantity}-{n}"
+        name = figure_id(scenario, lam, n)
         ours = Variable(rf"\text{{mean over the runs of {name}}}")
         goal = Compare(ours, "==", sp.Float(f"{mean:.3f}"))
         yield Claim(
@@ -56,6 +57,7 @@ def _figures() -> Iterator[Claim]:
             f"{what}, {scenario} scenario, N = {n:,}: {mean:.3f} ({sd:.3f}).",
             "the reconstructed protocol, with seed 0 and 10 runs",
             _MISSES.get(name, "reproduced"),
+            origin=PAPER,
             goal=goal,
             comparison=Figure(goal, partial(evidence.table_cell, scenario, quantity, lam, n)),
         )

@@ -11,6 +11,7 @@ from leveltwo.paper.appendix import common, dirichlet
 from leveltwo.paper.appendix.theorem_1 import BOTH
 from leveltwo.paper.ledger import stated
 from leveltwo.paper.terms import data_loss, eq, ge, j, lam
+from leveltwo.proofs.dirichlet import alpha, density
 from leveltwo.proofs.logic import And, Called, Integrable, for_all, surely
 from leveltwo.proofs.notation import Call, Density, Named, Volume, Weighted, squared_norm, total_variance
 from leveltwo.proofs.steps import Hypothesis, chain, line
@@ -150,14 +151,13 @@ both_finite = claim(
         cited.domination({cited.F: on_data.factor, cited.H: 1, Q: SIMPLEX}),
         losses=BOTH,
     ),
-    folded=True,
 )
 
 fitted_alpha = 1 + f / lam
 _same = line(
     r"The factor $e^{-D/\lambda}$ is $\prod_k \theta_k^{f_k/\lambda}$, whose integral is known",
-    surely(SIMPLEX, eq(on_data.density, dirichlet.density(fitted_alpha))),
-    dirichlet.normalised.result({dirichlet.alpha: fitted_alpha}),
+    surely(SIMPLEX, eq(on_data.density, density(fitted_alpha))),
+    dirichlet.normalised.result({alpha: fitted_alpha}),
     losses=("log",),
 )
 log_variance = ((K + 1 / lam) ** 2 - K - 2 / lam - squared_norm(f) / lam**2) / (
@@ -171,11 +171,10 @@ log_form = claim(
         "So it has that distribution's variance",
         And(_same.conclusion, eq(total_variance(on_data.measure), log_variance)),
         _same,
-        dirichlet.normalised.result({dirichlet.alpha: fitted_alpha}),
-        dirichlet.variance.result({dirichlet.alpha: fitted_alpha, j: 1}),
+        dirichlet.normalised.result({alpha: fitted_alpha}),
+        dirichlet.variance.result({alpha: fitted_alpha, j: 1}),
         losses=("log",),
     ),
-    folded=True,
 )
 
 _entropy_term = Weighted(any_density, sp.log(any_density))

@@ -6,7 +6,7 @@ import sympy as sp
 from sympy import Eq, Le
 
 from leveltwo.paper import cited, evidence
-from leveltwo.paper.appendix import common, dirichlet
+from leveltwo.paper.appendix import common
 from leveltwo.paper.appendix.theorem_1 import brier_gap
 from leveltwo.paper.ledger import example, stated
 from leveltwo.paper.terms import (
@@ -26,7 +26,8 @@ from leveltwo.paper.terms import (
     lt,
     mean,
 )
-from leveltwo.paper.verdicts import FALSE, SUPPORTED
+from leveltwo.paper.verdicts import FALSE, NOTE, SUPPORTED
+from leveltwo.proofs.dirichlet import Dir
 from leveltwo.proofs.logic import And, Within, implies
 from leveltwo.proofs.notation import (
     Atoms,
@@ -52,7 +53,9 @@ Q, _half = finite_Q, sp.S.Half
 m = Named("m", mean(Q))
 p_k, m_k = at_k(theta), at_k(m)
 variance_k = Named(r"\operatorname{Var}_Q \theta_{%s}", Expect((p_k - m_k) ** 2, Q), k)
-_inside = Hypothesis("every class has a positive mean $m_k$", Within(m, SIMPLEX))
+_inside = Hypothesis(
+    "every class has a positive mean $m_k$, which we add for its logarithm's sake", Within(m, SIMPLEX)
+)
 
 
 def _proxy(q: Expr) -> Expr:
@@ -60,19 +63,21 @@ def _proxy(q: Expr) -> Expr:
 
 
 _divergence = Named(
-    r"\operatorname{KL}(%s \,\|\, m)", OverClasses(Weighted(p_k, sp.log(p_k)) - p_k * sp.log(m_k)), theta
+    r"\operatorname{KL}(%s \,\|\, m)",
+    OverClasses(Weighted(p_k, sp.log(p_k)) - p_k * sp.log(m_k)),
+    theta,
 )
 divergence = claim(
     "note-information",
-    "the note",
-    "Mutual information is the entropy of the mean prediction minus the mean entropy, and is a mean "
+    "beside the note's definition",
+    "Mutual information, defined as the entropy of the mean prediction minus the mean entropy, is a mean "
     "divergence.",
     line(
         r"The mean of $\theta_k \log m_k$ is $m_k \log m_k$. This is the form that does not cancel",
         eq(information(Q), Expect(_divergence, Q)),
         given=[_inside],
     ),
-    about="any ensemble",
+    about="any ensemble with a positive mean, which we added",
 )
 
 _more = [Hypothesis("$Q$ has more mutual information than $P$", gt(information(Q), information(finite_P)))]
@@ -95,9 +100,10 @@ direction = claim(
     choices=[Choice(finite_P, "the Dirac measure at the mean of $Q$", dirac(m), name="p")],
     recorded=FALSE,
     about="uncertain means that the members' predictions vary",
+    origin=NOTE,
 )
 
-_estimate, _exact = Variable(r"\hat{I}_{200{,}000}"), information(dirichlet.dirichlet(Listed(5, 3, 2)))
+_estimate, _exact = Variable(r"\hat{I}_{200{,}000}"), information(Dir(Listed(5, 3, 2)))
 _within_one_percent = lt(abs(_estimate / _exact - 1), sp.Rational(1, 100))
 sampling = claim(
     "note-sampling",
@@ -110,6 +116,7 @@ sampling = claim(
     ],
     recorded=SUPPORTED,
     about="one Dirichlet",
+    origin=NOTE,
 )
 
 _replaced = OverClasses(Expect(p_k * (p_k - 1), Q) - m_k * (m_k - 1))
@@ -125,6 +132,7 @@ algebra = claim(
     r"Putting $p - 1$ for $\log p$ turns mutual information into $K \hat{\sigma}^2$.",
     line(r"$\hat{\sigma}^2$ is their mean over the classes", eq(_replaced, K * _proxy(Q)), _algebra),
     about="any ensemble",
+    origin=NOTE,
 )
 
 t = Variable("t", positive=True)
@@ -176,6 +184,7 @@ proxy = claim(
         second_order.result({Q: _around_centre}),
     ),
     recorded=FALSE,
+    origin=NOTE,
 )
 
 _upper = chain(
@@ -247,7 +256,6 @@ bounds = claim(
     ),
     choices=[Choice(v, "the mean less the centre", m - 1 / K)],
     about="any ensemble",
-    folded=True,
 )
 
 jensen = claim(

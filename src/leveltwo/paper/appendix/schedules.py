@@ -31,10 +31,10 @@ from leveltwo.paper.terms import (
     lt,
     mean,
     over_data,
-    spread,
     truth,
 )
 from leveltwo.paper.verdicts import SUPPORTED
+from leveltwo.proofs.dirichlet import alpha
 from leveltwo.proofs.logic import And, for_all, implies, surely
 from leveltwo.proofs.notation import (
     Call,
@@ -44,6 +44,7 @@ from leveltwo.proofs.notation import (
     Vertex,
     at_k,
     dirac,
+    spread,
     squared_norm,
     total_variance,
 )
@@ -79,8 +80,8 @@ _centre = gibbs.fitted_alpha / (K + 1 / lam)
 _bias = log(
     r"For the log-loss, $G$ is a Dirichlet distribution, so its bias is known",
     eq(squared_norm(mean(_G) - f), squared_norm(_centre - f)),
-    dirichlet.normalised.result({dirichlet.alpha: gibbs.fitted_alpha}),
-    dirichlet.mean_claim.result({dirichlet.alpha: gibbs.fitted_alpha, j: k, cited.t: 1}),
+    dirichlet.normalised.result({alpha: gibbs.fitted_alpha}),
+    dirichlet.mean_claim.result({alpha: gibbs.fitted_alpha, j: k, cited.t: 1}),
 )
 _small_bias = line(r"That bias is small with $\lambda$", le(squared_norm(_centre - f), K * lam))
 _small_variance = log("So is the variance", le(total_variance(_G), lam), gibbs.log_form.result)
@@ -130,7 +131,6 @@ meets_a2 = claim(
     ),
     choices=[setting.one_over_n],
     about="differential entropy; the averaged loss",
-    folded=True,
 )
 
 # A1, for the log-loss and the total variance
@@ -164,7 +164,6 @@ formula = claim(
         _each_class,
         _unbiased,
     ),
-    folded=True,
 )
 _range = line(
     r"$\rho$ runs from 0 at a vertex to $1 - 1/K$ at the centre",
@@ -304,7 +303,6 @@ threshold = claim(
     ),
     choices=[Choice(_tau, r"$1/\lambda$, or else 1", 1 / lam, 1), _your_rho],
     about="total variance as the measure of uncertainty",
-    folded=True,
 )
 
 bayes = claim(
@@ -356,7 +354,6 @@ square = claim(
     ),
     choices=[_your_rho],
     about="total variance as the measure of uncertainty",
-    folded=True,
 )
 
 _power = Variable(r"\gamma", positive=True)
@@ -435,9 +432,10 @@ _after_one = line(
 no_loss = claim(
     "no-loss-works",
     "beyond the three theorems",
-    r"Take any loss of one example, averaged or summed, and break its ties in a way that does not depend on "
-    r"$N$. Its minimiser cannot meet both A1 and A2: if A2 holds at the vertices, then A1 fails at every "
-    r"$\theta^*$.",
+    r"A learner that sees only the frequencies $f$ cannot meet both A1 and A2 at every $\theta^*$: if A2 holds "
+    r"at the vertices, then A1 fails everywhere. The minimiser of any loss of one example, averaged or summed, "
+    r"is such a learner if its ties are broken without regard to $N$. This says nothing against a loss that is "
+    r"excused from A2 at the vertices.",
     line(
         "So the learner is certain after one example, and A1 fails",
         And(_also_summed.conclusion, implies(_at_vertices, sp.Not(a1(_chosen)))),

@@ -22,13 +22,12 @@ from leveltwo.paper.terms import (
     le,
     learner,
     over_data,
-    spread,
     truth,
     uncertainty,
     vanishes,
 )
 from leveltwo.proofs.logic import And, for_all, implies, surely
-from leveltwo.proofs.notation import Call, Frequencies, dirac, total_variance
+from leveltwo.proofs.notation import Call, Frequencies, dirac, spread, total_variance
 from leveltwo.proofs.steps import Hypothesis, line
 from leveltwo.proofs.values.choices import Choice
 from leveltwo.proofs.variables import Function, K, N, Q, Variable, f
@@ -66,7 +65,6 @@ a1_fails = claim(
     "A learner that is certain after one example fails A1.",
     show("So it falls nowhere", sp.Not(a1(fitted)), _starts, _stays),
     choices=[*variance_as_u, _constant],
-    folded=True,
 )
 
 _wide = Hypothesis(
@@ -89,7 +87,6 @@ a2_fails = claim(
         choose={epsilon: C / 2, delta: sp.S.Half, N: sp.ceiling(M)},
     ),
     choices=[_constant, Choice(C, r"its spread around $\theta^*$", spread(Q, truth))],
-    folded=True,
 )
 
 schedule = Function(r"\lambda", N)
@@ -135,7 +132,6 @@ a2_holds = claim(
         one_over_n,
         Choice(C, "a constant that serves", 1),
     ],
-    folded=True,
 )
 
 CLAIMS = [a1_fails, a2_fails, a2_holds]

@@ -19,7 +19,6 @@ from leveltwo.paper.terms import (
     data_loss,
     empirical_risk,
     eq,
-    expected_loss,
     finite_on_data,
     finite_under,
     ge,
@@ -30,11 +29,11 @@ from leveltwo.paper.terms import (
     learner,
     mean,
     minimises,
-    spread,
 )
-from leveltwo.paper.verdicts import ADDED
-from leveltwo.proofs.logic import And, Called, FiniteLoss, Integrable, exists, for_all, implies, surely
+from leveltwo.paper.verdicts import ADDED, PAPER
+from leveltwo.proofs.logic import And, FiniteLoss, Integrable, exists, for_all, implies, surely
 from leveltwo.proofs.notation import (
+    L1,
     Atoms,
     Coordinate,
     Expect,
@@ -42,53 +41,74 @@ from leveltwo.proofs.notation import (
     OverClasses,
     at_k,
     dirac,
+    spread,
     squared_norm,
     total_variance,
 )
 from leveltwo.proofs.steps import Hypothesis, chain, line
-from leveltwo.proofs.values.choices import Choice, Minimiser, also_tried
+from leveltwo.proofs.values.choices import Choice, Minimiser, OnlyMinimiser, also_tried
 from leveltwo.proofs.variables import Expr, Measure, N, Q, f, label, theta
 
 claim = partial(stated, chapter="theorem-1")
 GENERAL, BOTH = ("any", "log"), ("brier", "log")
+FINITE_SET = "a finite set of θ, which we added"
+ON_THE_SET = r"the loss is finite on $\mathcal{S}$. That θ is kept to such a finite set is our addition"
 
-convex = Hypothesis(
-    "the loss at the mean is at most the expected loss",
-    for_all([P, label], finite_under(P, label), And(FiniteLoss(mean(P), label), ge(jensen_gap(P, label), 0))),
-)
+
+def _jensen(q: Expr) -> Hypothesis:
+    holds = And(FiniteLoss(mean(q), label), ge(jensen_gap(q, label), 0))
+    return Hypothesis(
+        "the loss at the mean is at most the expected loss",
+        for_all([q, label], finite_under(q, label), holds),
+    )
+
+
+convex = _jensen(P)
 
 # The printed proof
 
-chosen = Measure(r"\tilde{Q}")
-centre = Named(r"\tilde{\theta}", mean(chosen))
+chosen = Measure(r"\tilde{Q}^{(N)}")
+centre = Named(r"\tilde{\theta}^{(N)}", mean(chosen))
+_collapsed_there = Named(r"\hat{Q}^{(N)}", dirac(centre))
 _lowest = Hypothesis(
-    r"$\tilde{Q}$ minimises the loss at the mean, and $\tilde{\theta}$ is its mean",
+    r"$\tilde{Q}^{(N)}$ minimises the loss at the mean, and $\tilde{\theta}^{(N)}$ is its mean",
     And(
-        finite_on_data(centre), for_all(P, finite_on_data(mean(P)), le(data_loss(centre), data_loss(mean(P))))
+        finite_on_data(centre), for_all(Q, finite_on_data(mean(Q)), le(data_loss(centre), data_loss(mean(Q))))
     ),
     met_by={chosen: dirac(f)},
 )
+_printed = [_jensen(Q), _lowest]
+_at_its_mean = average(L1(mean(chosen), label))
 _lower_bound = chain(
-    "Every $P$ is bounded below by the risk of one Dirac measure",
-    empirical_risk(P),
-    ("Without a regulariser, the risk is the average expected loss", Eq, average(expected_loss(P, label))),
-    ("Move the expectation inside the loss", Ge, data_loss(mean(P))),
-    (r"No mean does better than $\tilde{\theta}$", Ge, data_loss(centre)),
-    ("An expectation under a Dirac measure is a value", Eq, empirical_risk(dirac(centre))),
+    "Every $Q$ is bounded below by the risk of one Dirac measure",
+    empirical_risk(Q),
+    ("There is no regulariser", Eq, average(Expect(L1(theta, label), Q))),
+    ("Jensen's inequality, which the theorem assumes", Ge, average(L1(mean(Q), label))),
+    ("No mean does better", Ge, _at_its_mean),
+    ("By the display above", Eq, empirical_risk(_collapsed_there)),
     sources=[
         "Appendix C, display 1",
         "Appendix C, display 2",
-        "Appendix C, the sentence after display 2",
-        "Appendix C, display 3, read upward",
+        *["Appendix C, the sentence after display 3"] * 2,
     ],
-    given=[convex, _lowest, admissible(P)],
+    given=[*_printed, admissible(Q)],
+)
+_of_the_dirac = chain(
+    "The risk of that Dirac measure",
+    empirical_risk(_collapsed_there),
+    ("As in the first display", Eq, average(Expect(L1(theta, label), _collapsed_there))),
+    ("An expectation under a Dirac measure is a value", Eq, average(L1(centre, label))),
+    ("That point was defined as this mean", Eq, _at_its_mean),
+    sources=[f"Appendix C, display 3, line {number}" for number in (1, 2, 3)],
+    given=_printed,
 )
 _some_minimiser = line(
     "So that Dirac measure is a minimiser",
-    minimises(dirac(centre), P),
+    minimises(_collapsed_there, Q),
     _lower_bound,
-    source="Appendix C, the sentence after display 3",
-    given=[convex, _lowest],
+    _of_the_dirac,
+    source="Appendix C, the last sentence",
+    given=_printed,
 )
 _certain = for_all([N, f], is_dirac(setting.fitted))
 exists_claim = claim(
@@ -103,10 +123,20 @@ exists_claim = claim(
         Hypothesis("", _certain)({N: 1}),
         setting.a1_fails.result,
         source="Appendix C, the last sentence, for such a learner only",
-        given=[convex, _lowest, setting.least_at_dirac],
+        given=[*_printed, setting.least_at_dirac],
         losses=GENERAL,
     ),
     evidence=[evidence.programme],
+    displays=[
+        ("The empirical risk of a level-2 prediction $Q$ is", _lower_bound.steps[:1]),
+        ("By the assumption on the level-1 loss,", _lower_bound.steps[1:2]),
+        (
+            r"Let $\tilde{Q}^{(N)}$ minimise that right-hand side. Call its mean $\tilde{\theta}^{(N)}$, and the "
+            r"Dirac measure there $\hat{Q}^{(N)}$. Then",
+            _of_the_dirac.steps,
+        ),
+        (r"So the bound goes on, and no $Q$ has less risk than $\hat{Q}^{(N)}$:", _lower_bound.steps[2:]),
+    ],
     choices=[
         Choice(
             chosen,
@@ -116,6 +146,7 @@ exists_claim = claim(
         ),
         *setting.variance_as_u,
     ],
+    origin=PAPER,
 )
 
 # The statement
@@ -125,7 +156,7 @@ def only_minimiser(point: Expr) -> Expr:
     excess = data_loss(theta) - data_loss(point)
     strictly = And(ge(excess, 0), implies(le(excess, 0), eq(squared_norm(theta - point), 0)))
     formula = And(finite_on_data(point), for_all(theta, finite_on_data(theta), strictly))
-    return Called(r"%s \text{ is the only minimiser of } D", formula, point)
+    return OnlyMinimiser(r"%s \text{ is the only minimiser of } D", formula, point)
 
 
 _unique = Hypothesis(
@@ -172,13 +203,13 @@ _at_one = Hypothesis("", for_all([N, f], minimises(setting.fitted, P)))
 
 _choices = [*setting.variance_as_u, choices.best_point, also_tried(dirac(best))]
 _half = sp.S.Half
-_corners = Atoms(_half, coin(1), _half, coin(0))
-linear = partial(line, losses=("linear",), classes=(2,))
-_tie = linear(
-    r"Take the linear loss $1 - \theta_y$, and as many heads as tails. Every distribution then has the same "
-    r"risk, so half the mass on each corner is a minimiser",
-    exists(f, exists(Q, _is_minimiser, sp.Not(is_dirac(Q)))),
-    choose={f: coin(_half), Q: _corners},
+_narrowing = Atoms(_half, coin(_half + _half / N), _half, coin(_half - _half / N))
+constant = partial(line, losses=("constant",), classes=(2,))
+_tie = constant(
+    r"Under a constant loss every distribution is a minimiser. So is the one on $1/2 \pm 1/(2N)$, whose "
+    "variance falls with $N$, and it meets A1",
+    And(for_all([N, f], minimises(_narrowing, P)), a1(_narrowing, total_variance)),
+    choose={N: 2},
 )
 statement = claim(
     "theorem-1",
@@ -198,13 +229,14 @@ statement = claim(
         "That loss is convex, so the other hypotheses hold",
         _goal,
         _hypotheses,
-        {U: total_variance(Q), setting.floor: 0},
+        {U: total_variance(Q), setting.floor: 0, learner: _narrowing, N: 2},
         _tie,
-        losses=("linear",),
+        losses=("constant",),
         classes=(2,),
     ),
     choices=_choices,
     recorded=ADDED,
+    origin=PAPER,
 )
 
 # Both losses meet the hypotheses
@@ -241,6 +273,7 @@ both_convex = claim(
     "Appendices C and F",
     "For the Brier loss and the log-loss, the loss at the mean is at most the expected loss.",
     line("So neither gap is negative", convex.conclusion, brier_gap, _positive_mean, _log_gap, losses=BOTH),
+    origin=PAPER,
 )
 
 _over_f = data_loss(theta) - data_loss(f)
@@ -293,7 +326,6 @@ for_both = claim(
         losses=BOTH,
     ),
     choices=_choices,
-    folded=True,
 )
 
 CLAIMS = [exists_claim, statement, both_convex, both_proper, for_both]

@@ -3,12 +3,12 @@
 from functools import partial
 
 import sympy as sp
-from sympy import Eq, Le
+from sympy import Eq, Le, Lt
 
 from leveltwo.paper import choices, cited, evidence
 from leveltwo.paper.appendix import common, dirichlet, gibbs, setting
 from leveltwo.paper.appendix.gibbs import Gibbs, any_loss, region
-from leveltwo.paper.appendix.theorem_1 import BOTH, GENERAL
+from leveltwo.paper.appendix.theorem_1 import BOTH, FINITE_SET, GENERAL, ON_THE_SET
 from leveltwo.paper.ledger import example, stated
 from leveltwo.paper.terms import (
     C,
@@ -18,26 +18,25 @@ from leveltwo.paper.terms import (
     data_loss,
     delta,
     eq,
-    finite_learner,
     finite_on,
-    finite_P,
+    finite_Q,
     finite_set,
     ge,
     gt,
+    in_order,
     j,
     l1_norm,
     lam,
     le,
     learner,
     lt,
-    minimises_on_the_set,
     on_the_set,
     risk,
-    spread,
     truth,
 )
-from leveltwo.paper.verdicts import ADDED, FALSE
-from leveltwo.proofs.logic import And, FiniteLoss, Integrable, Within, exists, for_all, implies, surely
+from leveltwo.paper.verdicts import ADDED, FALSE, PAPER, READING
+from leveltwo.proofs.dirichlet import Dir, alpha, density
+from leveltwo.proofs.logic import And, FiniteLoss, Integrable, Within, exists, for_all, surely
 from leveltwo.proofs.notation import (
     ENT,
     L1,
@@ -55,6 +54,7 @@ from leveltwo.proofs.notation import (
     Weighted,
     at_k,
     dirac,
+    spread,
     squared_norm,
 )
 from leveltwo.proofs.steps import Hypothesis, chain, line
@@ -66,7 +66,6 @@ from leveltwo.proofs.variables import (
     FiniteMeasure,
     Function,
     Grid,
-    N,
     Point,
     Q,
     Variable,
@@ -147,7 +146,6 @@ floor = claim(
         Choice(B, "the largest", LargestOverLabels(L1(theta, Y))),
     ],
     about="any loss D; the simplex, or a finite set Ω",
-    folded=True,
 )
 
 grid = Grid(r"\mathcal{S}")
@@ -197,21 +195,22 @@ statement = claim(
             _bounded(grid, -_worst),
         ),
         given=[
-            Hypothesis(r"the loss is finite on the finite set $\mathcal{S}$", finite_on(grid)),
+            Hypothesis(ON_THE_SET, finite_on(grid)),
             Hypothesis(r"$\mathcal{S}$ has a point other than $\theta^*$", gt(Volume(_away, grid), 0)),
         ],
         losses=GENERAL,
     ),
     choices=[Choice(grid, _YOUR_POINTS, _with_truth, name="points"), gibbs.your_density],
-    about="a finite set of θ",
+    about=FINITE_SET,
+    origin=PAPER,
 )
 
-_flat = dirichlet.dirichlet(1)
+_flat = Dir(1)
 _room = line(
     r"The uniform distribution has a positive variance, so the simplex is more than the point $\theta^*$",
     gt(Volume(_away), 0),
-    dirichlet.normalised.result({dirichlet.alpha: 1}),
-    dirichlet.variance.result({dirichlet.alpha: 1, j: 1}),
+    dirichlet.normalised.result({alpha: 1}),
+    dirichlet.variance.result({alpha: 1, j: 1}),
     common.bias_and_variance({Q: _flat, common.point: truth}),
 )
 differential = claim(
@@ -230,6 +229,7 @@ differential = claim(
         losses=BOTH,
     ),
     choices=dirichlet.any_density,
+    origin=READING,
 )
 
 # Both losses are Lipschitz
@@ -252,7 +252,6 @@ brier_lipschitz = claim(
     line(
         "That sum is the change in the loss", le(abs(_change), 2 * _distance), _all_classes, losses=("brier",)
     ),
-    folded=True,
 )
 
 eta, L, r = (Variable(name, positive=True) for name in (r"\eta", "L", "r"))
@@ -303,7 +302,7 @@ _inside = [
 both_lipschitz = claim(
     "losses-lipschitz",
     "ours, for the hypothesis of Appendix D",
-    r"Both losses are Lipschitz near $\theta^*$.",
+    r"Near $\theta^*$, each loss differs from its value there by at most $L$ times the distance.",
     line(
         r"One constant serves both losses within the distance $\eta$",
         _locally,
@@ -322,7 +321,6 @@ both_lipschitz = claim(
     ),
     choices=[_margin, also_tried(Corners(truth, eta))],
     recorded=ADDED,
-    folded=True,
 )
 
 # The printed proof
@@ -330,9 +328,9 @@ both_lipschitz = claim(
 rival, at_truth = FiniteMeasure(r"\tilde{Q}"), dirac(truth)
 metric = Function("d^{(1)}", theta, truth)
 _far = Call(metric, theta, truth)
-_mass = Named(r"\tilde{Q}(\mathcal{N})", Expect(1 - Positive(_far - r), rival))
+_mass = Named(r"\tilde{Q}(\mathcal{N}(\theta^*))", Expect(1 - Positive(_far - r), rival))
 _setting = [
-    Hypothesis(r"the loss is finite on the finite set $\mathcal{S}$", finite_on(finite_set)),
+    Hypothesis(ON_THE_SET, finite_on(finite_set)),
     Hypothesis(
         r"$\theta^*$ is in $\mathcal{S}$, and $\tilde{Q}$ lives there",
         And(Within(truth, finite_set), on_the_set(rival)),
@@ -353,7 +351,11 @@ _at_the_truth = _setting[0]({theta: truth})
 _supported = Hypothesis(
     r"$\tilde{Q}$ puts all its mass in $\mathcal{N}$", surely(rival, le(_far, r)), added=True
 )
-_large = Hypothesis(r"$\lambda$ exceeds the threshold", gt(lam, L * _mass * r / ENT(rival)))
+_cost = Named(
+    r"L\, \tilde{Q}(\mathcal{N}(\theta^*)) \sup_{\theta \in \mathcal{N}(\theta^*)} d^{(1)}(\theta, \theta^*)",
+    L * _mass * r,
+)
+_large = Hypothesis(r"$\lambda$ exceeds the threshold", lt(_cost / ENT(rival), lam))
 _enough = Hypothesis(
     r"$\lambda$ exceeds Appendix F's threshold", gt(lam, L * Expect(_far, rival) / ENT(rival))
 )
@@ -368,7 +370,7 @@ _first_bound = chain(
         Expect(OverLabels(_change, truth), rival) + _rest,
     ),
     ("Bound the change in the loss by the distance", Le, _tighter + _rest),
-    sources=["Appendix D, display 1, and line 1 of display 3", "the bound of Appendix F"],
+    sources=["not in the appendix", "the bound of Appendix F"],
     given=[*_setting, _supported],
 )
 _all_mass = line(
@@ -377,24 +379,43 @@ _all_mass = line(
 _by_radius = line(
     "Bound the distance by the radius",
     le(_tighter, L * r),
-    source="Appendix D, display 3, line 2",
+    source="not in the appendix",
     given=[_supported],
 )
 _beaten = lt(risk(rival), risk(at_truth))
 _printed = [*_setting, _supported, _large]
-_wins = line(
-    "Above the threshold, the reward for entropy outweighs that",
-    _beaten,
-    _first_bound,
-    _all_mass,
-    _by_radius,
-    source="Appendix D, display 3, line 3",
+_exchanged = chain(
+    "The true risk",
+    risk(finite_Q),
+    ("The definition", Eq, OverLabels(Expect(L1(theta, Y), finite_Q), truth) - lam * ENT(finite_Q)),
+    (
+        "Exchange the expectations, which are finite sums",
+        Eq,
+        Expect(OverLabels(L1(theta, Y), truth), finite_Q) - lam * ENT(finite_Q),
+    ),
+    sources=["Appendix D, display 1, line 1", "Appendix D, display 1, line 2"],
+    given=[_setting[0], Hypothesis("", on_the_set(finite_Q), met_by={finite_set: finite_Q})],
+)
+_after = -lam * ENT(rival), risk(at_truth)
+_wins = chain(
+    r"$\tilde{Q}$ beats the Dirac measure at $\theta^*$",
+    risk(rival),
+    (
+        "Add and subtract the Dirac measure's risk. It has no entropy",
+        Eq,
+        in_order(
+            Expect(OverLabels(L1(theta, Y), truth), rival),
+            -OverLabels(L1(truth, Y), truth),
+            *_after,
+        ),
+        _exchanged({finite_Q: rival}),
+    ),
+    ("The loss is Lipschitz", Le, in_order(_cost, *_after), _first_bound, _all_mass, _by_radius),
+    ("λ exceeds the threshold", Lt, risk(at_truth)),
+    sources=[f"Appendix D, display 3, line {number}" for number in (1, 2, 3)],
     given=_printed,
 )
-_fitted = Call(finite_learner, N, f)
-_printed_goal = And(
-    _beaten, implies(for_all([N, f], minimises_on_the_set(_fitted, lam)), sp.Not(a2(_fitted)))
-)
+_printed_goal = And(on_the_set(rival), _beaten)
 
 _rise = Weighted(Positive(_far), LargestOverLabels(_change) / _far)
 _neighbourhood = [
@@ -423,17 +444,15 @@ _coin = coin(7 * _tenth)
 printed_proof = claim(
     "theorem-2-proof",
     "Appendix D, the printed proof",
-    r"Above the threshold, $\tilde{Q}$ has less true risk than the Dirac measure at $\theta^*$, and so A2 "
-    r"fails.",
+    r"Above the threshold, $\tilde{Q}$ has less true risk than the Dirac measure at $\theta^*$, which is "
+    r"therefore not the true risk's minimiser.",
     line(
-        "Under A2, the Dirac measure would minimise the true risk. So A2 fails",
+        "So a distribution on the set has less true risk than that Dirac measure",
         _printed_goal,
         _wins,
         _at_the_truth,
-        cited.consistency({finite_P: rival}),
-        source="Appendix D, the last paragraph",
+        source="Appendix D, the first sentence after display 3",
         given=_printed,
-        cases=[a2(_fitted)],
         losses=GENERAL,
     ),
     counterexample=example(
@@ -454,9 +473,18 @@ printed_proof = claim(
         losses=("brier",),
     ),
     evidence=[evidence.convergence],
+    displays=[
+        ("The true risk of a level-2 prediction $Q$ is", _exchanged.steps),
+        (r"Take a $\tilde{Q}$ for which", [_large]),
+        (
+            r"If it has all its mass in $\mathcal{N}(\theta^*)$, which is the hypothesis that we add, then",
+            _wins.steps,
+        ),
+    ],
     choices=_neighbourhood,
     recorded=ADDED,
-    about="a finite set of θ",
+    about=FINITE_SET,
+    origin=PAPER,
 )
 
 _tighter_goal = And(_beaten, le(_tighter, L * r))
@@ -496,13 +524,14 @@ tighter = claim(
     ),
     choices=[*_neighbourhood, _margin],
     recorded=ADDED,
-    about="a finite set of θ",
+    about=FINITE_SET,
+    origin=PAPER,
 )
 
 # The Dirac measure's entropy
 
 _kappa = dirichlet.kappa
-_narrow = dirichlet.entropy(dirichlet.density(_kappa), dirichlet.dirichlet(_kappa))
+_narrow = dirichlet.entropy(density(_kappa), Dir(_kappa))
 _formula = (
     2 * sp.loggamma(_kappa)
     - sp.loggamma(2 * _kappa)
@@ -514,7 +543,7 @@ two = partial(line, classes=(2,))
 _written = two(
     "For two classes, the entropy is",
     eq(_narrow, _formula),
-    dirichlet.entropy_claim.result({dirichlet.alpha: _kappa}),
+    dirichlet.entropy_claim.result({alpha: _kappa}),
 )
 _diverges = two("It falls without bound", eq(Limit(_formula, sp.oo, 1, _kappa), -sp.oo))
 _stays_below = two(
@@ -541,6 +570,7 @@ dirac_entropy = claim(
         classes=(2,),
     ),
     recorded=FALSE,
+    origin=READING,
 )
 
 CLAIMS = [

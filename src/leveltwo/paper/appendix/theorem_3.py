@@ -8,7 +8,7 @@ from sympy import Eq, Ge
 from leveltwo.paper import choices, cited, evidence
 from leveltwo.paper.appendix import common, dirichlet, gibbs, setting
 from leveltwo.paper.appendix.gibbs import Gibbs
-from leveltwo.paper.appendix.theorem_1 import BOTH, GENERAL, brier_excess, brier_gap
+from leveltwo.paper.appendix.theorem_1 import BOTH, FINITE_SET, GENERAL, ON_THE_SET, brier_excess, brier_gap
 from leveltwo.paper.ledger import example, stated
 from leveltwo.paper.terms import (
     M,
@@ -29,6 +29,7 @@ from leveltwo.paper.terms import (
     finite_under,
     ge,
     gt,
+    in_order,
     is_dirac,
     j,
     jensen_gap,
@@ -38,12 +39,21 @@ from leveltwo.paper.terms import (
     lt,
     mean,
     minimises,
-    minimises_on_the_set,
     on_the_set,
-    spread,
 )
-from leveltwo.paper.verdicts import FALSE, TRIVIAL
-from leveltwo.proofs.logic import And, FiniteLoss, Integrable, Within, exists, for_all, implies, surely
+from leveltwo.paper.verdicts import FALSE, PAPER, READING, TRIVIAL
+from leveltwo.proofs.dirichlet import alpha
+from leveltwo.proofs.logic import (
+    And,
+    Called,
+    FiniteLoss,
+    Integrable,
+    Within,
+    exists,
+    for_all,
+    implies,
+    surely,
+)
 from leveltwo.proofs.notation import (
     ENT,
     L1,
@@ -56,13 +66,28 @@ from leveltwo.proofs.notation import (
     Vertex,
     Volume,
     dirac,
+    spread,
     squared_norm,
     total_variance,
 )
 from leveltwo.proofs.steps import Hypothesis, chain, line
 from leveltwo.proofs.substitution import put
 from leveltwo.proofs.values.choices import Atom, Carrier, Choice, Height, Tempered, also_tried
-from leveltwo.proofs.variables import SIMPLEX, Expr, Function, K, N, Point, Q, Variable, Y, f, label, theta
+from leveltwo.proofs.variables import (
+    SIMPLEX,
+    Expr,
+    FiniteMeasure,
+    Function,
+    K,
+    N,
+    Point,
+    Q,
+    Variable,
+    Y,
+    f,
+    label,
+    theta,
+)
 
 claim = partial(stated, chapter="theorem-3")
 weight = Variable(r"\lambda", nonnegative=True)
@@ -215,52 +240,84 @@ statement = claim(
         ),
     ],
     recorded=TRIVIAL,
-    about="distributions on finitely many points",
+    about="distributions on finitely many points; the log-loss meets the hypotheses only for K = 2",
+    origin=READING,
 )
 
 # The printed proof, with λ bounded at the minimiser alone
 
 gap = Variable(r"\varepsilon", nonnegative=True)
-_base = empirical_risk(_at_mean, weight)
+_minimiser_there = FiniteMeasure(r"\tilde{Q}^{(N)}")
+_its_gap = Variable(r"\varepsilon_{\tilde{Q}^{(N)}}", nonnegative=True)
+_centre = Named(r"\tilde{\theta}^{(N)}", mean(_minimiser_there))
+_collapsed_there = Named(r"\hat{Q}^{(N)}", dirac(_centre))
+_base = empirical_risk(_collapsed_there, weight)
+
+
+def _on_example(q: Expr) -> Expr:
+    return Named("L_E^{(n)}(%s)", Expect(L1(theta, label), q), q)
+
+
+def _at_point(point: Expr) -> Expr:
+    return Named("L_1^{(n)}(%s)", L1(point, label), point)
+
+
+def _shifted(q: Expr) -> Expr:
+    return in_order(average(_on_example(q) - _at_point(mean(_minimiser_there))), -weight * ENT(q), _base)
+
+
+_objective = average(_on_example(finite_Q)) - weight * ENT(finite_Q)
 _tied = {  # two points with the same loss, so that half the mass on each is the minimiser
     f: 1 / K,
-    finite_Q: Atoms(_half, _at(-1), _half, _at(1)),
-    finite_set: finite_Q,
-    finite_P: Atoms(1 / (1 + p), _at(-1), p / (1 + p), _at(1)),
-    gap: sp.Rational(1, 100),
-    weight: gap,
+    _minimiser_there: Atoms(_half, _at(-1), _half, _at(1)),
+    finite_set: _minimiser_there,
+    finite_Q: Atoms(1 / (1 + p), _at(-1), p / (1 + p), _at(1)),
+    _its_gap: sp.Rational(1, 100),
+    weight: _its_gap,
 }
+_is_least = Hypothesis(
+    r"$\tilde{Q}^{(N)}$ is the empirical loss minimiser on $\mathcal{S}$",
+    Called(
+        r"\tilde{Q}^{(N)} = \operatorname*{argmin}_{Q} R^{(2)}_{\mathrm{emp}}(Q)",
+        And(
+            on_the_set(_minimiser_there),
+            for_all(
+                finite_Q,
+                on_the_set(finite_Q),
+                le(empirical_risk(_minimiser_there, weight), empirical_risk(finite_Q, weight)),
+            ),
+        ),
+    ),
+    met_by=_tied,
+)
 _at_minimiser = [
-    Hypothesis(r"the loss is finite on the finite set $\mathcal{S}$", finite_on(finite_set)),
+    Hypothesis(ON_THE_SET, finite_on(finite_set)),
+    _is_least,
     Hypothesis(
-        r"$Q$ is the empirical loss minimiser on $\mathcal{S}$",
-        minimises_on_the_set(finite_Q, weight),
-        met_by=_tied,
+        r"its Jensen gap is at least $\varepsilon_{\tilde{Q}^{(N)}}$ for every label",
+        for_all(label, ge(jensen_gap(_minimiser_there, label), _its_gap)),
     ),
-    Hypothesis(
-        r"its Jensen gap is at least $\varepsilon$ for every label",
-        for_all(label, ge(jensen_gap(finite_Q, label), gap)),
-    ),
-    Hypothesis(r"$\lambda \operatorname{ENT}(Q) \leq \varepsilon$", le(weight * ENT(finite_Q), gap)),
+    Hypothesis(r"$\lambda$ times its entropy is at most that", le(weight * ENT(_minimiser_there), _its_gap)),
 ]
+_of_the_dirac = chain(
+    "The risk of the Dirac measure at its mean",
+    _base,
+    ("A Dirac measure has no entropy", Eq, average(_on_example(_collapsed_there))),
+    ("An expectation under it is a value", Eq, average(_at_point(_centre))),
+    ("That point was defined as this mean", Eq, average(_at_point(mean(_minimiser_there)))),
+    sources=[f"Appendix E, display 2, line {number}" for number in (1, 2, 3)],
+    given=_at_minimiser,
+)
 _comparison = chain(
-    r"No $P$ on $\mathcal{S}$ does better than the Dirac measure at the mean of $Q$",
-    empirical_risk(finite_P, weight),
-    ("Put the minimiser in place of $P$", Ge, empirical_risk(finite_Q, weight)),
-    (
-        "Add and subtract the Dirac measure's risk. It has no entropy",
-        Eq,
-        average(jensen_gap(finite_Q, label)) - weight * ENT(finite_Q) + _base,
-    ),
-    ("Each term is a Jensen gap", Ge, gap - weight * ENT(finite_Q) + _base),
-    ("The gap outweighs the reward for entropy", Ge, _base),
-    sources=[
-        "Appendix E, display 3, line 3",
-        "Appendix E, display 2, and lines 1 and 2 of display 3",
-        "Appendix E, display 3, line 4",
-        "Appendix E, display 3, line 5",
-    ],
-    given=[*_at_minimiser, on_the_set(finite_P)],
+    r"No $Q$ on $\mathcal{S}$ does better than that Dirac measure",
+    empirical_risk(finite_Q, weight),
+    ("The definition", Eq, _objective),
+    ("Add and subtract the display above", Eq, _shifted(finite_Q), _of_the_dirac),
+    ("Put the minimiser in its place", Ge, _shifted(_minimiser_there)),
+    ("Each term is a Jensen gap", Ge, in_order(_its_gap, -weight * ENT(_minimiser_there), _base)),
+    ("By the choice of λ", Ge, _base),
+    sources=[f"Appendix E, display 3, line {number}" for number in range(1, 6)],
+    given=[*_at_minimiser, on_the_set(finite_Q)],
 )
 printed_proof = claim(
     "theorem-3-proof",
@@ -268,24 +325,39 @@ printed_proof = claim(
     r"If $\lambda$ is small enough for the minimiser alone, the Dirac measure at its mean does at least as "
     r"well as any distribution on the set.",
     line(
-        "This holds for every such $P$",
-        for_all(finite_P, on_the_set(finite_P), ge(empirical_risk(finite_P, weight), _base)),
+        "This holds for every such $Q$",
+        for_all(finite_Q, on_the_set(finite_Q), ge(empirical_risk(finite_Q, weight), _base)),
         _comparison,
         source="Appendix E, the sentence before display 3",
         given=_at_minimiser,
         losses=GENERAL,
     ),
+    displays=[
+        ("For any $N$, take the minimiser, which we seek on a finite set:", [_is_least]),
+        (
+            r"Call its mean $\tilde{\theta}^{(N)}$, and the Dirac measure there $\hat{Q}^{(N)}$. Then",
+            _of_the_dirac.steps,
+        ),
+        ("So for any $Q$ on the set,", _comparison.steps),
+    ],
     choices=[
-        Choice(finite_set, "the points of your distribution, which is $P$", Carrier(finite_P), name="points"),
+        Choice(finite_set, "the points of your $Q$", Carrier(finite_Q), name="points"),
         Choice(
-            finite_Q,
+            _minimiser_there,
             r"the minimiser on $\mathcal{S}$",
             Tempered(data_loss(theta), finite_set, weight),
             name="minimiser",
         ),
-        Choice(gap, "its least Jensen gap of any label", choices.least_gap(finite_Q), name="gap", stand_in=0),
+        Choice(
+            _its_gap,
+            "its least Jensen gap of any label",
+            choices.least_gap(_minimiser_there),
+            name="gap",
+            stand_in=0,
+        ),
     ],
-    about="a finite set of θ",
+    about=FINITE_SET,
+    origin=PAPER,
 )
 
 _a, _b, _v = Point(r"\theta^{a}"), Point(r"\theta^{b}"), Variable("v", nonnegative=True)
@@ -363,7 +435,8 @@ at_minimiser = claim(
         ),
     ],
     recorded=FALSE,
-    about="a set of two points",
+    about="a set of two points. That restriction of ours alone makes the counterexample",
+    origin=READING,
 )
 
 _minimiser = gibbs.on_data
@@ -371,8 +444,8 @@ _some_weight = exists(lam, is_dirac(_minimiser.measure))
 _never = line(
     r"For the log-loss, $G$ is a Dirichlet distribution, whose variance is positive",
     gt(total_variance(_minimiser.measure), 0),
-    dirichlet.normalised.result({dirichlet.alpha: gibbs.fitted_alpha}),
-    dirichlet.variance.result({dirichlet.alpha: gibbs.fitted_alpha, j: 1}),
+    dirichlet.normalised.result({alpha: gibbs.fitted_alpha}),
+    dirichlet.variance.result({alpha: gibbs.fitted_alpha, j: 1}),
     losses=("log",),
 )
 differential = claim(
@@ -385,6 +458,7 @@ differential = claim(
         r"That is so for every $\lambda$, and any data", _some_weight, [], {}, _never, losses=("log",)
     ),
     recorded=FALSE,
+    origin=READING,
 )
 
 # Almost a Dirac measure
@@ -455,7 +529,6 @@ scaling = claim(
         Choice(W, "your loss on the data, less its least value", data_loss(theta) - data_loss(best)),
         Choice(power, "the power for a convex loss", 1),
     ],
-    folded=True,
 )
 
 _any, _least = gibbs.any_loss, Call(gibbs.D, best)
@@ -523,6 +596,7 @@ brier_strict = claim(
     "Appendix F",
     "The Brier loss has a positive Jensen gap for every label and every non-Dirac $P$.",
     line("And that is positive", _has_gap, brier_gap, given=[_not_dirac], losses=("brier",)),
+    origin=PAPER,
 )
 _eighth = sp.Rational(1, 8)
 _flat = Atoms(_half, Listed(_half, _eighth, 3 * _eighth), _half, Listed(_half, 3 * _eighth, _eighth))
@@ -543,6 +617,7 @@ log_strict = claim(
         classes=(3,),
     ),
     recorded=FALSE,
+    origin=PAPER,
 )
 
 CLAIMS = [

@@ -27,12 +27,12 @@ from leveltwo.proofs.numbers.precision import (
     total,
     whole,
 )
-from leveltwo.proofs.variables import CONSTANTS, SIMPLEX, Expr, K, Vector
+from leveltwo.proofs.variables import CONSTANTS, SIMPLEX, Expr, K, Vector, Y, theta
 
 Coordinates: TypeAlias = tuple[Number, ...]
 Values: TypeAlias = Mapping[Any, Any]  # a variable's Number, Coordinates, Distribution or Python function
 
-_WRITTEN_OUT = ("brier", "log", "linear", "any")  # these losses are evaluated exactly, and others in floats
+_WRITTEN_OUT = ("brier", "log", "linear", "any")  # these and formulas are evaluated exactly, others in floats
 FLOAT_ALLOWANCE = 1e-12
 _STEEPEST = 100  # the slope that is allowed for in a loss whose formula is not known
 MAX_TERMS = 1000
@@ -151,7 +151,7 @@ class Evaluator:
 
     def __init__(self, classes: int, loss: str | Record, seed: int = 0, budget: float = math.inf) -> None:
         self.classes, self.seed = classes, seed
-        self._loss = loss if loss in _WRITTEN_OUT else as_loss(loss)
+        self._loss = loss if isinstance(loss, sp.Basic) or loss in _WRITTEN_OUT else as_loss(loss)
         self.labels = [exact(label) for label in range(1, classes + 1)]
         self.spent, self.budget = 0.0, budget  # in arithmetic operations, so that every run does the same
         self.estimated = False  # whether any value so far rests on an estimate
@@ -206,6 +206,8 @@ class Evaluator:
                 return total(miss * miss for miss in misses)
             case "log":
                 return precision.INFINITY if point[index].sign == 0 else -precision.log(point[index])
+            case sp.Basic():
+                return self.number(self._loss, {theta: point, Y: self.labels[index]})
             case "linear":
                 return ONE - point[index]
             case Record() as record:

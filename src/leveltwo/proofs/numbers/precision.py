@@ -31,10 +31,6 @@ class Undefined(Exception):
     """The term certainly has no value."""
 
 
-class Indeterminate(Undefined):
-    """It has none because a part of it is infinite, as in ∞ − ∞."""
-
-
 class Number:
     """The true value is within ``error`` of ``value``, and ``rough`` is the value in floats."""
 
@@ -86,7 +82,7 @@ class Number:
             return exact(self.value + other.value)
         if self.infinite or other.infinite:
             if self.infinite and other.infinite and self.value != other.value:
-                raise Indeterminate
+                raise Undefined
             return self if self.infinite else other
         first, second = _alike(self, other)
         return _rounded(first + second, self.error + other.error, abs(self.rough) + abs(other.rough))
@@ -101,7 +97,7 @@ class Number:
             return exact(self.value * other.value)
         if self.infinite or other.infinite:
             if (sign := known_sign(self) * known_sign(other)) == 0:
-                raise Indeterminate
+                raise Undefined
             return Number(sign * math.inf)
         if self is ZERO or other is ZERO:
             return ZERO
@@ -197,7 +193,7 @@ def _smooth(
 ) -> Number:
     """A function, given for mpmath and for arrays. ``slope`` bounds its derivative, for the error."""
     if x.infinite:
-        raise Indeterminate
+        raise Undefined
     error = x.error + (FLOAT_ROUNDING if x.is_array else FINE_ROUNDING) * abs(x.rough)
     error = error * np.maximum(abs(slope(x.rough - error)), abs(slope(x.rough + error)))
     if x.is_array:
@@ -220,7 +216,7 @@ def exp(x: Number) -> Number:
 
 def log(x: Number) -> Number:
     if x.ever_negative:
-        raise Indeterminate if x.infinite else Undefined
+        raise Undefined
     if x.infinite or x is ONE:
         return x if x.infinite else ZERO
     return _smooth(_away_from_zero(x), MP.log, np.log, np.reciprocal)

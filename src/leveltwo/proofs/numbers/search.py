@@ -38,12 +38,10 @@ def trial(
     *,
     hints: Sequence[Mapping[Expr, Expr]] = (),
     choices: Mapping[Expr, Expr] = {},
-    finite_only: bool = False,
 ) -> Trial:
     """Tries the conclusion at values of the free variables that meet the premises.
 
-    Each hint gives values that meet a premise, and ``choices`` gives the witnesses of "there is". With
-    ``finite_only``, a sample is passed over if an infinite loss leaves the conclusion undefined.
+    Each hint gives values that meet a premise, and ``choices`` gives the witnesses of "there is".
     """
     premises = [part for premise in premises for part in conjuncts(premise)]
     conclusion = _opened(conclusion, premises)
@@ -59,7 +57,7 @@ def trial(
     tried, agreed, spent, failure = 0, 0, 0.0, None
     while tried < (MAX_SAMPLES if varies else len(counts)) and spent < budget:
         evaluator = Evaluator(counts[tried % len(counts)], loss, tried, SAMPLE_BUDGET)
-        sample = Sample(evaluator, assignments, choices, finite_only)
+        sample = Sample(evaluator, assignments, choices)
         with np.errstate(all="ignore"):
             verdict = sample.run(variables, premises, conclusion)
         tried, spent = tried + 1, spent + evaluator.spent

@@ -11,7 +11,7 @@ from leveltwo.proofs import notation as nt
 from leveltwo.proofs.numbers import precision
 from leveltwo.proofs.numbers.choosing import DRAWS, Chooser, conditions, conjuncts
 from leveltwo.proofs.numbers.evaluation import Coordinates, Distribution, Evaluator, Values, free, same_point
-from leveltwo.proofs.numbers.precision import ONE, ZERO, Indeterminate, Number, Undefined, Unknown, total
+from leveltwo.proofs.numbers.precision import ONE, ZERO, Number, Undefined, Unknown, total
 from leveltwo.proofs.variables import Expr
 
 SAMPLE_BUDGET = 15_000  # arithmetic operations
@@ -74,10 +74,8 @@ def _compared(left: Number, sign: str, right: Number, values: Values) -> Verdict
 class Sample:
     """One draw of the free variables, and the truth of formulas there."""
 
-    def __init__(
-        self, evaluator: Evaluator, hints: list[tuple[Expr, Expr]], choices: Values, finite_only: bool
-    ) -> None:
-        self.evaluator, self.finite_only = evaluator, finite_only
+    def __init__(self, evaluator: Evaluator, hints: list[tuple[Expr, Expr]], choices: Values) -> None:
+        self.evaluator = evaluator
         self.chooser = Chooser(evaluator, hints, choices, self.holds)
         self.values: Values = {}
         self.allowance: float = ALLOWANCE
@@ -102,19 +100,15 @@ class Sample:
             return self._truth(logic.outermost(formula), values)
         except Unknown:
             return UNKNOWN
-        except Undefined as error:
-            return self._undefined(error, "a term", values)
-
-    def _undefined(self, error: Undefined, what: str, values: Values) -> Verdict:
-        if self.finite_only and isinstance(error, Indeterminate):
-            return UNKNOWN
-        return Verdict(Truth.UNDEFINED, values=values, reason=f"{what} is undefined")
+        except Undefined:
+            return Verdict(Truth.UNDEFINED, values=values, reason="a term is undefined")
 
     def _truth(self, formula: Expr, values: Values) -> Verdict:
         evaluator, args = self.evaluator, formula.args
         match formula:
             case logic.Compare():
-                return self._comparison(formula, values)
+                left, right = (evaluator.number(side, values) for side in args[::2])
+                return _compared(left, formula.sign, right, values)
             case logic.And():
                 return self._conjunction(conjuncts(formula), values)
             case logic.Implies():
@@ -145,15 +139,6 @@ class Sample:
                     return verdict.at_most(inner.confidence)
                 return inner
         return UNKNOWN
-
-    def _comparison(self, formula: Expr, values: Values) -> Verdict:
-        sides = []
-        for name, side in (("the left side", formula.lhs), ("the right side", formula.rhs)):
-            try:
-                sides.append(self.evaluator.number(side, values))
-            except Undefined as error:
-                return self._undefined(error, name, values)
-        return _compared(sides[0], formula.sign, sides[1], values)
 
     def _conjunction(self, parts: list[Expr], values: Values) -> Verdict:
         result = TRUE

@@ -5,6 +5,7 @@ The checker never sees these terms. In them, `Q` stands for the reader's distrib
 
 import sympy as sp
 
+from leveltwo.proofs.logic import Called
 from leveltwo.proofs.notation import Binder, Term
 from leveltwo.proofs.variables import Expr, Y, theta
 
@@ -33,6 +34,10 @@ def also_tried(*terms: Expr) -> Choice:
 
 class Minimiser(Term):
     """``Minimiser(f)``: the point with the least average loss on data with those frequencies."""
+
+
+class OnlyMinimiser(Called):
+    """A formula that says so. It is false if the search for `Minimiser` has found two."""
 
 
 class Largest(Binder, Term):

@@ -27,10 +27,10 @@ from leveltwo.proofs.numbers.evaluation import (
     grid,
 )
 from leveltwo.proofs.numbers.precision import ONE, TWO, ZERO, Number, Undefined, Unknown, approximate, total
-from leveltwo.proofs.settings import checkers_name, loss_named
+from leveltwo.proofs.settings import Setting, checkers_name
 from leveltwo.proofs.values import choices, separable
 from leveltwo.proofs.values.inputs import Distinct, Smooth, as_set, position, shares, typed
-from leveltwo.proofs.variables import SIMPLEX, Expr, Y, theta
+from leveltwo.proofs.variables import SIMPLEX, Expr
 
 _VECTORS = (choices.Minimiser, choices.Atom, choices.Parameters)
 _REFINEMENT = {2: 16, 3: 3}  # by classes; a reader's small λ or large α makes a narrow peak
@@ -49,10 +49,11 @@ class ReadersEvaluator(Evaluator):
     def __init__(self, classes: int, record: Record | None) -> None:
         """Without a record, the statements must not be about a loss."""
         name = checkers_name(record) if record else "any"
-        super().__init__(classes, name or record or "any")
+        super().__init__(classes, Setting(name).sampled if name else record)
         self.record = record
-        formula = loss_named(name or "any").formula
-        self._formula = formula(theta, Y) if formula else None
+        self.has_ties = False  # as in the book's statements, where some sides are equal by design
+        self.dropped = False  # whether a weight was too faint to keep
+        self.has_rival = False  # whether the loss has a second minimiser on the data
         self.size, self._rounding = _size_and_rounding(record, classes) if record and not name else (1.0, 0.0)
         self._squares: dict[Coordinates, Number] = {}
         self._margins: dict[tuple[float, ...], Coordinates] = {}
@@ -71,8 +72,6 @@ class ReadersEvaluator(Evaluator):
     def loss(self, point: Coordinates, index: int) -> Number:
         if point in self._expected_losses:
             return self._expected_losses[point]()[index]
-        if isinstance(self._loss, Record) and self._formula is not None:  # exactly, and not in floats
-            return self.number(self._formula, {theta: point, Y: self.labels[index]})
         if isinstance(self._loss, Record):
             return self._readers_loss(self._loss, point)[index]
         if self._loss != "brier":
@@ -222,7 +221,8 @@ class ReadersEvaluator(Evaluator):
         assert self.record
         if not self.record.strictly_proper:
             self.charge(_SEARCH_COST)
-        best, _ = best_point(as_array(frequencies), self.record)
+        best, unique = best_point(as_array(frequencies), self.record)
+        self.has_rival |= not unique
         return frequencies if np.array_equal(best, as_array(frequencies)) else shares(best)
 
     def _corners(self, centre: Coordinates, radius: Number) -> Distribution:
@@ -244,6 +244,7 @@ class ReadersEvaluator(Evaluator):
             return Distinct(((ONE, best),))
         exponents = {point: (costs[best] - cost) / weight for point, cost in costs.items()}
         kept = {point: x for point, x in exponents.items() if x.rough > -FAINTEST}
+        self.dropped |= any(not x.infinite for point, x in exponents.items() if point not in kept)
         # The costs' rounding is dropped, or a small λ would blow it up. Any nearby weights are a fair choice.
         factors = {point: precision.exp(approximate(precision.fine(x))) for point, x in kept.items()}
         normaliser = total(factors.values())

@@ -19,6 +19,8 @@ from leveltwo.proofs.numbers.drawing import fits
 from leveltwo.proofs.numbers.evaluation import Distribution, Values, free, same_point
 from leveltwo.proofs.numbers.precision import INFINITY, SAFETY, ZERO, Number, Undefined, Unknown, total
 from leveltwo.proofs.numbers.truth import AGREEMENT, ALLOWED
+from leveltwo.proofs.values.choices import OnlyMinimiser
+from leveltwo.proofs.values.evaluation import ReadersEvaluator
 from leveltwo.proofs.values.inputs import Smooth, position
 from leveltwo.proofs.values.situation import Situation
 from leveltwo.proofs.variables import SIMPLEX, Expr, Label, Measure, Point, Variable, theta
@@ -26,10 +28,12 @@ from leveltwo.proofs.variables import SIMPLEX, Expr, Label, Measure, Point, Vari
 # The reasons why a finding may be neither true nor false
 ABOUT_A_FUNCTION, ABOUT_A_LIMIT = "function", "limit"
 UNDEFINED, OUT_OF_REACH, TOO_CLOSE, UNSURE = "undefined", "out of reach", "too close", "unsure"
+TIED = "tied"  # and one why it is false
 OF_A_PART = (ABOUT_A_FUNCTION, ABOUT_A_LIMIT, OUT_OF_REACH)  # then another part may still have sides
 _UNDERFLOW = 1e-280  # sides with so small an error are too small for their difference to show
 _LOOK_EQUAL = 1e-3  # sides that rounding cannot tell apart are equal, unless they differ by this share
-_TIE = 1e-80  # sides that are known to agree this closely, relative to their size, are taken to be equal
+_VISIBLE = 1e-13  # the least difference that the sides show as floats, relative to their size
+_TIE = 1e-80  # in the book's proofs, sides that agree this closely are the same term, computed twice
 
 
 @dataclass(frozen=True)
@@ -55,26 +59,27 @@ class Finding:
         return replace(self, holds=not self.holds, comparison=opposite, slack=0.0 - self.slack, unmet=None)
 
 
-def _compared(comparison: Expr, left: Number, right: Number, size: float) -> Finding:
-    """``size`` is that of the loss, against which the rounding of a side near 0 is judged."""
-    sign = comparison.sign
+def _compared(comparison: Expr, left: Number, right: Number, evaluator: ReadersEvaluator) -> Finding:
+    """An equation holds up to rounding. An inequality that rounding could turn has no verdict."""
+    sign, size = comparison.sign, evaluator.size + abs(left.rough)
+    if left.infinite and left.rough == right.rough and comparison.rhs != sp.oo:
+        return Finding(None, UNDEFINED)
     gap = ZERO if left.infinite and left.rough == right.rough else left - right
-    order = 0 if _is_a_tie(gap, left) else gap.sign
     slack = {"==": -abs(gap.rough), "!=": abs(gap.rough)}.get(sign, gap.rough if ">" in sign else -gap.rough)
     sides = {"comparison": comparison, "lhs": left.rough + 0.0, "rhs": right.rough + 0.0}
-    if order is not None:
-        error = SAFETY * gap.error if order else 0.0
-        return Finding(order in ALLOWED[sign], **sides, slack=slack if order else 0.0, error=error)
-    if gap.error > AGREEMENT * (size + abs(left.rough)):
+    if left.infinite or right.infinite or (gap.sign and abs(gap.rough) > _VISIBLE * abs(left.rough)):
+        return Finding(gap.sign in ALLOWED[sign], **sides, slack=slack + 0.0, error=SAFETY * gap.error)
+    if gap.error > AGREEMENT * size:
         return Finding(None, OUT_OF_REACH)
-    look_equal = ZERO in (left, right) or math.isclose(left.rough, right.rough, rel_tol=_LOOK_EQUAL)
-    if 0 in ALLOWED[sign] and look_equal and gap.error > _UNDERFLOW:
-        return Finding(True, **sides, slack=0.0, error=SAFETY * gap.error)
+    if sign == "==":
+        look_equal = ZERO in (left, right) or math.isclose(left.rough, right.rough, rel_tol=_LOOK_EQUAL)
+        is_a_tie = not gap.sign and look_equal and not 0 < gap.error < _UNDERFLOW
+    else:
+        by_construction = evaluator.has_ties and gap.error > _UNDERFLOW and abs(gap.rough) < _TIE * size
+        is_a_tie = not (gap.sign or evaluator.dropped) and (gap is ZERO or by_construction)
+    if is_a_tie:
+        return Finding(0 in ALLOWED[sign], **sides, slack=0.0, error=SAFETY * gap.error)
     return Finding(None, TOO_CLOSE, **sides, slack=0.0)
-
-
-def _is_a_tie(gap: Number, side: Number) -> bool:
-    return gap.sign is None and _UNDERFLOW < gap.error < _TIE * (abs(side.rough) or 1)
 
 
 def _worst(findings: list[Finding], shown: Finding) -> Finding:
@@ -104,6 +109,8 @@ class Finder:
         self.situation, self.evaluator, self.witnesses = situation, situation.evaluator, witnesses
 
     def find(self, formula: Expr, values: Values) -> Finding:
+        if isinstance(formula, OnlyMinimiser) and self.evaluator.has_rival:
+            return Finding(False, TIED)
         try:
             return self._find(nt.bare(formula), values)
         except Unknown:
@@ -126,7 +133,7 @@ class Finder:
                 return self._for_all(formula, values)
             case logic.Exists():
                 return self._exists(formula, values)
-        return _compared(*self._sides(formula, values), self.evaluator.size)
+        return _compared(*self._sides(formula, values), self.evaluator)
 
     def _sides(self, formula: Expr, values: Values) -> tuple[Expr, Number, Number]:
         """Every formula without a connective, as a comparison."""
@@ -199,8 +206,10 @@ class Finder:
         return replace(found, everywhere=False) if found.holds and not complete else found
 
     def _exists(self, formula: Expr, values: Values) -> Finding:
-        variable, body = formula.variable, nt.bare(formula.body)
-        if isinstance(body, logic.ForAll) and type(body.variable) is Variable:  # "from some N on"
+        variable, body = formula.variable, formula.body
+        if (
+            isinstance(inner := nt.bare(body), logic.ForAll) and type(inner.variable) is Variable
+        ):  # "from some N on"
             return Finding(None, ABOUT_A_LIMIT)
         if not self.situation.has_meaning(variable):
             return self.find(body, values)

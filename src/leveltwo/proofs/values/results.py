@@ -30,7 +30,8 @@ NOTES = {
         "It is out of reach here. That happens to numbers that overflow, to functions that the checker does "
         "not know, to sums over many data sets, and to some integrals over the simplex."
     ),
-    findings.TOO_CLOSE: "The two sides are too close to tell apart.",
+    findings.TOO_CLOSE: "The two sides are so close that rounding could turn the comparison.",
+    findings.TIED: "On these data another point has the same least loss.",
     findings.UNSURE: "It depends on values that numbers cannot all try.",
 }
 _SIGNS = {"==": "=", "!=": "≠", "<": "&lt;", "<=": "≤", ">": "&gt;", ">=": "≥"}
@@ -55,7 +56,8 @@ class Row:
         The larger side minus the smaller, which is negative if an inequality fails. For an equation it is 0,
         or minus the distance between the sides.
     holds
-        Whether it is true here, up to rounding. None where numbers cannot tell, or the line does not apply.
+        Whether it is true here. An equation holds up to rounding. It is None for an inequality that rounding
+        could turn, and wherever else numbers cannot tell or the line does not apply.
     note
         Why there is no verdict, or which comparison is shown.
     """
@@ -187,7 +189,7 @@ def hypothesis(id: str, stated: Hypothesis, found: Finding, situation: Situation
     holds = False if found.reason == findings.UNDEFINED else found.holds
     row = _row(id, stated.text or f"${latex(stated.conclusion)}$", found, holds, [])
     notes = [NOTES.get(found.reason, "")]
-    if found.holds is False:
+    if found.holds is False and found.comparison:
         notes = [f"It needs {sides(row)}.", _where(found, situation)]
     elif found.holds and not found.everywhere:
         notes = ["Tried at these numbers only."]

@@ -251,10 +251,9 @@ class Situation:
         if isinstance(variable, Vector) and isinstance(value, Number):
             value = (value,) * self.evaluator.classes
         if not fits(variable, value, self.evaluator.classes):
-            rounds_to_zero = isinstance(value, Number) and value.sign is None
-            if rounds_to_zero and fits(variable, ZERO, self.evaluator.classes):
-                return ZERO
-            raise Undefined
+            may_be_zero = isinstance(value, Number) and value.sign is None  # it keeps its error
+            if not (may_be_zero and fits(variable, ZERO, self.evaluator.classes)):
+                raise Undefined
         return value
 
 

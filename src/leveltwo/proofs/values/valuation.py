@@ -38,6 +38,7 @@ class Argument:
     choices: Sequence[Choice]
     goal: Expr = None  # of a claim that has no proof to end in it
     forced: Expr = None  # a case that the hypotheses are proved to force
+    has_ties: bool = False
 
     @property
     def lines(self) -> list[Line]:
@@ -117,7 +118,7 @@ def valued(argument: Argument, loss: Any, given: Mapping[str, Any]) -> Valuation
     lines = [x for x in argument.lines if not (in_scope and x.about_a_loss) or _covers(x.settings(), name)]
     counts = [setting.classes for setting in argument.settings]
     situation = Situation(argument.formulas(lines), argument.choices, given, record, counts[0] or 2)
-    classes = situation.evaluator.classes
+    classes, situation.evaluator.has_ties = situation.evaluator.classes, argument.has_ties
     if record and not in_scope and (twin := _twin(record, argument.settings, classes)):
         return valued(argument, twin, given)
 
@@ -230,5 +231,6 @@ def _example(anchor: str, step: Line) -> Row:
     while isinstance(step.conclusion, Called) and isinstance(bare(body), Exists):  # as `broken` makes it
         body = bare(body).body
     situation = Situation([body], choices, given, function and as_loss(function), classes)
+    situation.evaluator.has_ties = True
     row = results.line(anchor, step.text, _find(situation, [body]), situation)
     return replace(row, note=f"{results.OWN_NUMBERS} {row.note}".strip())
