@@ -1,4 +1,6 @@
+import itertools
 import re
+import sys
 
 import numpy as np
 import pytest
@@ -140,3 +142,33 @@ def test_command(cli, tmp_path):
     assert "hello" not in out and plot.read_bytes().startswith(b"\x89PNG")
     assert [cli("audit", f"{path}:{name}")[0] for name in ("loss", "flat", "prior")] == [1, 3, 2]
     assert "it defines loss, prior, flat" in cli("audit", f"{path}:missing")[2]
+
+
+@pytest.mark.parametrize("calls_at_each_weight", [1, 200])
+def test_a_loss_that_changes_between_calls_is_refused(calls_at_each_weight):
+    calls = itertools.count()
+
+    def annealed(alpha, y):
+        return expected_log(alpha, y) - min(next(calls) // calls_at_each_weight / 10, 1) * h(alpha)
+
+    with pytest.raises(ValueError, match="changed between calls"):
+        lt.audit(annealed, thetas=[0.7, 0.3], sizes=[10, 100])
+
+
+def test_a_loss_in_a_package_gets_none_of_our_arguments(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "net" / "losses").mkdir(parents=True)
+    (tmp_path / "net" / "shared.py").write_text(
+        "import argparse\nargparse.ArgumentParser().parse_args()\nK = 2"
+    )
+    (tmp_path / "net" / "losses" / "edl.py").write_text(
+        "from ..shared import K\ndef loss(a, target):\n    return K - a[target] / a.sum()"
+    )
+    code, out, _ = cli("audit", "net.losses.edl:loss", "--sizes", "10,100")
+    assert code == 1 and "(a=alpha, target=label)" in out.splitlines()[0]
+
+
+def test_a_loss_for_regression_is_told_what_the_audit_is_for():
+    with pytest.raises(ValueError, match="for classification"):
+        lt.audit(lambda y, gamma, nu, alpha, beta: (y - gamma) ** 2)

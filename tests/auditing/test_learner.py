@@ -179,3 +179,21 @@ def test_a_faulty_learner_is_named_with_its_counts(learn, cause):
     with pytest.raises(ValueError, match=cause) as caught:
         lt.audit_learner(learn)
     assert "counts [7, 3]" in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("prior", "classes", "sizes"), [(20, 2, [10, 30, 100]), (1, 50, [10, 50, 200]), (1000, 2, [10, 100])]
+)
+def test_exact_bayes_is_not_convicted_at_small_sizes(prior, classes, sizes):
+    report = lt.audit_learner(lambda counts, rng: lt.Dirichlet(prior + counts), classes=classes, sizes=sizes)
+    assert report.concentrates.verdict == U and "larger sizes" in report.concentrates.reason
+
+
+def test_scipys_dirichlet_is_a_dirichlet():
+    from scipy.stats import dirichlet
+
+    small = {"thetas": [0.7, 0.3], "sizes": [10, 1000]}
+    theirs, ours = (
+        lt.audit_learner(lambda c, rng, d=d: d(1 + c), **small) for d in (dirichlet, lt.Dirichlet)
+    )
+    assert theirs.curves == ours.curves

@@ -36,8 +36,9 @@ def test_only_three_clean_answers_are_true(place, verdict, truth):
 
 
 def test_it_names_what_was_audited(violated, passing):
-    assert "sensoy(weight=0.2) with no penalty, for 2 classes and alpha from 1 to 1e12" in " ".join(
-        str(violated).split()
+    assert (
+        "sensoy(weight=0.2) (alpha=alpha, y=label) with no penalty, for 2 classes and alpha from 1 to 1e12"
+        in " ".join(str(violated).split())
     )
     assert "expected_log with the penalty minus_entropy" in passing._repr_html_()
     assert "shrinks='violated'" in repr(violated)

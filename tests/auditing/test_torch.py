@@ -180,3 +180,12 @@ def test_command(cli, tmp_path):
     )
     assert code == 1 and json.loads(out)["curves"][0]["alpha"] == approx([71, 31], rel=1e-4)
     assert cli("audit", f"{path}:criterion", "--torch", "evidence")[0] == 2
+
+
+@pytest.mark.parametrize("convert", ["alpha.to(torch.float32, copy=True)", "alpha.double()", "alpha.half()"])
+def test_a_copy_stays_a_copy_and_one_hot_may_count_for_itself(torch, convert):
+    def loss(alpha, y):
+        eval(convert, {"torch": torch, "alpha": alpha}).zero_()
+        return (alpha * torch.nn.functional.one_hot(y, -1)).sum(1)
+
+    assert lt.from_torch(loss)([2.0, 3.0, 5.0], 1) == 3

@@ -64,14 +64,10 @@ def test_theorem_2(loss, formula):
     table = claim("theorem-2-proof").at(**given, lipschitz=11, radius=0.7)
     reward, distance = 9 * entr(WEIGHTS).sum(), WEIGHTS @ abs(POINTS - TRUTH).sum(axis=-1)
     risk, dirac = WEIGHTS @ formula(POINTS) @ TRUTH - reward, formula(TRUTH) @ TRUTH
-    expected = [
-        (risk, risk),
-        (risk, 11 * distance + dirac - reward),
-        (1, 1),
-        (11 * distance, 7.7),
-        (risk, dirac),
-    ]
-    assert sides(table, 5) == pytest.approx(np.array(expected))
+    bound = 7.7 + dirac - reward
+    expected = [(risk, risk), (risk, 11 * distance + dirac - reward), (1, 1), (11 * distance, 7.7)]
+    expected += [(risk, risk)] * 3 + [(risk, bound), (bound, dirac)]
+    assert sides(table, 9) == pytest.approx(np.array(expected))
     assert claim("theorem-2-proof").at(**given).chosen["radius"].value == pytest.approx(0.6)
 
 
@@ -83,9 +79,24 @@ def test_theorem_3(loss, formula):
     reward, base = 0.1 * entr(best).sum(), formula(best @ POINTS) @ F
     gap = max((best @ formula(POINTS) - formula(best @ POINTS)).min(), 0)
     first, least = WEIGHTS @ cost - 0.1 * entr(WEIGHTS).sum(), best @ cost - reward
-    assert sides(table, 4) == pytest.approx(chained(first, least, least, gap - reward + base, base))
+    assert sides(table, 8)[3:] == pytest.approx(
+        chained(first, first, first, least, gap - reward + base, base)
+    )
     assert table.chosen["minimiser"].value[0] == pytest.approx(best)
     assert table.hypotheses[-1].holds == (reward <= gap)
+
+
+@pytest.mark.parametrize(("counts", "loss"), [([2, 1], brier), ([9, 1], lt.brier)])
+def test_weights_that_are_lost_in_rounding_give_no_verdict(counts, loss):
+    assert (
+        claim("theorem-3-proof").at(q=COIN, counts=counts, lam=0.001, loss=loss).hypotheses[-1].holds is None
+    )
+
+
+@pytest.mark.parametrize(("counts", "holds"), [([5, 5], False), ([7, 3], True)])
+def test_a_tie_at_the_readers_counts_breaks_the_added_hypothesis(counts, holds):
+    table = claim("theorem-1").at(q=COIN, counts=counts, loss=lambda points: np.sqrt(1 - points))
+    assert table.hypotheses[-1].holds is holds
 
 
 def test_an_improper_loss_gets_its_own_minimiser():

@@ -97,6 +97,29 @@ def test_theorem_3(theta_star, lam, loss):
         assert (spread <= (classes - 1) * lam / 2 * (1 + 1e-6)).all()
 
 
+def test_a_loss_that_is_improper_near_a_corner_is_not_taken_for_proper():
+    _, text = rerun("theorem-2", theta_star=[0.0001, 0.9999], loss=lambda theta: -np.log(theta) * [1, 10])
+    assert "not strictly proper" in text
+
+
+def test_a_dirac_measure_claims_no_spread_under_an_improper_loss():
+    names, _ = rerun("theorem-3", lam=0, loss=cubic)
+    assert not names["results"][names["spread"]].any()
+
+
+@pytest.mark.parametrize("chapter", ["theorem-1", "theorem-2", "theorem-3", "dirichlet", "measures"])
+def test_the_cell_of_plain_sympy_follows_its_loss(chapter, capsys):
+    [cell] = [
+        cell.source for cell in jupytext.read(BOOK / f"{chapter}.md").cells if "import sympy" in cell.source
+    ]
+    assert len(cell.splitlines()) <= 25 and "leveltwo" not in cell
+    results = []
+    for loss in ("2 * (1 - t) ** 2", "-sp.log(t)"):
+        exec(re.sub(r"return .*", f"return {loss}", cell, count=1), {})
+        results.append(capsys.readouterr().out)
+    assert results[0] != results[1]
+
+
 def test_experiments_at_a_lambda_that_the_paper_lacks():
     names, text = rerun("experiments", lams=100, sizes=100, runs=2)
     assert set(names["cells"]["verdict"]) == {"not published"}

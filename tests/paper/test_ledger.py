@@ -16,7 +16,7 @@ from leveltwo.paper.terms import C
 from leveltwo.proofs import Step, check
 from leveltwo.proofs.statements import Hypothesis, Line, Rule
 from leveltwo.proofs.steps import line
-from leveltwo.proofs.typesetting import abbreviations, latex, unfolded
+from leveltwo.proofs.typesetting import abbreviations, latex
 from leveltwo.proofs.variables import K
 
 pytestmark = pytest.mark.claims
@@ -35,6 +35,12 @@ note-second-order note-bounds note-jensen"""
 @pytest.mark.parametrize("name", CLAIMS)
 def test_each_claim_has_its_recorded_verdict(name):
     assert CLAIMS[name].verdict == CLAIMS[name].recorded
+
+
+def test_a_counterexample_to_our_reading_is_not_charged_to_the_paper():
+    refuted = {name: entry.origin for name, entry in CLAIMS.items() if entry.recorded == "counterexample"}
+    assert [name for name, origin in refuted.items() if origin == "paper"] == ["log-loss-strict"]
+    assert CLAIMS["losses-lipschitz"].origin == "ours"
 
 
 def test_released_ids_stay():
@@ -134,7 +140,7 @@ def test_within_a_claim_a_label_has_one_meaning(name):
     formulas = [CLAIMS[name].theorem, *(s.theorem for s in CLAIMS[name].steps if isinstance(s, Line))]
     meanings = {}
     for abbreviation in abbreviations(formulas):
-        assert meanings.setdefault(latex(abbreviation), unfolded(abbreviation)) == unfolded(abbreviation)
+        assert meanings.setdefault(latex(abbreviation), meaning := latex(abbreviation.definition)) == meaning
 
 
 @pytest.mark.parametrize("classes", [2, 3, 10])
@@ -178,6 +184,7 @@ def test_verify(cli):
     result = json.loads(out)
     assert (code, result["version"], len(result["claims"])) == (0, 1, len(CLAIMS))
     fields = {"id", "place", "statement", "scope", "verdict", "recorded", "steps", "goal", "uses", "cites"}
+    fields.add("origin")
     assert all(fields <= set(entry) and set(entry["uses"]) <= set(CLAIMS) for entry in result["claims"])
     steps = [step for entry in result["claims"] for step in entry["steps"]]
     assert all({"id", "text", "method", "status", "detail"} <= set(step) for step in steps)

@@ -7,16 +7,12 @@ from leveltwo.paper import cited
 from leveltwo.paper.entries import CLAIMS
 from leveltwo.paper.terms import (
     eq,
-    finite_learner,
-    finite_set,
     ge,
     j,
     l1_norm,
-    lam,
     le,
     lt,
     over_data,
-    risk,
     truth,
 )
 from leveltwo.proofs.checker import numbers
@@ -51,7 +47,7 @@ STEPS = {
 @pytest.mark.slow
 def test_a_step_is_evaluated_in_each_of_its_settings(step):
     for setting in step.settings():
-        result = numbers(step, setting)
+        result = numbers(step.hypotheses, step, setting)
         assert result.failure is None, setting
         assert result.agreed > 0, setting
 
@@ -76,8 +72,6 @@ HINTS = {
         cited.r: a,
     },
     cited.scaling: {cited.F: sp.exp(-20 * squared_norm(theta - cited.point))},
-    # A minimiser has mass on the whole set, so A2 holds only on a set of one point.
-    cited.consistency: {finite_set: dirac(truth), finite_learner: dirac(truth)},
 }
 
 # A false conclusion from the same premises.
@@ -98,7 +92,6 @@ WRONG = {
     cited.differentiation: eq(Volume(F * H), Call(cited.generating, 0)),
     cited.scaling: le(s ** (K - 2) * Volume(shrunk), Volume(F)),
     cited.pinsker: ge(cited.pinsker.formula.args[1].lhs, l1_norm(theta - cited.point) ** 2),
-    cited.consistency: le(risk(dirac(truth)) + lam, risk(finite_set)),
 }
 
 

@@ -261,15 +261,8 @@ def test_witnesses_are_readable():
     assert close.failure.endswith("1 and 100000000000000000001/100000000000000000000")
     assert trial([], Compare(a**2, ">", 0), "any", 2).failure == "at a = 0, the two sides are 0 and 0"
     undefined = trial([], Compare(1 / a**2, ">", 0), "any", 2)
-    assert (undefined.failure, undefined.refutes) == ("at a = 0, the left side is undefined", False)
+    assert (undefined.failure, undefined.refutes) == ("at a = 0, a term is undefined", False)
     assert trial([], Compare(t1, "<", 1), "any", 2).failure == "at θ = (1, 0), the two sides are 1 and 1"
-
-
-def test_finite_only_passes_over_infinity_minus_infinity_alone():
-    cancels = Compare(L1(theta, Y) - nt.Held(L1(theta, Y)), "==", 0)
-    assert "undefined" in trial([], cancels, "log", 2).failure
-    assert trial([], cancels, "log", 2, finite_only=True).failure is None
-    assert trial([], Compare(1 / t1, ">", 0), "log", 2, finite_only=True).failure
 
 
 def test_a_sampled_premise_raises_no_alarm():

@@ -107,7 +107,7 @@ class Entry:
 
     @property
     def results(self) -> list[Line]:
-        """What a reader's step may use: its result, and those of the claims that give that a meaning."""
+        """Its result and those of the claims behind it, for a reader's step to use."""
         if not self._argument:
             raise ValueError(f"The claim {self.id!r} has no proof, so no step can use it.")
         steps = behind(self.result, through_claims=True)
