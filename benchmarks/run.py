@@ -1,4 +1,4 @@
-"""Rewrites record.json: python benchmarks/run.py [fits] [losses] [measures] [files] [audits] [builds]"""
+"""Rewrites record.json: python benchmarks/run.py [fits] [losses] [measures] [files] [audits] [builds] [pages]"""
 
 import json
 import os
@@ -13,6 +13,7 @@ import fits
 import losses
 import measures
 import numpy as np
+import pages
 import scipy
 
 from leveltwo.files.output import replacing
@@ -24,6 +25,7 @@ PARTS = {
     "files": files.run,
     "audits": audits.run,
     "builds": builds.run,
+    "pages": pages.run,
 }
 
 

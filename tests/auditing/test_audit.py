@@ -94,8 +94,8 @@ def test_a_bias_below_the_sampling_error_is_found():
 
 def test_a_loss_that_samples_or_is_constant_is_told_so():
     rng = np.random.default_rng(0)
-    sampled = lt.audit(lambda a, y: 1 - rng.dirichlet(a, 20)[:, y].mean(), alpha_min=1, thetas=[0.7, 0.3])
-    assert verdicts(sampled) == (U, U, U) and "different values" in sampled.shrinks.reason
+    with pytest.raises(ValueError, match="replace sampling by a formula"):
+        lt.audit(lambda a, y: 1 - rng.dirichlet(a, 20)[:, y].mean(), alpha_min=1, thetas=[0.7, 0.3])
     assert "does not change" in lt.audit(lambda a, y: np.float32(1), thetas=[0.7, 0.3]).shrinks.reason
 
 

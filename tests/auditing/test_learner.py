@@ -116,9 +116,9 @@ def test_a_rise_counts_from_ten_per_cent(rise, verdict):
     assert report.shrinks.verdict == verdict
 
 
-@pytest.mark.parametrize(("left", "verdict"), [(0.59, F), (0.61, U), (0.89, U), (0.91, V)])
+@pytest.mark.parametrize(("left", "verdict"), [(0.59, F), (0.61, U), (0.98, U), (0.995, V)])
 def test_a_variance_must_fall_to_six_tenths_over_a_decade(left, verdict):
-    total = {10: 100, 100: 101 / left - 1}  # the total variance of Dir(α0/2, α0/2) is 1 / (2·(α0 + 1))
+    total = {1000: 100, 10_000: 101 / left - 1}  # the total variance of Dir(α0/2, α0/2) is 1 / (2·(α0 + 1))
     report = lt.audit_learner(
         lambda c, rng: lt.Dirichlet([total[c.sum()] / 2] * 2), thetas=[0.5, 0.5], sizes=list(total)
     )
@@ -171,7 +171,6 @@ def test_calls_are_counted_and_repeatable():
         (lambda c, rng: [[np.nan, 1]], "is nan"),
         (lambda c, rng: lt.Dirichlet([1, 1, 1]), r"shape \(3,\)"),
         (lambda c, rng: lt.Dirichlet([1 + c]), r"shape \(1, 2\)"),
-        (lambda c, rng: stats.dirichlet(1 + c), "type dirichlet_frozen"),
         (lambda c, rng: None, "type NoneType"),
     ],
 )

@@ -40,7 +40,7 @@ def test_it_names_what_was_audited(violated, passing):
         "sensoy(weight=0.2) (alpha=alpha, y=label) with no penalty, for 2 classes and alpha from 1 to 1e12"
         in " ".join(str(violated).split())
     )
-    assert "expected_log with the penalty minus_entropy" in passing._repr_html_()
+    assert "expected_log (alpha=α, y=label) with the penalty minus_entropy" in passing._repr_html_()
     assert "shrinks='violated'" in repr(violated)
 
 

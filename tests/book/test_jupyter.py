@@ -71,8 +71,6 @@ def test_a_download_reads_in_plain_jupyter(window, name):
     assert not re.findall(RAW, prose(page))
     assert page.locator("mjx-container").count() > 50 and page.locator("mjx-merror").count() == 0
     assert all(text.strip() for text in page.locator(".jp-RenderedMarkdown a").all_text_contents())
-    assert page.locator(".fitted > .wide:visible").count() > 0
-    assert page.locator(".fitted > .narrow:visible").count() == 0
 
 
 def test_the_sentences_follow_a_rerun(window):

@@ -40,7 +40,7 @@ def test_after_back_a_proof_shows_the_values_of_its_controls(visit, id):
     page.fill("[name=atom1]", "12")
     page.select_option(".proof-panel select", "spherical")
     leave_and_come_back(page)
-    label = page.locator("label:has([name=atom1]) output").inner_text()
+    label = page.input_value("[name=typed-atom1]")
     assert (label, page.input_value("[name=atom1]")) == ("0.12", "12")
     assert page.input_value(".proof-panel select") == "spherical"
     agrees_with_at(page, id)

@@ -124,6 +124,12 @@ def test_every_step_has_its_anchor(html):
         assert all(f'id="{anchor}"' in page for anchor in anchors(entry).values())
 
 
+def test_each_published_figure_has_its_row(html):
+    ledger, rows = ((html / f"{name}.html").read_text(encoding="utf-8") for name in ("claims", "experiments"))
+    for id in (entry.id for entry in CLAIMS.values() if entry.comparison):
+        assert f'href="experiments.html#{id}"' in ledger and rows.count(f'id="{id}"') == 1
+
+
 def test_the_menu_opens_on_a_phone(visit):
     page = visit("index.html")
     page.locator(".primary-toggle:visible").click()

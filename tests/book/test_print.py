@@ -14,7 +14,7 @@ CUT_OFF = """() => [...document.querySelectorAll('article :is(mjx-math, table, i
     .map(e => e.parentElement.textContent.slice(0, 60))"""
 STATE = """() => ({
     theme: document.documentElement.dataset.theme,
-    foldedProofs: document.querySelectorAll('.claim > details:not([open]):has(.step)').length,
+    foldedProofs: document.querySelectorAll('.claim details:not([open]):has(.step)').length,
     foldedSolutions: document.querySelectorAll('.solution.toggle-hidden').length,
 })"""
 
@@ -43,7 +43,7 @@ def test_paper_has_the_still_figure_and_the_screen_has_the_explorer(page):
 def test_the_abbreviations_are_printed_and_the_source_is_not(page):
     on_paper(page)
     for summary, printed in (("Unfold the abbreviations", True), ("Show the SymPy source", False)):
-        folds = page.locator(f".claim > details:has(> summary:text('{summary}'))")
+        folds = page.locator(f".claim details:has(> summary:text('{summary}'))")
         assert set(folds.evaluate_all("all => all.map(e => e.open)")) == {printed}
 
 

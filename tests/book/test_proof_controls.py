@@ -11,8 +11,8 @@ PROOFS = ["theorem-1-exists", "theorem-2-proof", "theorem-3-proof"]
 on_each_proof = pytest.mark.parametrize(("id", "chapter"), [(id, CLAIMS[id].chapter) for id in PROOFS])
 VERDICTS = {"holds here": True, "fails here": False, "no verdict here": None}
 READ = """() => ({
-    controls: Object.fromEntries([...document.querySelectorAll('.proof-panel :is(input, select)')].map(
-        e => [e.name, e.name.startsWith('weight') ? e.value : e.getAttribute('aria-valuetext') ?? e.value])),
+    controls: Object.fromEntries([...document.querySelectorAll('.proof-panel :is(label input, select)')].map(
+        e => [e.name.replace('typed-', ''), e.value])),
     rows: Object.fromEntries([...document.querySelectorAll('.values')].map(e => [e.parentElement.id,
         Object.fromEntries(['here', 'lhs', 'rhs', 'slack', 'note'].map(
             name => [name, e.querySelector('.' + name)?.textContent]))
@@ -21,12 +21,13 @@ READ = """() => ({
 })"""
 # Each control goes anywhere, or to an end, or to where the one before it is.
 SHAKE = """draws => {
-    const controls = [...document.querySelectorAll('.proof-panel input')];
+    const controls = [...document.querySelectorAll('.proof-panel [type=range]')];
     controls.forEach((control, i) => {
         const [kind, share] = draws[i], max = Number(control.max);
         control.value = kind < 0.1 ? 0 : kind < 0.15 ? max : kind < 0.25 && i ? controls[i - 1].value
             : Math.floor(share * (max + 1));
         if (control.name === 'radius' && kind > 0.5) control.value = 0;
+        control.dispatchEvent(new Event('input', {bubbles: true}));
     });
     const menu = document.querySelector('.proof-panel select');
     menu.selectedIndex = Math.floor(draws.at(-1)[1] * menu.length);
@@ -47,7 +48,7 @@ def number(text):
 def arguments(controls):
     weights = np.array([float(controls[f"weight{n}"]) for n in (1, 2, 3)])
     heads = [float(controls[f"atom{n}"]) for n in (1, 2, 3)]
-    given = {"q": (weights / weights.sum(), [[p, 1 - p] for p in heads]), "loss": controls["loss"]}
+    given = {"q": (weights, [[p, 1 - p] for p in heads]), "loss": controls["loss"]}
     if "heads" in controls:
         given["counts"] = [int(controls["heads"]), int(controls["tails"])]
     if "truth" in controls:
@@ -66,7 +67,13 @@ def agrees_with_at(page, id):
         row, context = rows[anchor], (anchor, shown["controls"])
         assert VERDICTS[cells["here"]] is row.holds, context
         assert anchor.startswith("hypothesis") or bool(cells["lhs"]) == bool(row.relation), context
-        for phrase in ("no value", "no numerical meaning", "supposes", "these numbers only"):
+        for phrase in (
+            "no value",
+            "no numerical meaning",
+            "supposes",
+            "these numbers only",
+            "rounding could turn",
+        ):
             assert (phrase in cells["note"]) == (phrase in row.note), context
         for name in ("lhs", "rhs", "slack"):
             if cells[name]:
@@ -104,6 +111,7 @@ def test_presets_show_what_they_say(page, id):
     table = agrees_with_at(page, id)
     (broken,) = [row.id for row in table.hypotheses if row.holds is False]
     assert any(row.holds is False for row in table.lines)
+    assert page.locator(f"{status} .broken a").inner_text().strip()
     page.locator(f"{status} a[href='#{broken}']").click()
     page.wait_for_function(
         """id => { const top = document.getElementById(id).getBoundingClientRect().top;
@@ -135,20 +143,52 @@ def test_by_keyboard_touch_and_dragging(visit):
 @on("theorem-2")
 def test_controls_stay_beside_the_last_step(page):
     page.get_by_role("button", name="Typical").click()
-    page.evaluate("document.getElementById('step-theorem-2-proof-5').scrollIntoView({behavior: 'instant'})")
-    panel, step = (page.locator(x).bounding_box() for x in (".proof-panel", "#step-theorem-2-proof-5"))
+    page.evaluate("document.getElementById('step-theorem-2-proof-9').scrollIntoView({behavior: 'instant'})")
+    panel, step = (page.locator(x).bounding_box() for x in (".proof-panel", "#step-theorem-2-proof-9"))
     assert 0 < panel["y"] < panel["y"] + panel["height"] <= step["y"] < 450
 
 
-@pytest.mark.parametrize("names", [("weight1", "weight2", "weight3"), ("heads", "tails")])
 @on("theorem-3")
-def test_no_mass_or_no_data_gets_a_message_and_no_values(page, names):
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ({"weight1": "0.5"}, "add up to 1.3"),
+        ({"heads": "0", "tails": "0"}, "at least"),
+        ({"atom1": "2"}, "0 to 1"),
+    ],
+)
+def test_bad_numbers_get_a_message_and_no_values(page, typed, message):
     page.get_by_role("button", name="Typical").click()
-    for name in names:
-        page.locator(f".proof-panel [name={name}]").press("Home")
-    assert "at least" in page.inner_text(".proof-panel [role=status]")
+    for name, text in typed.items():
+        page.fill(f"[name=typed-{name}]", text)
+    assert message in page.inner_text(".proof-panel [role=status]")
     assert page.locator(".values .here").count() == 0
     page.get_by_role("button", name="Typical").click()
+
+
+@on("theorem-2")
+def test_any_number_can_be_typed_and_zero_entropy_is_named(page):
+    page.get_by_role("button", name="Typical").click()
+    for name, text in {"atom1": "0.6173", "lam": "0.0371", "weight1": "0.125", "weight2": "0.575"}.items():
+        page.fill(f"[name=typed-{name}]", text)
+    agrees_with_at(page, "theorem-2-proof")
+    page.locator("[name=weight2]").press("End")
+    assert "Q̃ has entropy" in page.inner_text(".proof-panel .broken")
+    assert "entropy of 0" in page.text_content("#hypothesis-theorem-2-proof-6 .note")
+
+
+def test_a_scroll_that_starts_on_the_panel_changes_no_number(visit):
+    page = open_proof(visit, "theorem-2-proof", has_touch=True, is_mobile=True)
+    screen, before = page.context.new_cdp_session(page), page.evaluate(READ)
+    assert page.locator(".proof-panel").bounding_box()["height"] < 800 / 3
+    for part in ("svg", "[name=atom1]", "[name=weight3]"):
+        page.locator(".proof-panel").evaluate("e => e.scrollIntoView({behavior: 'instant', block: 'center'})")
+        box, top = page.locator(f".proof-panel {part}").bounding_box(), page.evaluate("scrollY")
+        for kind, shift in [("touchStart", 0), *(("touchMove", y) for y in range(3, 150, 7))]:
+            finger = {"x": box["x"] + 20 + shift / 10, "y": box["y"] + 10 - shift}
+            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
+        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        assert page.evaluate("scrollY") > top and page.evaluate(READ) == before
 
 
 @pytest.mark.parametrize("id", PROOFS)

@@ -46,6 +46,7 @@ def follow(page, result):
         ("digamma", "symbols"),
         ("mutual information", "measures"),
         ("minimise", "api"),
+        ("Brier loss", "setting"),
     ],
 )
 def test_the_right_page_is_first_and_shows_the_match(visit, query, chapter):
@@ -53,6 +54,11 @@ def test_the_right_page_is_first_and_shows_the_match(visit, query, chapter):
     first = page.locator("#search-results a").first.evaluate("link => link.href")
     assert urlsplit(first).path.endswith(f"/{chapter}.html")
     assert follow(page, "") == {query.lower()}
+
+
+@pytest.mark.parametrize("name", ["Hüllermeier", "Jürgens"])
+def test_an_author_is_found(visit, name):
+    assert search(visit, name).locator("#search-results a[href*='references.html']").count()
 
 
 def test_a_match_in_folded_code_is_unfolded(visit):

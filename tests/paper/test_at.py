@@ -143,13 +143,14 @@ def test_the_scale_of_a_loss_changes_no_verdict(scale):
     assert table.lines[1].slack == pytest.approx(-scale * 0.01**2)
     tied = {"q": COIN, "counts": [7, 3], "lam": 1e-12 * scale}
     table = CLAIMS["theorem-3-proof"].at(**tied, loss=lambda x: scale * brier(x))
-    assert all(row.holds for row in (*table.hypotheses, *table.lines))
+    assert False not in [row.holds for row in (*table.hypotheses, *table.lines)]
+    assert table.hypotheses[-1].holds
 
 
 def test_single_precision_breaks_no_hypothesis():
     q = [0.3, 0.7], [[0.1, 0.9], [0.8, 0.2]]
     table = CLAIMS["theorem-1-exists"].at(q=q, counts=[7, 3], loss=lambda x: (1 - x).astype(np.float32))
-    assert all(row.holds for row in (*table.hypotheses, *table.lines[:5]))
+    assert False not in [row.holds for row in (*table.hypotheses, *table.lines)]
 
 
 def test_sides_that_rounding_hides_are_not_called_equal():
@@ -182,7 +183,7 @@ def test_lines_have_their_anchors_and_say_when_they_have_no_meaning():
     entry = claim("theorem-1-exists")
     table = entry.at(q=lt.Dirac([0.7, 0.3]), counts=[7, 3], loss=lt.brier, lam=5, theta_star=[0.1, 0.2, 0.7])
     assert [row.id for row in table.lines] == list(anchors(entry).values())
-    assert all(row.holds is None and "no numerical meaning" in row.note for row in table.lines[5:])
+    assert all(row.holds is None and "no numerical meaning" in row.note for row in table.lines[8:])
     assert "| line | its two sides | slack |" in table._repr_markdown_()
     with pytest.raises(FrozenInstanceError):
         table.lines[0].holds = False

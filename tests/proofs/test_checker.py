@@ -225,7 +225,7 @@ def test_a_label_cannot_hide_a_bare_symbol_and_can_be_unfolded():
     with pytest.raises(ValueError, match="would hide"):
         Named(r"\lim P", p)
     page = Step("A label", Named("w", a + 1), Gt, a)._repr_markdown_()
-    assert "w = a + 1" in page
+    assert r"w$ $\displaystyle {} = a$ $\displaystyle {} + 1$" in page
 
 
 def test_a_wrong_limit_or_integral_is_refuted():
@@ -238,10 +238,10 @@ def test_a_rounded_logarithm_is_not_taken_for_a_typed_decimal():
 
 
 def test_hypotheses_that_contradict_each_other_earn_no_badge():
-    assert "contradict" in check(Step("Absurd", a, Eq, 5, given=[a > 1, a < 0])).detail
+    assert "no sample meets" in check(Step("Absurd", a, Eq, 5, given=[a > 1, a < 0])).detail
     down, up = Step("Down", a, Gt, 0, given=[a > 0]), Step("Up", 0, Gt, a, given=[a < 0])
     assert check(down).status == check(up).status == "proved"
-    assert "contradict" in check(Derivation("Absurd", [down, up])).detail
+    assert "no sample meets" in check(Derivation("Absurd", [down, up])).detail
     two_names = [Step("Positive", x, Gt, 0), Step("Negative", 0, Gt, sp.Symbol("x", negative=True))]
     assert "rename" in check(Derivation("Alike", two_names)).detail
 
@@ -267,7 +267,7 @@ def test_numbers_overrule_the_algebra(monkeypatch):
         (Step("Rounded", (0.1 + 0.2) * x, Le, x), "fraction"),
         (Step("Cancelled", (1 - 0.99999) * x, Eq, 0.00001 * x), "fraction"),
         (Step("Left over", 0.1 * a + 0.2 * a - 0.3 * a, Eq, 0), "fraction"),
-        (Step("A set", a**2, Le, 1, given=[sp.Contains(a, sp.Interval(0, 1))]), "Contains"),
+        (Step("A set", a**2, Le, 1, given=[sp.Contains(a, sp.Interval(0, 1))]), "no sample meets"),
         (Step("A pole", 1 / (a - sp.E) ** 2, Gt, 0), "defined only if"),
         (Step("Unknown", sp.besselj(0, a), Le, 1), "besselj"),
     ],
@@ -307,7 +307,7 @@ def test_true_steps_that_make_no_chain_are_not_refuted(steps, flaw):
     [
         (lambda: Step("", a**2, Ge, 0).slack({a**2: -1}), "only the variables"),
         (lambda: Step("", K, Ge, 2).slack({K: 1}), "only the variables"),
-        (lambda: Step("", Derivative(L1(theta, 1), theta), Eq, 0), "whole vector"),
+        (lambda: Step("", Derivative(L1(theta, 1), theta), Eq, 0), "one coordinate"),
         (lambda: Step("", Sum(1, (j, 1, Listed(1, 2))), Eq, 0), "vector for an end"),
         (lambda: L1(p, 1), "one entry for each class"),
         (lambda: Expect(theta, (Q + p) / 2), "mix the expectations"),

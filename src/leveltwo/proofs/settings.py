@@ -76,7 +76,7 @@ class Setting:
 
     @property
     def sampled(self) -> Expr:
-        """The loss for the second opinion: by name where that has its own code for it, or else the formula."""
+        """The loss for the second opinion: its name where that has its own code, or else its formula."""
         formula = loss_named(self.loss).formula
         return formula(theta, Y) if formula and self.loss not in ("brier", "log", "linear") else self.loss
 

@@ -432,10 +432,10 @@ _after_one = line(
 no_loss = claim(
     "no-loss-works",
     "beyond the three theorems",
-    r"A learner that sees only the frequencies $f$ cannot meet both A1 and A2 at every $\theta^*$: if A2 holds "
-    r"at the vertices, then A1 fails everywhere. The minimiser of any loss of one example, averaged or summed, "
-    r"is such a learner if its ties are broken without regard to $N$. This says nothing against a loss that is "
-    r"excused from A2 at the vertices.",
+    r"A learner that sees only the frequencies $f$ cannot meet both A1 and A2 at every $\theta^*$: if A2 "
+    r"holds at the vertices, then A1 fails everywhere. The minimiser of any loss of one example, averaged or "
+    r"summed, is such a learner if its ties are broken without regard to $N$. This says nothing against a "
+    r"loss that is excused from A2 at the vertices.",
     line(
         "So the learner is certain after one example, and A1 fails",
         And(_also_summed.conclusion, implies(_at_vertices, sp.Not(a1(_chosen)))),

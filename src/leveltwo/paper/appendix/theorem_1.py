@@ -131,8 +131,8 @@ exists_claim = claim(
         ("The empirical risk of a level-2 prediction $Q$ is", _lower_bound.steps[:1]),
         ("By the assumption on the level-1 loss,", _lower_bound.steps[1:2]),
         (
-            r"Let $\tilde{Q}^{(N)}$ minimise that right-hand side. Call its mean $\tilde{\theta}^{(N)}$, and the "
-            r"Dirac measure there $\hat{Q}^{(N)}$. Then",
+            r"Let $\tilde{Q}^{(N)}$ minimise that right-hand side. Call its mean $\tilde{\theta}^{(N)}$, "
+            r"and the Dirac measure there $\hat{Q}^{(N)}$. Then",
             _of_the_dirac.steps,
         ),
         (r"So the bound goes on, and no $Q$ has less risk than $\hat{Q}^{(N)}$:", _lower_bound.steps[2:]),

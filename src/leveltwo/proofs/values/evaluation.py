@@ -49,7 +49,7 @@ class ReadersEvaluator(Evaluator):
     def __init__(self, classes: int, record: Record | None) -> None:
         """Without a record, the statements must not be about a loss."""
         name = checkers_name(record) if record else "any"
-        super().__init__(classes, Setting(name).sampled if name else record)
+        super().__init__(classes, Setting(name).sampled if name else record or "any")
         self.record = record
         self.has_ties = False  # as in the book's statements, where some sides are equal by design
         self.dropped = False  # whether a weight was too faint to keep

@@ -177,6 +177,8 @@ def _where(found: Finding, situation: Situation) -> str:
 def line(id: str, text: str, found: Finding, situation: Situation) -> Row:
     if found.unmet is not None:
         return _row(id, text, found, None, [f"It supposes ${latex(found.unmet)}$, which is not so here."])
+    if found.holds is False and not found.everywhere:  # another value may be the one that "for some" needs
+        return _row(id, text, found, None, [NOTES[findings.UNSURE]])
     note = NOTES.get(found.reason, "")
     if found.comparison and found.reason in findings.OF_A_PART:
         note = f"These are the sides of one part. The rest{note.removeprefix('It')}"
