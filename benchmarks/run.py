@@ -1,4 +1,4 @@
-"""Rewrites record.json: python benchmarks/run.py [fits] [losses] [measures] [files] [audits] [builds] [pages]"""
+"""Rewrites record.json: python benchmarks/run.py [fits losses measures files audits builds pages]"""
 
 import json
 import os

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-PATIENCE = 120_000  # milliseconds; a busy machine must not fail a test
+PATIENCE = 60_000  # milliseconds; a busy machine must not fail a test
 PHONE = {"width": 390, "height": 800}
 TYPESET = """async () => {
     await window.MathJax?.startup?.promise;

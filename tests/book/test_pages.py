@@ -109,10 +109,8 @@ def test_the_claims_page_draws_every_use_and_counts_every_claim(visit):
     page = visit("claims.html")
     uses = sum(len(entry.uses) + len(entry.cites) for entry in CLAIMS.values())
     assert page.locator(".graph svg > path").count() == uses
-    *counts, total = map(
-        int, page.locator("article table").first.locator("td:nth-child(2)").all_inner_texts()
-    )
-    assert sum(counts) == total == len(CLAIMS) == page.locator(".entry[id^='claim-']").count()
+    totals = page.locator("article table").first.locator("tr").last.locator("td").all_inner_texts()[1:]
+    assert sum(map(int, totals)) == len(CLAIMS) == page.locator(".entry[id^='claim-']").count()
     assert page.locator(".entry[id^='rule-']").count() == len(RULES)
     page.locator(".graph a[href$='#claim-no-loss-works']").click()
     page.wait_for_url("**/between-the-bounds.html#claim-no-loss-works")

@@ -173,7 +173,7 @@ def test_any_number_can_be_typed_and_zero_entropy_is_named(page):
         page.fill(f"[name=typed-{name}]", text)
     agrees_with_at(page, "theorem-2-proof")
     page.locator("[name=weight2]").press("End")
-    assert "Q̃ has entropy" in page.inner_text(".proof-panel .broken")
+    assert "Q̃ has entropy" in page.locator(".proof-panel .broken").first.inner_text()
     assert "entropy of 0" in page.text_content("#hypothesis-theorem-2-proof-6 .note")
 
 

@@ -41,6 +41,7 @@
     },
     "theorem-2-proof": {
       measure: "Q̃",
+      displayed: "hypothesis-theorem-2-proof-6",
       hypotheses: [
         "the loss is finite", "Q̃ lives on the set", "the loss is Lipschitz", "Q̃ has entropy",
         "all mass is within the radius", "λ exceeds the threshold",
@@ -125,12 +126,15 @@
 
   function summary({ hypotheses, lines }, names) {
     const broken = hypotheses.flatMap((found, i) => (found.holds === false ? `<a href="#${found.id}">${names[i]}</a>` : []));
-    const failed = lines.filter((found) => found.holds === false).length;
-    const open = [...hypotheses, ...lines].some((found) => found.reason === "tooClose");
+    const failing = lines.filter((found) => found.holds === false).map((found) => document.getElementById(found.id));
+    const open = failing.filter((step) => step.closest(".display")).length;
+    const failed = open || failing.length;
+    const steps = `${failed} ${open ? "" : "folded "}${failed > 1 ? "lines fail" : "line fails"}.`;
+    const tooClose = [...hypotheses, ...lines].some((found) => found.reason === "tooClose");
     return [
-      broken.length ? `<span class="broken">Broken: ${broken.join("; ")}.</span>` : "No hypothesis fails.",
-      failed ? `<span class="broken">${failed} ${failed > 1 ? "steps fail" : "step fails"}.</span>` : "No step fails.",
-      ...(open ? ["Some are too close to call."] : []),
+      broken.length ? `<span class="broken">It is not true here that ${broken.join(", nor that ")}.</span>` : "No hypothesis fails.",
+      failed ? `<span class="broken">${steps}</span>` : "No step fails.",
+      ...(tooClose ? ["Some are too close to call."] : []),
     ].join(" ");
   }
 
@@ -168,7 +172,7 @@
   function strip(state, shares, width) {
     const { base, top, margin, height } = STRIP;
     const x = (heads) => margin + heads * (width - 2 * margin);
-    const [mark, name] = "truth" in state ? [state.truth, "θ*"] : [state.heads / (state.heads + state.tails), "f"];
+    const [mark, name] = "truth" in state ? [state.truth, "θ*"] : [state.heads / (state.heads + state.tails), "data"];
     const text = (at, label, y = height - 4) => `<text x="${at}" y="${y}">${label}</text>`;
     const stems = ATOMS.map((n) => {
       const [at, y] = [x(state[`atom${n}`]), base - ((base - top) * shares[n - 1]) / (Math.max(...shares) || 1)];
@@ -197,11 +201,11 @@
   }
 
   // A table of what the proof chooses. Returns a function that fills it in.
-  function showChoices(proof, formal) {
+  function showChoices(proof, claim) {
     const shown = proof.choices.filter((choice) => !choice.body && !choice.terms.every(([kind]) => kind === "Rational"));
     const item = (choice) => `<li>${withMaths(`$${choice.symbol}$, ${choice.text}`)}: <span class="chosen"></span></li>`;
     const list = element("div", "proof-choices", `<p>At these numbers, the proof chooses</p><ul>${shown.map(item).join("")}</ul>`);
-    formal.prepend(list);
+    claim.querySelector(":scope > details").before(list);
     return (found, given) => shown.forEach((choice, i) => {
       const x = found?.chosen[choice.variable];
       const text = x === undefined ? "" : choice.name === "points" ? x.atoms.map((a) => described(a.point)).join(", ") : described(x);
@@ -255,7 +259,10 @@
       const target = document.getElementById(id);
       target.insertBefore(slots[id], target.querySelector(":scope > details"));
     }
-    const fillChoices = showChoices(proof, claim.querySelector(".formal"));
+    const fillChoices = showChoices(proof, claim);
+    // A display that is a hypothesis shows its value too.
+    const echo = element("p", "echo", "");
+    claim.querySelector(".display > .formula")?.after(echo);
     insert(box, claim);
 
     let state = panel.typical;
@@ -273,6 +280,7 @@
         const isComparison = proof.hypotheses[hypothesis.id][0] === "Compare";
         slots[hypothesis.id].innerHTML = reading(hypothesis, isComparison || hypothesis.holds === false);
       }
+      echo.innerHTML = slots[panel.displayed]?.innerHTML ?? "";
     }
 
     // A field that is being typed in keeps its text.

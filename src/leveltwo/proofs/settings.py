@@ -33,7 +33,7 @@ def _spherical(point: Expr, y: Expr) -> Expr:
 # "Any loss" is any real function, with any set on which it counts as finite. What is proved of it carries
 # over to a loss that is infinite somewhere, provided that the statement never evaluates it there.
 LOSSES = {
-    "any": Loss("any real-valued loss", None, FiniteLoss, bounded=False),
+    "any": Loss("any finite loss", None, FiniteLoss, bounded=False),
     "brier": Loss("Brier loss", _brier, lambda point, y: And(), bounded=True, function=losses.brier),
     "log": Loss(
         "log-loss",

@@ -85,7 +85,7 @@ _lower_bound = chain(
     ("There is no regulariser", Eq, average(Expect(L1(theta, label), Q))),
     ("Jensen's inequality, which the theorem assumes", Ge, average(L1(mean(Q), label))),
     ("No mean does better", Ge, _at_its_mean),
-    ("By the display above", Eq, empirical_risk(_collapsed_there)),
+    ("That is the Dirac measure's risk", Eq, empirical_risk(_collapsed_there)),
     sources=[
         "Appendix C, display 1",
         "Appendix C, display 2",
@@ -135,7 +135,7 @@ exists_claim = claim(
             r"and the Dirac measure there $\hat{Q}^{(N)}$. Then",
             _of_the_dirac.steps,
         ),
-        (r"So the bound goes on, and no $Q$ has less risk than $\hat{Q}^{(N)}$:", _lower_bound.steps[2:]),
+        (r"Thus no $Q$ has less risk than $\hat{Q}^{(N)}$, says the appendix. Spelt out, that is", _lower_bound.steps[2:]),
     ],
     choices=[
         Choice(

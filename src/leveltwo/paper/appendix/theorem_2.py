@@ -387,7 +387,7 @@ _printed = [*_setting, _supported, _large]
 _exchanged = chain(
     "The true risk",
     risk(finite_Q),
-    ("The definition", Eq, OverLabels(Expect(L1(theta, Y), finite_Q), truth) - lam * ENT(finite_Q)),
+    ("The definition of the true risk", Eq, OverLabels(Expect(L1(theta, Y), finite_Q), truth) - lam * ENT(finite_Q)),
     (
         "Exchange the expectations, which are finite sums",
         Eq,
@@ -423,7 +423,7 @@ _neighbourhood = [
     Choice(metric, r"the $\ell_1$ distance", _distance),
     Choice(
         r,
-        r"the distance of the farthest point of $\tilde{Q}$",
+        r"the radius, in the $\ell_1$ distance, that reaches the farthest point of $\tilde{Q}$",
         Largest(_far, rival),
         stand_in=choices.SMALL,
         name="radius",

@@ -312,7 +312,7 @@ _comparison = chain(
     r"No $Q$ on $\mathcal{S}$ does better than that Dirac measure",
     empirical_risk(finite_Q, weight),
     ("The definition", Eq, _objective),
-    ("Add and subtract the display above", Eq, _shifted(finite_Q), _of_the_dirac),
+    ("Add and subtract the Dirac measure's risk", Eq, _shifted(finite_Q), _of_the_dirac),
     ("Put the minimiser in its place", Ge, _shifted(_minimiser_there)),
     ("Each term is a Jensen gap", Ge, in_order(_its_gap, -weight * ENT(_minimiser_there), _base)),
     ("By the choice of λ", Ge, _base),
