@@ -5,10 +5,13 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check -c requirement
 COMPILE := $(BIN)/python -m compileall -qq -j0 -x /tests/ .venv/lib || true
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n logical --maxprocesses 4 --dist loadgroup
 
-.PHONY: book test test-all lab lint pins
+.PHONY: book pdf test test-all lab lint pins
 
 book: .venv/ready
 	$(BIN)/leveltwo build $(ARGS)
+
+pdf: .venv/ready
+	$(BIN)/leveltwo build --pdf $(ARGS)
 
 test: .venv/ready-test
 	$(PYTEST) $(ARGS)
@@ -16,7 +19,7 @@ test: .venv/ready-test
 # The book comes before PyTorch, because it must build without it. pip prefers the CPU build, 2.13.0+cpu, where
 # it is offered one. If your index has only the large CUDA build, name PyTorch's in PIP_EXTRA_INDEX_URL.
 test-all: .venv/ready-dev
-	$(BIN)/leveltwo build
+	$(BIN)/leveltwo build --pdf
 	$(INSTALL) torch==2.13.0
 	$(PYTEST) --all $(ARGS)
 

@@ -18,6 +18,7 @@ parts:
       - file: book/your-loss
       - file: book/real-data
       - file: book/what-works
+      - file: book/regression
   - caption: Reference
     chapters:
       - file: book/claims

@@ -21,7 +21,7 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
-      - run: make book
+      - run: make pdf  # the runner has Chrome, and the PDF is among the pages
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html

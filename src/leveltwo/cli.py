@@ -10,11 +10,12 @@ import os
 import re
 import signal
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from leveltwo.auditing import Report, audit, audit_learner, from_torch
 from leveltwo.auditing.verdicts import VIOLATED
@@ -46,6 +47,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="DIR",
         help="gets html and notebooks (default: _build)",
     )
+    add("--pdf", action="store_true", help="also print DIR/leveltwo.pdf, with Chromium or Chrome")
     add("--only", metavar="CHAPTER", help="rerun one chapter, and keep the others' last run")
     add(
         "-p",
@@ -60,6 +62,16 @@ def _parser() -> argparse.ArgumentParser:
     add("--seed", type=int, default=0, help="default: 0")
     add("--runs", type=int, default=10, help="data sets for each cell (default: 10)")
     add("--format", choices=("text", "csv", "latex"), default="text")
+    add("--theta", metavar="A,B,...", help="true class probabilities of your own")
+    add("--loss", help="brier (the default), log_loss, spherical or FILE.py:FUNCTION")
+    add("--reduction", help="sum (the default) or mean")
+    add("--family", help="dirichlet, mixture or any (default: mixture, or dirichlet past three classes)")
+    add(
+        "--steps", metavar="N|none", help="of the entropy's lattice (default: 50, or none past three classes)"
+    )
+    add("--sizes", metavar="N,N,...")
+    add("--lams", metavar="L,L,...")
+    add("--plot", type=Path, metavar="OUT", help="save the figure as .png, .pdf or .svg")
 
     command("verify", _verify).add_argument("--format", choices=("text", "json"), default="text")
 
@@ -156,7 +168,7 @@ def _build(args: argparse.Namespace) -> int:
 
         parameters = {name: for_a_cell(name, text) for name, text in args.p}
     try:
-        print(build(args.out, args.only, parameters))
+        print(build(args.out, args.only, parameters, as_pdf=args.pdf))
     except BuildFailed as error:
         _notify(f"{error}\nEarlier output is as it was.")
         return 1
@@ -164,17 +176,52 @@ def _build(args: argparse.Namespace) -> int:
 
 
 def _table(args: argparse.Namespace) -> int:
-    """Reproduce Appendix G beside the published figures."""
-    from leveltwo.display.appendix_g import as_csv, as_latex, as_text
-    from leveltwo.paper import checked, compare, sweep
+    """Reproduce Appendix G beside the published figures, or run the experiment with your own settings."""
+    from leveltwo.display import appendix_g, own_run, sweep_figure
+    from leveltwo.paper import checked, compare, parameters, sweep
 
-    seed, runs = checked(seed=args.seed, runs=args.runs)
-    fits = sweep(seed=seed, runs=runs, progress=True)
+    names = "seed", "runs", "sizes", "lams", "loss", "reduction", "family", "steps"
+    typed = {name: value for name in names if (value := getattr(args, name)) is not None}
+    with contextlib.redirect_stdout(sys.stderr):  # what a reader's loss prints is not part of the table
+        options = dict(zip(typed, checked(**typed), strict=True))
+    if args.theta:
+        options["scenarios"] = {"yours": (theta := parameters.numbers(args.theta, "--theta"))}
+        options = ({"family": "dirichlet", "steps": None} if len(theta) > 3 else {}) | options
+    _check_plot(args.plot)
+    with warnings.catch_warnings(record=True) as caught:
+        fits = sweep(**options, progress=True)
+    for warning in caught:
+        _notify(str(warning.message))
     if failed := int((~fits["converged"]).sum()):
         _notify(f"{failed} of {len(fits)} fits did not converge.")
-    write = {"text": as_text, "csv": as_csv, "latex": as_latex}[args.format]
-    sys.stdout.write(write(compare(fits)))
+    if options.keys() <= set(names[:4]):
+        sys.stdout.write(getattr(appendix_g, f"as_{args.format}")(compare(fits)))
+    else:
+        used = {"theta": args.theta or "as in the paper", "loss": "brier", "reduction": "sum", "steps": 50}
+        used |= {"family": "mixture"} | options | typed
+        settings = ", ".join(
+            f"{key} = {x}" for key, x in used.items() if key not in ("scenarios", *names[2:4])
+        )
+        sys.stdout.write(own_run.formatted(fits, args.format, settings))
+    if args.plot:
+        _save(sweep_figure(fits, "entropy" if options.get("steps", 50) else "information"), args.plot)
     return 0
+
+
+def _check_plot(path: Path | None, *sources: Path) -> None:
+    if path:
+        from leveltwo.files import output
+
+        output.check_target(path, *sources)
+        if path.suffix.lower() not in (".png", ".pdf", ".svg"):
+            raise ValueError(f"--plot is {path}; end it in .png, .pdf or .svg.")
+
+
+def _save(figure: Any, path: Path) -> None:
+    from leveltwo.files import output
+
+    with output.replacing(path) as draft:
+        figure.savefig(draft, format=path.suffix[1:].lower(), dpi=200)
 
 
 def _verify(args: argparse.Namespace) -> int:
@@ -237,13 +284,7 @@ def _audit(args: argparse.Namespace) -> int:
         raise ValueError(
             f"The loss is {args.loss!r}; give it as FILE.py:FUNCTION or package.module:function."
         )
-    if args.plot:
-        from leveltwo.display import audit_figure
-        from leveltwo.files import output
-
-        output.check_target(args.plot, Path(file))
-        if args.plot.suffix.lower() not in (".png", ".pdf", ".svg"):
-            raise ValueError(f"--plot is {args.plot}; end it in .png, .pdf or .svg.")
+    _check_plot(args.plot, Path(file))
     with contextlib.redirect_stdout(sys.stderr):  # what the file prints is not part of the report
         report = _run_audit(Path(file), function, args)
     if args.format == "json":
@@ -251,8 +292,9 @@ def _audit(args: argparse.Namespace) -> int:
     else:
         print(report.to_latex() if args.format == "latex" else report)
     if args.plot:
-        with output.replacing(args.plot) as draft:
-            audit_figure(report).savefig(draft, format=args.plot.suffix[1:].lower(), dpi=200)
+        from leveltwo.display import audit_figure
+
+        _save(audit_figure(report), args.plot)
     if report.passed:
         return 0
     verdicts = (report.shrinks.verdict, report.concentrates.verdict, report.covers.verdict)

@@ -1,7 +1,7 @@
 """The public notation, with a reader's own loss and the book's claims."""
 
 import pytest
-from sympy import Eq, Ge, Rational, Symbol, digamma, log, sqrt
+from sympy import Eq, Ge, KroneckerDelta, Rational, Symbol, digamma, log, sqrt
 
 from leveltwo.paper.entries import CLAIMS
 from leveltwo.proofs import L1, Dir, Expect, K, Q, Step, alpha, check, k, label, over_classes, theta
@@ -39,6 +39,13 @@ def test_jensens_inequality_for_a_loss_of_ones_own():
     assert check(Step("", GAP, Ge, 0, losses=(lambda point, y: sqrt(1 - point[y]),))).status == "refuted"
 
 
+def test_a_loss_may_weigh_a_class():
+    def weighted(point, y):
+        return (1 + 4 * KroneckerDelta(y, 1)) * (1 - point[y])
+
+    assert check(Step("", L1([0, 1], 1), Eq, 5, losses=(weighted,))).status == "proved"
+
+
 def test_a_loss_of_ones_own_may_be_infinite():
     focal = Step(
         "", L1(theta, label), Ge, 0, losses=(lambda point, y: -((1 - point[y]) ** 2) * log(point[y]),)
@@ -50,6 +57,10 @@ def test_a_loss_of_ones_own_may_be_infinite():
     "make",
     [
         lambda: theta[0],
+        lambda: Step("", GAP, Ge, 0, losses=(lambda point, y: 1 - point[1] if y == 1 else point[1],)),
+        lambda: Step("", GAP, Ge, 0, losses=(lambda point, y: {1: 5}.get(y, 1) * point[y],)),
+        lambda: Step("", GAP, Ge, 0, losses=(lambda point, y: 5 if point[y] == 0 else point[y],)),
+        lambda: Step("", GAP, Ge, 0, losses=(lambda point, y: point.sum(),)),
         lambda: theta[1][1],
         lambda: Step("", GAP, Ge, 0, losses=(lambda point, y: Symbol("c") * point[y],)),
         lambda: Step("", GAP, Ge, 0, losses=(lambda point: 1 - point,)),

@@ -12,10 +12,11 @@ from typing import Any
 import yaml
 from tqdm import tqdm
 
-from leveltwo.build import notebooks, pages, processes
+from leveltwo.build import notebooks, pages, pdf, processes
 from leveltwo.build.plain import plain, restored
 from leveltwo.build.publishing import BuildFailed, publish, say, unchanged, workspace
 from leveltwo.build.worker import IN_A_CELL
+from leveltwo.files.output import replacing
 from leveltwo.locations import sources
 from leveltwo.scripts import names_a_function
 
@@ -39,9 +40,12 @@ _LOG_SHOWN = 2000  # characters, from the end
 _NO_ROOM = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT))
 
 
-def build(out: Path, only: str | None, parameters: dict[str, Any], root: Path | None = None) -> Path:
+def build(
+    out: Path, only: str | None, parameters: dict[str, Any], root: Path | None = None, *, as_pdf: bool = False
+) -> Path:
     """Write ``out/html`` and ``out/notebooks``, or leave both as they were. Returns the front page."""
     root, out = root or sources(), out.resolve()
+    browser = as_pdf and pdf.browser()
     toc = yaml.safe_load((root / "_toc.yml").read_text(encoding="utf-8"))
     files = [toc["root"], *(chapter["file"] for part in toc["parts"] for chapter in part["chapters"])]
     chapters = {Path(file).name: notebooks.read(root / f"{file}.md") for file in files}
@@ -85,7 +89,13 @@ def build(out: Path, only: str | None, parameters: dict[str, Any], root: Path | 
         pages.stage(root, chapters, work / "staging", check_links=not outdated)
         (work / "staging").rename(work / "stage")
         _collect_pages(writer, work)
+        if browser:
+            say("Printing the PDF")
+            pdf.write(work / "html", [Path(file).name for file in files], browser)
         publish(work, out)
+        if browser:
+            with replacing(out / pdf.NAME) as draft:
+                shutil.copyfile(out / "html" / pdf.NAME, draft)
     return out / "html" / "index.html"
 
 

@@ -1,7 +1,7 @@
 """Figures and tables for the book."""
 
 from leveltwo.display.appendix_g import paper_layout
-from leveltwo.display.figures import audit_figure, coin_density, panels, simplex_density
+from leveltwo.display.figures import audit_figure, coin_density, panels, simplex_density, sweep_figure
 from leveltwo.display.ledger import ledger_table
 from leveltwo.display.tables import quote, table
 
@@ -13,5 +13,6 @@ __all__ = [
     "paper_layout",
     "quote",
     "simplex_density",
+    "sweep_figure",
     "table",
 ]

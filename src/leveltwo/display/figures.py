@@ -14,6 +14,7 @@ from matplotlib.tri import Triangulation
 
 from leveltwo.auditing import Report
 from leveltwo.auditing.verdicts import BAND, vector
+from leveltwo.display.own_run import TITLES
 from leveltwo.distributions import Dirac, Distribution
 from leveltwo.simplex import lattice
 
@@ -100,6 +101,28 @@ def simplex_density(distributions: Distribution | Mapping[str, Distribution], *,
     if shading:
         label = "density, relative to the panel's peak"
         figure.colorbar(shading, ax=figure.axes, location="bottom", shrink=0.5, aspect=35, label=label)
+    return figure
+
+
+def sweep_figure(fits: Any, value: str = "entropy") -> Figure:
+    """A `sweep` against N: a panel for each scenario, and a line for each λ, with bars of one deviation.
+
+    ``value`` is ``"entropy"``, ``"information"``, ``"total_variance"`` or ``"theta1"``.
+    """
+    if value not in TITLES or fits[value].isna().all():
+        raise ValueError(f"value is {value!r}; give one of {', '.join(TITLES)} that the sweep has.")
+    figure, _ = panels(fits["scenario"].nunique(), sharey=True, height=3.6)
+    for ax, (name, part) in zip(figure.axes, fits.groupby("scenario", sort=False), strict=True):
+        for j, (lam, line) in enumerate(part.groupby("lam")):
+            runs, style = line.groupby("n")[value], {"marker": "os^"[j % 3], "ms": 4}
+            ax.errorbar(runs.mean().index, runs.mean(), runs.std().fillna(0), label=f"λ = {lam:g}", **style)
+        ax.set(xscale="log", xlabel="examples $N$")
+        ax.set_title(name, parse_math=False)
+    if value in ("information", "total_variance") and (least := fits[value][fits[value] > 0].min()) > 0:
+        ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(least)))  # logarithmic, with room for 0
+        ax.set_ylim(0, 3 * fits[value].max())
+    figure.axes[0].set_ylabel(TITLES[value])
+    figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
     return figure
 
 

@@ -19,7 +19,8 @@ from tqdm import tqdm
 
 from leveltwo import simplex
 from leveltwo.distributions import Dirichlet, quantised_entropy
-from leveltwo.losses import Loss, Record, as_loss, brier
+from leveltwo.losses import Loss, as_loss, brier
+from leveltwo.measures import decompose
 from leveltwo.minimiser import fit_ahead, minimise
 from leveltwo.simplex import Array
 
@@ -34,6 +35,7 @@ _RANGE = {"entropy": float(np.log2(1326)), "theta1": 1.0}
 _PUBLISHED_RUNS, _ROUNDING = 10, 0.0005
 _ERRORS = 3  # standard errors allowed to a mean; a deviation is tested at the same level, 0.27%
 _CLOSE = 0.01  # of a quantity's range
+_STEPS_A_CLASS = 3  # with fewer, the interior nodes all lie near the centre
 _TOGETHER = 30  # data sets whose mixtures are fitted at once; more would gain little, and take more memory
 
 
@@ -49,13 +51,18 @@ def sweep(
     family: str = "mixture",
     prior: Dirichlet | None = None,
     rule: str = "nodes",
+    steps: int | None = 50,
     progress: bool = False,
 ) -> pd.DataFrame:
     """One fit for each scenario, λ, N and run, on all cores. The defaults are the table's protocol.
 
     Each data set has its own stream of random numbers, so it depends on neither the number of workers nor
-    the other arguments. The columns are ``scenario``, ``lam``, ``n``, ``run``, ``counts``, ``entropy``
-    (quantised, in bits), ``theta1``, ``gap``, ``converged`` and ``distribution``.
+    the other arguments. The columns are ``scenario``, ``theta_star``, ``steps``, ``lam``, ``n``, ``run``,
+    ``counts``, ``entropy`` (quantised, in bits), ``information`` (in nats), ``total_variance``, ``theta1``,
+    ``gap``, ``converged`` and ``distribution``.
+
+    ``steps`` sets the lattice of the entropy. With None there is no entropy, and any number of classes works
+    that `minimise` can fit. Under three steps a class, the lattice is too coarse, which gives a warning.
 
     ``loss``, ``reduction``, ``family`` and ``prior`` go to `minimise`, so the loss may be your own. One
     `RuntimeWarning` counts the fits that gave a warning, and quotes the first.
@@ -65,16 +72,22 @@ def sweep(
     weights = sorted({simplex.as_real(lam, "an entry of lams", zero=True) for lam in np.ravel(lams).tolist()})
     if not (ns and weights and scenarios):
         raise ValueError("sizes, lams or scenarios is empty; give at least one of each.")
-    rows = [
-        {"scenario": name, "lam": lam, "n": n, "run": run, "counts": _counts(seed, j, n, run, theta)}
-        for (j, (name, theta)), lam, n, run in product(enumerate(scenarios.items()), weights, ns, range(runs))
-    ]
+    truths = {name: simplex.as_probabilities(theta, "a scenario") for name, theta in scenarios.items()}
+    for classes in set(map(len, truths.values())) if steps is not None else ():
+        _check_lattice(classes, simplex.as_whole(steps, "steps", classes))
+    rows = []
+    for (j, (name, theta)), lam, n, run in product(enumerate(truths.items()), weights, ns, range(runs)):
+        counts = tuple(np.random.default_rng([seed, j, n, run]).multinomial(n, theta).tolist())
+        setting = {"scenario": name, "theta_star": tuple(theta.tolist()), "steps": steps}
+        rows.append(setting | {"lam": lam, "n": n, "run": run, "counts": counts})
     record = as_loss(loss)
     cases = Counter((row["counts"], row["lam"]) for row in rows)  # small samples often repeat
-    together = _TOGETHER if _has_quick_mixtures(record, family, prior) else 1
+    protocol = {"loss": record, "reduction": reduction, "family": family, "prior": prior}
+    is_quick = record.gibbs == "gaussian" and family == "mixture" and prior is None
+    together = _TOGETHER if is_quick else 1
     distinct = list(cases)
     groups = [distinct[start : start + together] for start in range(0, len(distinct), together)]
-    jobs = (delayed(_fit_each)(group, record, reduction, family, prior, rule) for group in groups)
+    jobs = (delayed(_fit_each)(group, protocol, steps, rule, is_quick) for group in groups)
     fits = chain.from_iterable(Parallel(n_jobs=-1, return_as="generator")(jobs))
     found = {}
     with tqdm(total=len(rows), unit=" fits", disable=not progress, mininterval=0.5) as bar:
@@ -96,45 +109,43 @@ def sweep(
     return pd.DataFrame([row for row, _ in done])
 
 
-def _counts(seed: int, scenario: int, n: int, run: int, theta: Sequence[float]) -> tuple[int, ...]:
-    generator = np.random.default_rng([seed, scenario, n, run])
-    return tuple(generator.multinomial(n, simplex.as_probabilities(theta, "a scenario")).tolist())
-
-
-def _has_quick_mixtures(loss: Record, family: str, prior: Dirichlet | None) -> bool:
-    return loss.gibbs == "gaussian" and family == "mixture" and prior is None
+def _check_lattice(classes: int, steps: int) -> None:
+    try:
+        simplex.lattice(classes, steps)
+    except ValueError as error:
+        raise ValueError(f"{error} Or set steps to None, for no entropy.") from None
+    if steps < _STEPS_A_CLASS * classes:
+        warnings.warn(
+            f"A lattice of {steps} steps is too coarse for {classes} classes, so its entropy tells little or "
+            "nothing. Read the mutual information instead.",
+            RuntimeWarning,
+            stacklevel=3,
+        )
 
 
 def _fit_each(
-    cases: list[tuple[tuple[int, ...], float]],
-    loss: Record,
-    reduction: str,
-    family: str,
-    prior: Dirichlet | None,
-    rule: str,
+    cases: list[Any], protocol: dict[str, Any], steps: int | None, rule: str, is_quick: bool
 ) -> list[tuple[dict[str, Any], str]]:
-    if _has_quick_mixtures(loss, family, prior):
-        fit_ahead(cases, reduction)
-    return [_fit(counts, lam, loss, reduction, family, prior, rule) for counts, lam in cases]
-
-
-def _fit(
-    counts: tuple[int, ...],
-    lam: float,
-    loss: Record,
-    reduction: str,
-    family: str,
-    prior: Dirichlet | None,
-    rule: str,
-) -> tuple[dict[str, Any], str]:
-    """A row's figures, and its warnings, which a worker process could not show in a notebook."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", RuntimeWarning)
-        fit = minimise(counts, loss, lam=lam, reduction=reduction, family=family, prior=prior)
-    q = fit.distribution
-    measured = {"entropy": float(quantised_entropy(q, rule=rule, base=2)), "theta1": float(q.mean[0])}
-    finished = {**measured, "gap": fit.gap, "converged": fit.converged, "distribution": q}
-    return finished, " ".join(str(warning.message) for warning in caught)
+    """Each row's figures, and its warnings, which a worker process could not show in a notebook."""
+    if is_quick:
+        fit_ahead(cases, protocol["reduction"])
+    results = []
+    for counts, lam in cases:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", RuntimeWarning)
+            fit = minimise(counts, lam=lam, **protocol)
+            uncertainty = decompose(q := fit.distribution)
+        figures = {
+            "entropy": float(quantised_entropy(q, steps=steps, rule=rule, base=2)) if steps else np.nan,
+            "information": float(uncertainty.epistemic),
+            "total_variance": float(uncertainty.total_variance),
+            "theta1": float(q.mean[0]),
+            "gap": fit.gap,
+            "converged": fit.converged,
+            "distribution": q,
+        }
+        results.append((figures, " ".join(str(warning.message) for warning in caught)))
+    return results
 
 
 def published() -> pd.DataFrame:
@@ -152,7 +163,8 @@ def compare(fits: pd.DataFrame) -> pd.DataFrame:
     accepts some deviation that rounds to the published one, else "not reproduced". The test assumes
     independent, normally distributed runs. One run has no deviation, and is "inconclusive".
 
-    A cell that the paper does not have is "not published" in both. The row θ̂1 averages each run over the
+    A cell that the paper does not have is "not published" in both, as is one with another θ* or lattice. The
+    row θ̂1 averages each run over the
     values of λ, which is a guess. The paper does not have that cell if any of them is not one of its own.
     """
     entropy = fits.assign(quantity="entropy", value=fits["entropy"])
@@ -162,6 +174,9 @@ def compare(fits: pd.DataFrame) -> pd.DataFrame:
     theirs = published().rename(columns={"mean": "published_mean", "sd": "published_sd"})
     if not fits["lam"].isin(LAMS).all():
         theirs = theirs[theirs["quantity"] != "theta1"]
+    if "theta_star" in fits:  # as from `sweep`
+        is_theirs = [_is_published(*row) for row in fits[["scenario", "theta_star", "steps"]].to_numpy()]
+        theirs = theirs[~theirs["scenario"].isin(fits["scenario"][np.logical_not(is_theirs)])]
     cells = cells.merge(theirs, on=_CELL, how="left")
     cells["difference"] = cells["mean"] - cells["published_mean"]
     runs = fits["run"].nunique()
@@ -179,6 +194,11 @@ def compare(fits: pd.DataFrame) -> pd.DataFrame:
         "not reproduced",
     )
     return pd.concat([part for _, part in cells.groupby("scenario", sort=False)], ignore_index=True)
+
+
+def _is_published(scenario: str, theta: Sequence[float], steps: int | None) -> bool:
+    theirs = SCENARIOS.get(scenario, ())
+    return steps == 50 and len(theta) == len(theirs) and np.allclose(theta, theirs)
 
 
 def _deviations_accepted(printed: Array, runs: int) -> tuple[Array, Array]:

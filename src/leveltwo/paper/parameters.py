@@ -55,7 +55,7 @@ def for_a_cell(name: str, text: str) -> Any:
         return text  # the build refuses the first, and only a chapter runs the reader's file
     [value] = checked(**{name: text})
     if name == "theta_star":
-        return _numbers(text, name)  # not yet divided by their sum
+        return numbers(text, name)  # not yet divided by their sum
     return text if callable(value) else value
 
 
@@ -67,7 +67,7 @@ def _number(value: Any) -> Any:
     return value
 
 
-def _numbers(value: Any, name: str) -> list[Any]:
+def numbers(value: Any, name: str) -> list[Any]:
     if isinstance(value, str):
         if _THOUSANDS.fullmatch(value.strip()):
             raise ValueError(
@@ -95,15 +95,15 @@ def _lam(value: Any, name: str) -> float:
 
 
 def _lams(value: Any, name: str) -> list[float]:
-    return sorted({_lam(entry, f"an entry of {name}") for entry in _numbers(value, name)})
+    return sorted({_lam(entry, f"an entry of {name}") for entry in numbers(value, name)})
 
 
 def _sizes(value: Any, name: str) -> list[int]:
-    return sorted({_whole(1, LARGEST_SIZE)(entry, f"an entry of {name}") for entry in _numbers(value, name)})
+    return sorted({_whole(1, LARGEST_SIZE)(entry, f"an entry of {name}") for entry in numbers(value, name)})
 
 
 def _point(value: Any, name: str) -> list[float]:
-    entries = [simplex.as_real(entry, f"an entry of {name}", zero=True) for entry in _numbers(value, name)]
+    entries = [simplex.as_real(entry, f"an entry of {name}", zero=True) for entry in numbers(value, name)]
     if not 2 <= len(entries) <= MOST_CLASSES:
         raise ValueError(f"{name} is {value!r}; give a probability for each of 2 to {MOST_CLASSES} classes.")
     return list(simplex.as_probabilities(entries, name).tolist())
@@ -144,6 +144,10 @@ def _texts(value: Any, name: str) -> str | list[str] | None:
     return list(map(str, value))
 
 
+def _choice(*allowed: str) -> Callable[[Any, str], Any]:
+    return lambda value, name: simplex.one_of(value, name, allowed) or value
+
+
 def _axes(value: Any, name: str) -> str | None:
     names = _texts(value, name)
     return ",".join(names) if isinstance(names, list) else names
@@ -157,6 +161,11 @@ _READERS: dict[str, Callable[[Any, str], Any]] = {
     "theta_star": _point,
     "lam": _lam,
     "loss": _loss,
+    "reduction": _choice("sum", "mean"),
+    "family": _choice("dirichlet", "mixture", "any"),
+    "steps": lambda value, name: (
+        None if str(value).lower() in ("none", "null") else _whole(1, np.inf)(value, name)
+    ),
     "predictions": _texts,
     "axes": _axes,
     "key": _text,

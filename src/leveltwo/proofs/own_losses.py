@@ -1,5 +1,6 @@
 """A level-1 loss of the reader's, written in SymPy, as one more loss that `L1` can stand for."""
 
+import sys
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -14,7 +15,7 @@ from leveltwo.proofs.notation import L1, Expect, Listed
 from leveltwo.proofs.reading import adopted, as_term
 from leveltwo.proofs.settings import LOSSES, Loss, Setting, loss_named
 from leveltwo.proofs.substitution import put
-from leveltwo.proofs.variables import Expr, K, Label, Point, Undecided
+from leveltwo.proofs.variables import Expr, K, Label, Point
 from leveltwo.simplex import Array
 
 _POINT, _LABEL = Point("p"), Label("y")
@@ -26,15 +27,31 @@ def key_of(loss: Any) -> str:
         loss_named(key := "log" if loss == "log_loss" else loss)
         return str(key)
     try:
-        body = adopted(as_term(loss(_POINT, _LABEL), "its value"))
+        body = adopted(as_term(_traced(loss), "its value"))
         if body.free_symbols - {_POINT, _LABEL, K} or body.has(L1, Expect):
             raise ValueError(f"its value is {body}")
         return _entered(getattr(loss, "__name__", "of yours"), body, And(*conditions(body, Setting())))
-    except (TypeError, ValueError, Undecided) as error:
+    except Exception as error:
         raise ValueError(
             f"losses has {loss!r}, and {error}; give a function of a point and a label that returns a number "
             "in these alone, such as (1 - point[y]) ** 3."
         ) from None
+
+
+def _traced(loss: Callable[[Expr, Expr], Any]) -> Any:
+    """Python answers `y == 1` at once, with False, so a function that compares its symbols is refused."""
+
+    def watch(frame: Any, event: str, _: Any) -> None:
+        compares = event == "call" and frame.f_code.co_name in ("__eq__", "__ne__", "__hash__")
+        if compares and not frame.f_back.f_globals.get("__name__", "").startswith(("sympy.", "leveltwo.")):
+            raise ValueError("it compares a symbol in Python, where KroneckerDelta(y, 1) is needed")
+
+    before = sys.getprofile()
+    sys.setprofile(watch)
+    try:
+        return loss(_POINT, _LABEL)
+    finally:
+        sys.setprofile(before)
 
 
 @cache

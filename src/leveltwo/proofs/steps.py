@@ -56,8 +56,8 @@ class Step(Comparison, _Shown):
         The values of K to check. By default K stays symbolic, or is the length of a listed point.
     losses
         What `L1` stands for, out of ``"any"``, ``"brier"``, ``"log"`` (or ``"log_loss"``), ``"spherical"``,
-        ``"linear"`` and ``"constant"``, or a function such as ``lambda point, y: (1 - point[y]) ** 3``. By
-        default the first three.
+        ``"linear"`` and ``"constant"``, or a function such as ``lambda point, y: (1 - point[y]) ** 3``. In
+        that, SymPy's ``KroneckerDelta(y, 1)`` stands for ``y == 1``. By default the first three.
     uses
         Claims to rely on. One about any class is tried at `label`, at `k` and at each class that the step
         numbers, and one about any α at each `Dir` of the step.

@@ -135,7 +135,10 @@ exists_claim = claim(
             r"and the Dirac measure there $\hat{Q}^{(N)}$. Then",
             _of_the_dirac.steps,
         ),
-        (r"Thus no $Q$ has less risk than $\hat{Q}^{(N)}$, says the appendix. Spelt out, that is", _lower_bound.steps[2:]),
+        (
+            r"Thus no $Q$ has less risk than $\hat{Q}^{(N)}$, says the appendix. Spelt out, that is",
+            _lower_bound.steps[2:],
+        ),
     ],
     choices=[
         Choice(

@@ -387,7 +387,11 @@ _printed = [*_setting, _supported, _large]
 _exchanged = chain(
     "The true risk",
     risk(finite_Q),
-    ("The definition of the true risk", Eq, OverLabels(Expect(L1(theta, Y), finite_Q), truth) - lam * ENT(finite_Q)),
+    (
+        "The definition of the true risk",
+        Eq,
+        OverLabels(Expect(L1(theta, Y), finite_Q), truth) - lam * ENT(finite_Q),
+    ),
     (
         "Exchange the expectations, which are finite sums",
         Eq,
