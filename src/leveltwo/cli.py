@@ -20,6 +20,7 @@ from typing import Any, NoReturn
 from leveltwo.auditing import Report, audit, audit_learner, from_torch
 from leveltwo.auditing.verdicts import VIOLATED
 from leveltwo.scripts import functions_in
+from leveltwo.simplex import as_probabilities
 
 
 class _Parser(argparse.ArgumentParser):
@@ -182,10 +183,12 @@ def _table(args: argparse.Namespace) -> int:
 
     names = "seed", "runs", "sizes", "lams", "loss", "reduction", "family", "steps"
     typed = {name: value for name in names if (value := getattr(args, name)) is not None}
+    typed |= {name: typed[name].split(",") for name in ("sizes", "lams") if name in typed}
     with contextlib.redirect_stdout(sys.stderr):  # what a reader's loss prints is not part of the table
         options = dict(zip(typed, checked(**typed), strict=True))
     if args.theta:
-        options["scenarios"] = {"yours": (theta := parameters.numbers(args.theta, "--theta"))}
+        theta = as_probabilities(parameters.numbers(args.theta, "--theta"), "--theta")
+        options["scenarios"] = {"yours": theta}
         options = ({"family": "dirichlet", "steps": None} if len(theta) > 3 else {}) | options
     _check_plot(args.plot)
     with warnings.catch_warnings(record=True) as caught:

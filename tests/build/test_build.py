@@ -391,3 +391,9 @@ def test_the_wheel_carries_the_book(tmp_path):
         snapshot(packed / "book")
     )
     assert all((packed / name).exists() for name in ("_toc.yml", "_config.yml", "benchmarks/record.json"))
+
+
+def test_a_pdf_without_a_browser_is_refused_before_anything_runs(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("LEVELTWO_CHROMIUM", str(tmp_path / "absent"))
+    code, _, err = cli("build", "--pdf", "--out", tmp_path / "out")
+    assert code == 2 and "needs Chromium or Chrome" in err and not (tmp_path / "out").exists()

@@ -8,6 +8,7 @@ from pathlib import Path
 import jupytext
 import numpy as np
 import pytest
+from scipy import stats
 
 BOOK = Path(__file__).parents[2] / "book"
 NEAR_A_CORNER = [0.991, *[0.001] * 9]
@@ -147,3 +148,14 @@ def test_predictions_from_a_file_for_each_member(tmp_path):
     names, text = rerun("your-predictions", predictions=files, columns="cat,dog", binary="true")
     assert names["results"]["epistemic"].round(8).tolist() == [0.03242879, 0.02415726]
     assert "2 pairs of a point and a label" in text
+
+
+def test_regression_has_the_student_t_loss_and_only_the_posterior_shrinks():
+    names = rerun("regression")[0]
+    values = dict(zip(names["sp"].symbols("y gamma", real=True), (0.3, -1), strict=True))
+    values |= dict(zip(names["sp"].symbols("nu alpha beta", positive=True), (2, 3, 5), strict=True))
+    assert float(names["loss"].subs(values)) == pytest.approx(-stats.t.logpdf(0.3, 6, -1, np.sqrt(2.5)))
+    data = names["data"]  # of variance 1, which the loss splits in the ratio 1 to ν
+    for n in (1000, 30_000):
+        assert names["fitted_epistemic"](data[:n], 10) == pytest.approx(1 / 11, rel=0.1)
+        assert names["posterior_epistemic"](data[:n]) == pytest.approx(1 / n, rel=0.1)

@@ -17,7 +17,7 @@ _COLUMNS = 80
 _ASCII = str.maketrans(
     {"α": "alpha", "β": "beta", "λ": "lambda", "θ": "theta", "≥": ">=", "×": "x", "·": "*", "…": "..."}
 )
-_LATEX = str.maketrans(
+LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "*": "{*}", "…": r"\ldots{}", "\n": " "}
@@ -89,9 +89,9 @@ class Report:
         """
         penalty = span = "--"
         if self.alpha_range:
-            penalty = (self.penalty or "none").translate(_LATEX)
+            penalty = (self.penalty or "none").translate(LATEX)
             span = f"$[{', '.join(map(_latex_number, self.alpha_range))}]$"
-        cells = [self.name.translate(_LATEX), penalty, span, str(len(self.curves[0].theta))]
+        cells = [self.name.translate(LATEX), penalty, span, str(len(self.curves[0].theta))]
         return " & ".join([*cells, *(finding.verdict for _, finding in self._rows())]) + r" \\"
 
     def _rows(self) -> list[tuple[str, Finding]]:

@@ -39,11 +39,11 @@ def write(html: Path, chapters: list[str], program: str) -> None:
     ]
     articles = "".join(_article(page.article, name) for page, name in zip(pages, chapters, strict=True))
     contents = "".join(
-        f'<li class="{heading.name}"><a href="#{heading.parent["id"]}">{heading.decode_contents()}</a></li>'
+        f'<li class="to-{heading.name}"><a href="#{heading.parent["id"]}">{heading.decode_contents()}</a></li>'
         for page in pages
         for heading in page.select("article section > :is(h1, h2)")
     )
-    for script in pages[0].select("script[src]:not([src*=mathjax], [src*=formulas])"):
+    for script in pages[0].select("script:not([src*=mathjax], [src*=formulas], :-soup-contains(MathJax))"):
         script.decompose()
     title = pages[0].title.text.rpartition("— ")[2]
     (whole := html / "whole.html").write_text(

@@ -114,8 +114,8 @@ def sweep_figure(fits: Any, value: str = "entropy") -> Figure:
     figure, _ = panels(fits["scenario"].nunique(), sharey=True, height=3.6)
     for ax, (name, part) in zip(figure.axes, fits.groupby("scenario", sort=False), strict=True):
         for j, (lam, line) in enumerate(part.groupby("lam")):
-            runs, style = line.groupby("n")[value], {"marker": "os^"[j % 3], "ms": 4}
-            ax.errorbar(runs.mean().index, runs.mean(), runs.std().fillna(0), label=f"λ = {lam:g}", **style)
+            mean, sd = line.groupby("n")[value].mean(), line.groupby("n")[value].std().fillna(0)
+            ax.errorbar(mean.index, mean, sd, label=f"λ = {lam:g}", marker="os^"[j % 3], ms=4)
         ax.set(xscale="log", xlabel="examples $N$")
         ax.set_title(name, parse_math=False)
     if value in ("information", "total_variance") and (least := fits[value][fits[value] > 0].min()) > 0:

@@ -2,12 +2,15 @@
 
 import pandas as pd
 
+from leveltwo.auditing.report import LATEX
+
 TITLES = {
     "entropy": "quantised entropy (bits)",
     "information": "mutual information (nats)",
     "total_variance": "total variance",
     "theta1": "mean of the first class",
 }
+_HEADS = dict(zip(TITLES, ("entropy", "information", "total variance", r"$\hat\theta_1$"), strict=True))
 
 
 def formatted(fits: pd.DataFrame, form: str, settings: str) -> str:
@@ -22,12 +25,11 @@ def formatted(fits: pd.DataFrame, form: str, settings: str) -> str:
     caption = f"Mean (sd) over the runs, with {settings}."
     if form == "text":
         return f"{shown.to_string(index=False)}\n\n{caption}\n"
-    head = " & ".join(["scenario", r"$\lambda$", "$N$", *(name.replace("_", " ") for name in values)])
+    head = " & ".join(["scenario", r"$\lambda$", "$N$", *(_HEADS[name] for name in values)])
     body = "".join(" & ".join(map(str, row)) + " \\\\\n" for row in shown.to_numpy())
-    escaped = "".join(c if (c.isascii() and c.isalnum()) or c in " ,.()=-:" else " " for c in caption)
     return (
-        f"\\begin{{table}}\n\\centering\\scriptsize\n\\caption{{{escaped} Entropy is in bits, and "
-        f"information in nats.}}\n\\begin{{tabular}}{{l{'r' * (len(values) + 2)}}}\n"
+        f"\\begin{{table}}\n\\centering\\scriptsize\n\\caption{{{caption.translate(LATEX)} Entropy is in "
+        f"bits, and information in nats.}}\n\\begin{{tabular}}{{l{'r' * (len(values) + 2)}}}\n"
         f"\\hline\n{head} \\\\\n\\hline\n{body}"
         "\\hline\n\\end{tabular}\n\\end{table}\n"
     )

@@ -145,7 +145,11 @@ def _texts(value: Any, name: str) -> str | list[str] | None:
 
 
 def _choice(*allowed: str) -> Callable[[Any, str], Any]:
-    return lambda value, name: simplex.one_of(value, name, allowed) or value
+    def read(value: Any, name: str) -> Any:
+        simplex.one_of(value, name, allowed)
+        return value
+
+    return read
 
 
 def _axes(value: Any, name: str) -> str | None:

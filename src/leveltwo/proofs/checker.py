@@ -234,8 +234,8 @@ def _derive(line: Line, setting: Setting) -> str:
         raise Undecided("the certificate is not the gap between the sides, or its sign is not plain")
     part = "it" if obstacle == line.conclusion else f"${latex(obstacle)}$"
     raise Undecided(
-        f"no proof of {part} was found, and no certain counterexample. Split it into smaller steps, or give as `by` "
-        "the gap between the sides, written with squares and the slack of proved steps"
+        f"no proof of {part} was found, and no certain counterexample. Split it into smaller steps, "
+        "or give as `by` the gap between the sides, written with squares and the slack of proved steps"
     )
 
 
