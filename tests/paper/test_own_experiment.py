@@ -81,7 +81,7 @@ def test_one_command_gives_a_table_and_a_figure(cli, tmp_path):
     code, latex, _ = cli(*own, "--format", "latex", "--plot", tmp_path / "mine.pdf")
     assert code == 0 and (tmp_path / "mine.pdf").read_bytes().startswith(b"%PDF")
     assert latex.startswith(r"\begin{table}") and r"loss = log\_loss" in latex and latex.isascii()
-    assert {line.count("&") for line in latex.splitlines() if line.endswith(r"\\")} == {5}
+    assert {line.count("&") for line in latex.splitlines() if line.endswith(r"\\")} == {4}
     table = pd.read_csv(io.StringIO(cli(*own, "--format", "csv")[1]), index_col="n")
     for n in (10, 100):
         draws = [np.random.default_rng([0, 0, n, run]) for run in range(2)]

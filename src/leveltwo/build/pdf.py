@@ -39,9 +39,9 @@ def write(html: Path, chapters: list[str], program: str) -> None:
     ]
     articles = "".join(_article(page.article, name) for page, name in zip(pages, chapters, strict=True))
     contents = "".join(
-        f'<li class="to-{heading.name}"><a href="#{heading.parent["id"]}">{heading.decode_contents()}</a></li>'
+        f'<li class="to-{head.name}"><a href="#{head.parent["id"]}">{head.decode_contents()}</a></li>'
         for page in pages
-        for heading in page.select("article section > :is(h1, h2)")
+        for head in page.select("article section > :is(h1, h2)")
     )
     for script in pages[0].select("script:not([src*=mathjax], [src*=formulas], :-soup-contains(MathJax))"):
         script.decompose()

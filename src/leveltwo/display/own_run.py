@@ -19,17 +19,18 @@ def formatted(fits: pd.DataFrame, form: str, settings: str) -> str:
     cells = fits.groupby(["scenario", "lam", "n"], sort=False)[values]
     means, sds = cells.mean(), cells.std()
     if form == "csv":
-        return means.join(sds, rsuffix="_sd").to_csv(lineterminator="\n")
+        return means.join(sds.add_suffix("_sd")).to_csv(lineterminator="\n")
     shown = means.map("{:.4g}".format) + sds.map(" ({:.2g})".format).replace(" (nan)", "")
     shown = shown.rename(columns=TITLES).rename(index="{:g}".format, level="lam").reset_index()
     caption = f"Mean (sd) over the runs, with {settings}."
     if form == "text":
         return f"{shown.to_string(index=False)}\n\n{caption}\n"
-    head = " & ".join(["scenario", r"$\lambda$", "$N$", *(_HEADS[name] for name in values)])
-    body = "".join(" & ".join(map(str, row)) + " \\\\\n" for row in shown.to_numpy())
+    first = int(fits["scenario"].nunique() == 1)  # one scenario needs no column
+    rows = [["scenario", r"$\lambda$", "$N$", *map(_HEADS.get, values)], *shown.to_numpy().tolist()]
+    head, *body = (" & ".join(map(str, row[first:])) + " \\\\\n" for row in rows)
     return (
-        f"\\begin{{table}}\n\\centering\\scriptsize\n\\caption{{{caption.translate(LATEX)} Entropy is in "
-        f"bits, and information in nats.}}\n\\begin{{tabular}}{{l{'r' * (len(values) + 2)}}}\n"
-        f"\\hline\n{head} \\\\\n\\hline\n{body}"
+        "\\begin{table}\n\\centering\\scriptsize\\setlength{\\tabcolsep}{2pt}\n"
+        f"\\caption{{{caption.translate(LATEX)} Entropy is in bits, and information in nats.}}\n\\smallskip\n"
+        f"\\begin{{tabular}}{{{'r' * len(rows[0][first:])}}}\n\\hline\n{head}\\hline\n{''.join(body)}"
         "\\hline\n\\end{tabular}\n\\end{table}\n"
     )
