@@ -193,21 +193,25 @@ def _table(args: argparse.Namespace) -> int:
     _check_plot(args.plot)
     with warnings.catch_warnings(record=True) as caught:
         fits = sweep(**options, progress=True)
-    for warning in caught:
-        _notify(str(warning.message))
+    notes = [str(warning.message) for warning in caught]
     if failed := int((~fits["converged"]).sum()):
-        _notify(f"{failed} of {len(fits)} fits did not converge.")
+        notes.append(f"{failed} of {len(fits)} fits did not converge.")
+    for note in notes:
+        _notify(note)
     if options.keys() <= set(names[:4]):
         sys.stdout.write(getattr(appendix_g, f"as_{args.format}")(compare(fits)))
     else:
-        used = {"theta": args.theta or "as in the paper", "loss": "brier", "reduction": "sum", "steps": 50}
-        used |= {"family": "mixture"} | options | typed
-        settings = ", ".join(
-            f"{key} = {x}" for key, x in used.items() if key not in ("scenarios", *names[2:4])
-        )
-        sys.stdout.write(own_run.formatted(fits, args.format, settings))
+        used = {"theta": args.theta, "loss": "brier", "reduction": "sum", "steps": 50, "family": "mixture"}
+        used |= options | typed | dict.fromkeys(["scenarios", "sizes", "lams"])
+        settings = ", ".join(f"{key} = {x}" for key, x in used.items() if x is not None)
+        caption = " ".join([f"Mean (sd) over the runs, with {settings}.", *notes])
+        sys.stdout.write(own_run.formatted(fits, args.format, caption))
     if args.plot:
-        _save(sweep_figure(fits, "entropy" if options.get("steps", 50) else "information"), args.plot)
+        has_entropy = options.get("steps", 50) and "too coarse" not in "".join(notes)
+        figure = sweep_figure(fits, "entropy" if has_entropy else "information")
+        if args.theta:
+            figure.axes[0].set_title(f"θ* = ({args.theta})", wrap=True)
+        _save(figure, args.plot)
     return 0
 
 

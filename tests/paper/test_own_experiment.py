@@ -48,8 +48,10 @@ def test_the_lattice_is_the_one_asked_for():
 
 
 def test_a_lattice_that_is_too_coarse_or_too_large_is_named():
-    with pytest.warns(RuntimeWarning, match="11 steps is too coarse for 10 classes"):
+    with pytest.warns(RuntimeWarning, match="11 steps is too coarse for these 10"):
         sweep(scenarios={"ten": [0.1] * 10}, steps=11, **SMALL)
+    with pytest.warns(RuntimeWarning, match="too coarse"):  # no interior node has a coordinate above 0.8
+        sweep(scenarios={"rare": [0.97, 0.02, 0.01]}, steps=10, **SMALL)
     with pytest.raises(ValueError, match="steps to None"):
         sweep(scenarios={"ten": [0.1] * 10}, **SMALL)
 

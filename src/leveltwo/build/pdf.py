@@ -48,7 +48,9 @@ def write(html: Path, chapters: list[str], program: str) -> None:
     title = pages[0].title.text.rpartition("— ")[2]
     (whole := html / "whole.html").write_text(
         f'<!DOCTYPE html><html lang="en" data-theme="light" class="whole">{pages[0].head}<body>'
-        f'<main class="bd-main"><div class="bd-content"><nav><h1>{title}</h1><h2>Contents</h2>'
+        f'<main class="bd-main"><div class="bd-content"><nav><h1>{title}</h1>'
+        "<p>This copy has what is open on each page of the book. The controls, the downloads and whatever "
+        "the text calls folded are in the web version.</p><h2>Contents</h2>"
         f"<ul>{contents}</ul></nav>{articles}</div></main></body></html>",
         encoding="utf-8",
     )

@@ -16,7 +16,7 @@ from leveltwo.auditing import Report
 from leveltwo.auditing.verdicts import BAND, vector
 from leveltwo.display.own_run import TITLES
 from leveltwo.distributions import Dirac, Distribution
-from leveltwo.simplex import lattice
+from leveltwo.simplex import lattice, one_of
 
 _COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]  # Okabe and Ito
 _DASHES = ["-", "--", "-.", ":", "-", "--"]
@@ -109,8 +109,7 @@ def sweep_figure(fits: Any, value: str = "entropy") -> Figure:
 
     ``value`` is ``"entropy"``, ``"information"``, ``"total_variance"`` or ``"theta1"``.
     """
-    if value not in TITLES or fits[value].isna().all():
-        raise ValueError(f"value is {value!r}; give one of {', '.join(TITLES)} that the sweep has.")
+    one_of(value, "value", tuple(name for name in TITLES if fits[name].notna().any()))
     figure, _ = panels(fits["scenario"].nunique(), sharey=True, height=3.6)
     for ax, (name, part) in zip(figure.axes, fits.groupby("scenario", sort=False), strict=True):
         for j, (lam, line) in enumerate(part.groupby("lam")):

@@ -10,19 +10,23 @@ TITLES = {
     "total_variance": "total variance",
     "theta1": "mean of the first class",
 }
-_HEADS = dict(zip(TITLES, ("entropy", "information", "total variance", r"$\hat\theta_1$"), strict=True))
+_HEADS = TITLES | {
+    "entropy": "entropy (bits)",
+    "information": "information (nats)",
+    "theta1": r"$\hat\theta_1$",
+}
 
 
-def formatted(fits: pd.DataFrame, form: str, settings: str) -> str:
-    """As text, CSV or LaTeX. ``settings`` says what was run."""
+def formatted(fits: pd.DataFrame, form: str, caption: str) -> str:
+    """As text, CSV or LaTeX."""
     values = [name for name in TITLES if fits[name].notna().any()]
     cells = fits.groupby(["scenario", "lam", "n"], sort=False)[values]
     means, sds = cells.mean(), cells.std()
     if form == "csv":
         return means.join(sds.add_suffix("_sd")).to_csv(lineterminator="\n")
+    means, sds = (part.round({"entropy": 3}) for part in (means, sds))
     shown = means.map("{:.4g}".format) + sds.map(" ({:.2g})".format).replace(" (nan)", "")
     shown = shown.rename(columns=TITLES).rename(index="{:g}".format, level="lam").reset_index()
-    caption = f"Mean (sd) over the runs, with {settings}."
     if form == "text":
         return f"{shown.to_string(index=False)}\n\n{caption}\n"
     first = int(fits["scenario"].nunique() == 1)  # one scenario needs no column
@@ -30,7 +34,7 @@ def formatted(fits: pd.DataFrame, form: str, settings: str) -> str:
     head, *body = (" & ".join(map(str, row[first:])) + " \\\\\n" for row in rows)
     return (
         "\\begin{table}\n\\centering\\scriptsize\\setlength{\\tabcolsep}{2pt}\n"
-        f"\\caption{{{caption.translate(LATEX)} Entropy is in bits, and information in nats.}}\n\\smallskip\n"
+        f"\\caption{{{caption.translate(LATEX)}}}\n\\smallskip\n"
         f"\\begin{{tabular}}{{{'r' * len(rows[0][first:])}}}\n\\hline\n{head}\\hline\n{''.join(body)}"
         "\\hline\n\\end{tabular}\n\\end{table}\n"
     )

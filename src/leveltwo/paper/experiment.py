@@ -62,7 +62,8 @@ def sweep(
     ``gap``, ``converged`` and ``distribution``.
 
     ``steps`` sets the lattice of the entropy. With None there is no entropy, and any number of classes works
-    that `minimise` can fit. Under three steps a class, the lattice is too coarse, which gives a warning.
+    that `minimise` can fit. A warning says that the lattice is too coarse if it has under three steps a
+    class, or if the node nearest θ* is on the boundary, where no node has weight.
 
     ``loss``, ``reduction``, ``family`` and ``prior`` go to `minimise`, so the loss may be your own. One
     `RuntimeWarning` counts the fits that gave a warning, and quotes the first.
@@ -73,8 +74,8 @@ def sweep(
     if not (ns and weights and scenarios):
         raise ValueError("sizes, lams or scenarios is empty; give at least one of each.")
     truths = {name: simplex.as_probabilities(theta, "a scenario") for name, theta in scenarios.items()}
-    for classes in set(map(len, truths.values())) if steps is not None else ():
-        _check_lattice(classes, simplex.as_whole(steps, "steps", classes))
+    for theta in truths.values() if steps is not None else ():
+        _check_lattice(theta, simplex.as_whole(steps, "steps", len(theta)))
     rows = []
     for (j, (name, theta)), lam, n, run in product(enumerate(truths.items()), weights, ns, range(runs)):
         counts = tuple(np.random.default_rng([seed, j, n, run]).multinomial(n, theta).tolist())
@@ -109,15 +110,15 @@ def sweep(
     return pd.DataFrame([row for row, _ in done])
 
 
-def _check_lattice(classes: int, steps: int) -> None:
+def _check_lattice(theta: Array, steps: int) -> None:
     try:
-        simplex.lattice(classes, steps)
+        simplex.lattice(len(theta), steps)
     except ValueError as error:
         raise ValueError(f"{error} Or set steps to None, for no entropy.") from None
-    if steps < _STEPS_A_CLASS * classes:
+    if steps < _STEPS_A_CLASS * len(theta) or steps * theta.min() < 0.5:
         warnings.warn(
-            f"A lattice of {steps} steps is too coarse for {classes} classes, so its entropy tells little or "
-            "nothing. Read the mutual information instead.",
+            f"A lattice of {steps} steps is too coarse for these {len(theta)} probabilities, so its entropy "
+            "may tell nothing. Read the mutual information instead.",
             RuntimeWarning,
             stacklevel=3,
         )

@@ -415,3 +415,12 @@ def spread(q: Expr, point: Expr) -> Expr:
 
 def total_variance(q: Expr) -> Expr:
     return Named(r"\sum_{k=1}^{K} \operatorname{Var}_{%s} \theta_k", spread(q, Expect(theta, q)), q)
+
+
+def _coordinate(vector: Expr, y: Expr) -> Expr:
+    if not is_vector(vector) or not isinstance(y, int | sp.Expr) or sp.sympify(y).is_nonpositive:
+        raise ValueError(f"{vector}[{y}] is no coordinate; give a vector, and k, label or a number from 1.")
+    return Coordinate(vector, y)
+
+
+Indexable.__getitem__ = _coordinate

@@ -43,13 +43,7 @@ class Indexable:
     """``vector[y]`` is a coordinate. Numbers count from 1, as in the paper."""
 
     _iterable, __iter__ = False, None  # or SymPy and Python would take it for a list without an end
-
-    def __getitem__(self, y: Expr) -> Expr:
-        from leveltwo.proofs.notation import Coordinate, is_vector  # which imports this module
-
-        if not is_vector(self) or not isinstance(y, int | sp.Expr) or sp.sympify(y).is_nonpositive:
-            raise ValueError(f"{self}[{y}] is no coordinate; give a vector, and k, label or a number from 1.")
-        return Coordinate(self, y)
+    __getitem__: Any  # set by `notation`, which defines coordinates
 
 
 class Vector(Indexable, Variable):
