@@ -32,7 +32,8 @@ def html():
 
 @pytest.fixture(scope="package")
 def browser():
-    names = (os.environ.get("LEVELTWO_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    quickest = os.environ.get("LEVELTWO_CHROMIUM", "chromium-headless-shell")
+    names = (quickest, "chromium", "chromium-browser", "google-chrome")
     path = next(filter(None, map(shutil.which, names)), None)
     assert path, "the browser tests need chromium on the PATH, or its path in LEVELTWO_CHROMIUM"
     with sync_playwright() as playwright:

@@ -76,6 +76,7 @@ def test_the_front_pages_tables_fit_a_laptop(page):
 @on("index", "experiments")
 def test_every_cell_that_misses_is_in_view_with_its_size(page, width):
     page.set_viewport_size({"width": width, "height": 800})
+    page.wait_for_function("!document.getAnimations().length")  # the sidebar slides in
     tables = page.locator(".figures").first
     assert tables.locator(".verdict").count() > 0
     hidden = tables.locator(".pst-scrollable-table-container, td").evaluate_all(

@@ -14,6 +14,15 @@ BOOK = Path(__file__).parents[2] / "book"
 FOLDED = {"hide-input", "hide-cell", "remove-input", "remove-cell"}
 TORCH = "import torch"
 BUTTONS = ":is(.highlight-ipython3, .highlight-python, .highlight-default, .highlight-pycon) .copybtn"
+COPY_EACH = """async buttons => {
+    const blocks = [];
+    for (const button of buttons) {
+        if (!button.checkVisibility()) throw new Error("A copy button is hidden.");
+        button.click();
+        blocks.push((await navigator.clipboard.readText()).trim());
+    }
+    return blocks;
+}"""
 # Each example gets a process of its own, but not the cost of importing the libraries.
 IN_FORKS = """
 import os, matplotlib.figure, pandas, sympy, leveltwo
@@ -42,11 +51,7 @@ def copied(page):
     page.wait_for_selector(".copybtn", state="attached")
     for toggle in page.locator(".solution .toggle-button").all():
         toggle.press("Enter")
-    blocks = []
-    for button in page.locator(f"{BUTTONS}:not(details:not([open]) *)").all():
-        button.click()
-        blocks.append(page.evaluate("navigator.clipboard.readText()").strip())
-    return blocks
+    return page.locator(f"{BUTTONS}:not(details:not([open]) *)").evaluate_all(COPY_EACH)
 
 
 def paste(text, folder):

@@ -19,8 +19,7 @@ _BROWSERS = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
 )
-# The page is ours and is read from the disk. The sandbox would not start for root, or in a container.
-_OPTIONS = "--headless --no-sandbox --no-pdf-header-footer --generate-pdf-document-outline"
+_OPTIONS = "--headless --disable-background-networking --no-pdf-header-footer --generate-pdf-document-outline"
 _PATIENCE = "--virtual-time-budget=120000"  # milliseconds in which MathJax sets the formulas
 
 
@@ -55,7 +54,9 @@ def write(html: Path, chapters: list[str], program: str) -> None:
         encoding="utf-8",
     )
     places = f"--user-data-dir={html.parent / 'browser'}", f"--print-to-pdf={html / NAME}", whole.as_uri()
-    run = subprocess.run([program, *_OPTIONS.split(), _PATIENCE, *places], capture_output=True, text=True)
+    as_root = ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)  # or it would not start
+    command = [program, *_OPTIONS.split(), _PATIENCE, *as_root, *places]
+    run = subprocess.run(command, capture_output=True, text=True)
     if run.returncode or not (html / NAME).exists():
         raise BuildFailed(f"{program} could not print the book:\n{run.stderr[-1000:]}")
     whole.unlink()
