@@ -188,7 +188,7 @@ def _table(args: argparse.Namespace) -> int:
         options = dict(zip(typed, checked(**typed), strict=True))
     if args.theta:
         theta = as_probabilities(parameters.numbers(args.theta, "--theta"), "--theta")
-        options["scenarios"] = {"yours": theta}
+        options["scenarios"] = {f"θ* = ({args.theta})": theta}
         options = ({"family": "dirichlet", "steps": None} if len(theta) > 3 else {}) | options
     _check_plot(args.plot)
     with warnings.catch_warnings(record=True) as caught:
@@ -208,10 +208,7 @@ def _table(args: argparse.Namespace) -> int:
         sys.stdout.write(own_run.formatted(fits, args.format, caption))
     if args.plot:
         has_entropy = options.get("steps", 50) and "too coarse" not in "".join(notes)
-        figure = sweep_figure(fits, "entropy" if has_entropy else "information")
-        if args.theta:
-            figure.axes[0].set_title(f"θ* = ({args.theta})", wrap=True)
-        _save(figure, args.plot)
+        _save(sweep_figure(fits, "entropy" if has_entropy else "information"), args.plot)
     return 0
 
 

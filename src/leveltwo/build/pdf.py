@@ -19,8 +19,8 @@ _BROWSERS = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
 )
-_OPTIONS = "--headless --disable-background-networking --no-pdf-header-footer --generate-pdf-document-outline"
-_PATIENCE = "--virtual-time-budget=120000"  # milliseconds in which MathJax sets the formulas
+_OPTIONS = """--headless --disable-background-networking --no-pdf-header-footer
+    --generate-pdf-document-outline --virtual-time-budget=120000"""  # milliseconds in which MathJax works
 
 
 def browser() -> str:
@@ -55,8 +55,7 @@ def write(html: Path, chapters: list[str], program: str) -> None:
     )
     places = f"--user-data-dir={html.parent / 'browser'}", f"--print-to-pdf={html / NAME}", whole.as_uri()
     as_root = ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)  # or it would not start
-    command = [program, *_OPTIONS.split(), _PATIENCE, *as_root, *places]
-    run = subprocess.run(command, capture_output=True, text=True)
+    run = subprocess.run([program, *_OPTIONS.split(), *as_root, *places], capture_output=True, text=True)
     if run.returncode or not (html / NAME).exists():
         raise BuildFailed(f"{program} could not print the book:\n{run.stderr[-1000:]}")
     whole.unlink()

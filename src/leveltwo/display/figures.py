@@ -116,7 +116,7 @@ def sweep_figure(fits: Any, value: str = "entropy") -> Figure:
             mean, sd = line.groupby("n")[value].mean(), line.groupby("n")[value].std().fillna(0)
             ax.errorbar(mean.index, mean, sd, label=f"λ = {lam:g}", marker="os^"[j % 3], ms=4)
         ax.set(xscale="log", xlabel="examples $N$")
-        ax.set_title(name, parse_math=False)
+        ax.set_title(name, parse_math=False, wrap=True)
     if value in ("information", "total_variance") and (least := fits[value][fits[value] > 0].min()) > 0:
         ax.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(least)))  # logarithmic, with room for 0
         ax.set_ylim(0, 3 * fits[value].max())

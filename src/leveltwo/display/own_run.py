@@ -27,9 +27,9 @@ def formatted(fits: pd.DataFrame, form: str, caption: str) -> str:
     means, sds = (part.round({"entropy": 3}) for part in (means, sds))
     shown = means.map("{:.4g}".format) + sds.map(" ({:.2g})".format).replace(" (nan)", "")
     shown = shown.rename(columns=TITLES).rename(index="{:g}".format, level="lam").reset_index()
-    if form == "text":
-        return f"{shown.to_string(index=False)}\n\n{caption}\n"
     first = int(fits["scenario"].nunique() == 1)  # one scenario needs no column
+    if form == "text":
+        return f"{shown.iloc[:, first:].to_string(index=False)}\n\n{caption}\n"
     rows = [["scenario", r"$\lambda$", "$N$", *map(_HEADS.get, values)], *shown.to_numpy().tolist()]
     head, *body = (" & ".join(map(str, row[first:])) + " \\\\\n" for row in rows)
     return (
