@@ -1,8 +1,9 @@
 """How long each page with proofs takes to set its formulas, beside the front page. It needs a built book."""
 
-import shutil
 from pathlib import Path
 from statistics import median
+
+from leveltwo.build import pdf
 
 _HTML = Path(__file__).parents[1] / "_build" / "html"
 _PAGES = (
@@ -26,7 +27,7 @@ def run() -> list[dict[str, str | float]]:
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=pdf.browser())
 
         def load(name: str) -> tuple[float, int]:
             with browser.new_page(viewport={"width": 1280, "height": 900}) as page:

@@ -198,8 +198,9 @@ def _table(args: argparse.Namespace) -> int:
         notes.append(f"{failed} of {len(fits)} fits did not converge.")
     for note in notes:
         _notify(note)
-    if options.keys() <= set(names[:4]):
-        sys.stdout.write(getattr(appendix_g, f"as_{args.format}")(compare(fits)))
+    if options.keys() <= {"seed", "runs", "sizes", "lams"}:  # still the paper's protocol
+        write = {"text": appendix_g.as_text, "csv": appendix_g.as_csv, "latex": appendix_g.as_latex}
+        sys.stdout.write(write[args.format](compare(fits)))
     else:
         used = {"theta": args.theta, "loss": "brier", "reduction": "sum", "steps": 50, "family": "mixture"}
         used |= options | typed | dict.fromkeys(["scenarios", "sizes", "lams"])

@@ -127,6 +127,15 @@ def nats_per_unit(base: float | None) -> float:
     return math.log(base)
 
 
+def require_lattice_fits(classes: int, steps: int) -> None:
+    # The first test keeps the binomial coefficient itself cheap.
+    if classes**2 > LATTICE_LIMIT or math.comb(steps + classes - 1, classes - 1) * classes > LATTICE_LIMIT:
+        raise ValueError(
+            f"The lattice for {classes} classes and steps={steps} is too large for memory: the limit is "
+            f"{LATTICE_LIMIT:,} coordinates, or {LATTICE_LIMIT // classes:,} nodes. Use fewer steps."
+        )
+
+
 def lattice(classes: int, steps: int) -> Array:
     """Every point of the simplex whose coordinates are multiples of ``1 / steps``, one a row.
 
@@ -140,12 +149,7 @@ def lattice(classes: int, steps: int) -> Array:
     (1326, 3)
     """
     classes, steps = as_whole(classes, "classes", 2), as_whole(steps, "steps", 1)
-    # The first test keeps the binomial coefficient itself cheap.
-    if classes**2 > LATTICE_LIMIT or math.comb(steps + classes - 1, classes - 1) * classes > LATTICE_LIMIT:
-        raise ValueError(
-            f"The lattice for {classes} classes and steps={steps} is too large for memory: the limit is "
-            f"{LATTICE_LIMIT:,} coordinates, or {LATTICE_LIMIT // classes:,} nodes. Use fewer steps."
-        )
+    require_lattice_fits(classes, steps)
     # Share out the steps one class at a time. A partial row with r steps left has r + 1 children, in which
     # the next class takes 0, 1, …, r of them. Each level keeps its rows' parents, and what they took.
     left = np.array([steps])

@@ -14,7 +14,7 @@ from matplotlib.tri import Triangulation
 
 from leveltwo.auditing import Report
 from leveltwo.auditing.verdicts import BAND, vector
-from leveltwo.display.own_run import TITLES
+from leveltwo.display.own_run import TITLES, measured
 from leveltwo.distributions import Dirac, Distribution
 from leveltwo.simplex import lattice, one_of
 
@@ -109,11 +109,12 @@ def sweep_figure(fits: Any, value: str = "entropy") -> Figure:
 
     ``value`` is ``"entropy"``, ``"information"``, ``"total_variance"`` or ``"theta1"``.
     """
-    one_of(value, "value", tuple(name for name in TITLES if fits[name].notna().any()))
+    one_of(value, "value", tuple(measured(fits)))
     figure, _ = panels(fits["scenario"].nunique(), sharey=True, height=3.6)
     for ax, (name, part) in zip(figure.axes, fits.groupby("scenario", sort=False), strict=True):
         for j, (lam, line) in enumerate(part.groupby("lam")):
-            mean, sd = line.groupby("n")[value].mean(), line.groupby("n")[value].std().fillna(0)
+            runs = line.groupby("n")[value]
+            mean, sd = runs.mean(), runs.std().fillna(0)
             ax.errorbar(mean.index, mean, sd, label=f"λ = {lam:g}", marker="os^"[j % 3], ms=4)
         ax.set(xscale="log", xlabel="examples $N$")
         ax.set_title(name, parse_math=False, wrap=True)

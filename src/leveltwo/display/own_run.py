@@ -17,9 +17,14 @@ _HEADS = TITLES | {
 }
 
 
+def measured(fits: pd.DataFrame) -> list[str]:
+    """The figures that a sweep has. Without a lattice it has no entropy."""
+    return [name for name in TITLES if fits[name].notna().any()]
+
+
 def formatted(fits: pd.DataFrame, form: str, caption: str) -> str:
     """As text, CSV or LaTeX."""
-    values = [name for name in TITLES if fits[name].notna().any()]
+    values = measured(fits)
     cells = fits.groupby(["scenario", "lam", "n"], sort=False)[values]
     means, sds = cells.mean(), cells.std()
     if form == "csv":

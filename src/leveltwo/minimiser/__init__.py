@@ -23,6 +23,9 @@ _HOTTEST = 1e300
 _WARM = 1e3
 _NORMALISER_NODES = 72  # along each axis. log Z has a smooth integrand, and needs fewer than an entropy does
 
+REDUCTIONS = ("sum", "mean")
+FAMILIES = ("dirichlet", "mixture", "any")
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -102,8 +105,8 @@ def minimise(
     """
     seen, record = simplex.as_counts(counts), as_loss(loss)
     lam = simplex.as_real(lam, "lam", zero=True)
-    simplex.one_of(reduction, "reduction", ("sum", "mean"))
-    simplex.one_of(family, "family", ("dirichlet", "mixture", "any"))
+    simplex.one_of(reduction, "reduction", REDUCTIONS)
+    simplex.one_of(family, "family", FAMILIES)
     if seen.ndim != 1:
         raise ValueError(f"counts has shape {seen.shape}; give one data set, of shape (classes,).")
     if not seen.any():

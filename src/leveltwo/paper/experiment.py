@@ -112,7 +112,7 @@ def sweep(
 
 def _check_lattice(theta: Array, steps: int) -> None:
     try:
-        simplex.lattice(len(theta), steps)
+        simplex.require_lattice_fits(len(theta), steps)
     except ValueError as error:
         raise ValueError(f"{error} Or set steps to None, for no entropy.") from None
     if steps < _STEPS_A_CLASS * len(theta) or steps * theta.min() < 0.5:
@@ -165,8 +165,8 @@ def compare(fits: pd.DataFrame) -> pd.DataFrame:
     independent, normally distributed runs. One run has no deviation, and is "inconclusive".
 
     A cell that the paper does not have is "not published" in both, as is one with another θ* or lattice. The
-    row θ̂1 averages each run over the
-    values of λ, which is a guess. The paper does not have that cell if any of them is not one of its own.
+    row θ̂1 averages each run over the values of λ, which is a guess. The paper does not have that cell if any
+    of them is not one of its own.
     """
     entropy = fits.assign(quantity="entropy", value=fits["entropy"])
     pooled = fits.groupby(["scenario", "n", "run"], sort=False).agg(value=("theta1", "mean")).reset_index()

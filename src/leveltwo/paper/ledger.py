@@ -43,7 +43,9 @@ class Claim(Entry, Valued):
         steps = {anchor: step for step, anchor in presenting.anchors(self).items()}
         unproved = self.goal if self.counterexample and not self.proof else None
         hypotheses = presenting.hypothesis_anchors(self) if self.proof or self.counterexample else {}
-        return Argument(steps, hypotheses, self.settings(), self.choices, unproved, self.trivial_case, True)
+        return Argument(
+            steps, hypotheses, self.settings(), self.choices, unproved, self.trivial_case, has_ties=True
+        )
 
     def to_latex(self) -> str:
         """Its proof as aligned displays, for amsmath and amssymb. A printed proof has the appendix's."""

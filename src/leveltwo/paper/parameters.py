@@ -11,6 +11,7 @@ import numpy as np
 
 from leveltwo import simplex
 from leveltwo.losses import BUILT_IN, Loss
+from leveltwo.minimiser import FAMILIES, REDUCTIONS
 from leveltwo.scripts import functions_in, names_a_function
 
 MOST_CLASSES = 10  # the lattices of the theorems' chapters outgrow memory soon after
@@ -144,7 +145,7 @@ def _texts(value: Any, name: str) -> str | list[str] | None:
     return list(map(str, value))
 
 
-def _choice(*allowed: str) -> Callable[[Any, str], Any]:
+def _choice(allowed: tuple[str, ...]) -> Callable[[Any, str], Any]:
     def read(value: Any, name: str) -> Any:
         simplex.one_of(value, name, allowed)
         return value
@@ -165,8 +166,8 @@ _READERS: dict[str, Callable[[Any, str], Any]] = {
     "theta_star": _point,
     "lam": _lam,
     "loss": _loss,
-    "reduction": _choice("sum", "mean"),
-    "family": _choice("dirichlet", "mixture", "any"),
+    "reduction": _choice(REDUCTIONS),
+    "family": _choice(FAMILIES),
     "steps": lambda value, name: (
         None if str(value).lower() in ("none", "null") else _whole(1, np.inf)(value, name)
     ),

@@ -181,7 +181,7 @@ def _disagreement(line: Line, setting: Setting, sampled: Trial) -> Result:
     return Result(UNDECIDED, f"the algebra and the numbers disagree: {witness}")
 
 
-def _assuming(item: Line | Chain, prover: Prover) -> Prover:
+def _assuming(item: Line, prover: Prover) -> Prover:
     prover = prover.start(item.theorem.free_symbols)
     for hypothesis in item.hypotheses:
         prover = _defined(hypothesis.conclusion, prover).adding(hypothesis.conclusion)
