@@ -7,29 +7,31 @@ from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
 import leveltwo as lt
-from leveltwo.minimiser import coordinates, mixture
+from leveltwo.minimiser import closed_form, coordinates, mixture
+from leveltwo.minimiser.conditional_entropy import Overlap
 from leveltwo.paper import sweep
 from leveltwo.simplex import Array
 
 
 def baseline(counts: Array, lam: float, rng: np.random.Generator) -> tuple[float, float]:
     """Seconds and KL for the best of three random starts. It gets our objective on our cheapest rule."""
-    f, temperature = np.sort(counts / counts.sum())[None], np.array([lam / counts.sum()])
+    f, temperature = np.sort(counts / counts.sum()), lam / counts.sum()
+
+    def free_energy(rows: Array, nodes: int) -> Array:
+        parts = closed_form.free_energy(coordinates.components(rows), f, temperature)
+        return mixture.free_energy(parts, Overlap(rows, nodes))
+
     began, results = perf_counter(), []
     for _ in range(3):
         alpha = (1 + f / temperature) * np.exp(rng.normal(0, 0.5, (2, 3)))
         start = np.append(coordinates.to_coordinates(alpha), rng.normal(0, 0.5))
         with np.errstate(all="ignore"):
-            results.append(
-                minimize(
-                    lambda p: mixture.free_energy(p[None], f, temperature, mixture.SEARCH_NODES)[0], start
-                )
-            )
+            results.append(minimize(lambda p: free_energy(p[None], mixture.SEARCH_NODES[3])[0], start))
     seconds = perf_counter() - began
     # Judged on a fine rule, as ours is, but off the clock.
     with np.errstate(all="ignore"):
-        best = np.nanmin(mixture.free_energy(np.array([r.x for r in results]), f, temperature, 160))
-    return seconds, float(best + lt.Gibbs(f[0], temperature=temperature[0]).quadrature().log_normaliser)
+        best = np.nanmin(free_energy(np.array([r.x for r in results]), 160))
+    return seconds, float(best + lt.Gibbs(f, temperature=temperature).quadrature().log_normaliser)
 
 
 def run() -> list[dict[str, float]]:
@@ -45,7 +47,7 @@ def run() -> list[dict[str, float]]:
         for (lam, n), data in cases.items():
             rows = []
             for counts in data:
-                mixture._remembered.clear()  # or a fit that recurs would take no time
+                closed_form.fit_mixture.cache_clear()  # or a fit that recurs would take no time
                 began = perf_counter()
                 fit = lt.minimise(counts, lt.brier, lam=lam, reduction="sum", family="mixture")
                 rows.append((perf_counter() - began, fit.gap / lam, *baseline(counts, lam, rng)))

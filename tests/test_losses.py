@@ -8,7 +8,7 @@ from scipy import integrate, stats
 from scipy.special import betainc, digamma
 
 import leveltwo as lt
-from leveltwo.distributions import averages
+from leveltwo.integration import averages
 from leveltwo.losses import BUILT_IN, as_loss
 
 ALPHAS = [(3, 2), (0.05, 0.3), (7e5, 3e5), (5, 3, 2), (0.2, 40, 1), (4e5, 3e5, 3e5)]

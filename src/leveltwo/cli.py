@@ -1,9 +1,7 @@
 """The command line. Each command imports what it needs, so that none waits for the others' libraries."""
 
 import argparse
-import atexit
 import contextlib
-import gc
 import io
 import json
 import os
@@ -18,7 +16,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from leveltwo.auditing import Report, audit, audit_learner, from_torch
-from leveltwo.auditing.verdicts import VIOLATED
+from leveltwo.auditing.judging.verdicts import VIOLATED
 from leveltwo.scripts import functions_in
 from leveltwo.simplex import as_probabilities
 
@@ -233,8 +231,8 @@ def _verify(args: argparse.Namespace) -> int:
     """Recheck every claim. Exits 1 if a verdict has changed."""
     from tqdm import tqdm
 
-    from leveltwo.paper.entries import CLAIMS
-    from leveltwo.paper.presenting import as_json
+    from leveltwo.paper.appendix.index import CLAIMS
+    from leveltwo.paper.ledger.presenting import as_json
 
     results = [as_json(entry) for entry in tqdm(CLAIMS.values(), unit=" claims", mininterval=1)]
     changed = [result for result in results if result["verdict"] != result["recorded"]]
@@ -255,25 +253,10 @@ def _measure(args: argparse.Namespace) -> int:
     """Write each point's total, aleatoric and epistemic uncertainty as CSV."""
     from leveltwo.files import measure_file, output
 
-    atexit.register(gc.freeze)  # or Python searches all that pandas imported for garbage as it exits
     if args.output:
         output.check_target(args.output, *args.files)
-    table = measure_file(
-        args.files,
-        axes=args.axes,
-        key=args.key,
-        columns=args.columns,
-        point=args.point,
-        member=args.member,
-        by_row=args.by_row,
-        encoding=args.encoding,
-        logits=args.logits,
-        alphas=args.alphas,
-        evidence=args.evidence,
-        binary=args.binary,
-        base=args.base,
-        notify=_notify,
-    )
+    options = {name: value for name, value in vars(args).items() if name not in ("run", "files", "output")}
+    table = measure_file(args.files, **options, notify=_notify)
     if args.output:
         with output.replacing(args.output) as draft, draft.open("x", encoding="utf-8", newline="") as stream:
             output.write_csv(table, stream)

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from leveltwo import foreign
+from leveltwo import arrays
 
 Array: TypeAlias = NDArray[np.float64]
 Seed: TypeAlias = int | np.random.Generator | None
@@ -26,13 +26,13 @@ def as_vectors(values: ArrayLike, name: str) -> Array:
 
 def as_numbers(values: ArrayLike, name: str) -> Array:
     """A read-only float64 copy of finite real numbers."""
-    values = foreign.unwrap(values, name)
+    values = arrays.unwrap(values, name)
     try:
         if np.iscomplexobj(values):
             raise TypeError("complex values")
         array = np.array(values, dtype=np.float64)
     except (TypeError, ValueError, OverflowError) as error:
-        cause = foreign.odd_one_out(values, name) or error
+        cause = arrays.odd_one_out(values, name) or error
         raise ValueError(f"{name} must be a rectangular array of real numbers ({cause}).") from None
     refuse(array, ~np.isfinite(array), name, "every entry must be finite, not NaN or infinite")
     return frozen(array)
@@ -55,7 +55,7 @@ def as_probabilities(values: ArrayLike, name: str = "theta") -> Array:
     array = as_vectors(values, name)
     refuse(array, array < 0, name, "probabilities cannot be negative")
     total = array.sum(axis=-1)
-    tolerance = foreign.sum_tolerance(values)
+    tolerance = arrays.sum_tolerance(values)
     refuse(total, abs(total - 1) > tolerance, f"the sum of {name}", "probabilities must sum to 1")
     return frozen(array / total[..., None])
 
@@ -64,6 +64,15 @@ def as_counts(values: ArrayLike) -> Array:
     array = as_vectors(values, "counts")
     refuse(array, array < 0, "counts", "counts cannot be negative")
     return array
+
+
+def as_data_set(counts: ArrayLike) -> Array:
+    """The counts of one data set that is not empty."""
+    if (seen := as_counts(counts)).ndim != 1:
+        raise ValueError(f"counts has shape {seen.shape}; give one data set, of shape (classes,).")
+    if not seen.any():
+        raise ValueError("counts are all zero; give at least one observation.")
+    return seen
 
 
 def _is_finite(value: Any) -> bool:

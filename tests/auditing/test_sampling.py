@@ -3,8 +3,8 @@ from pytest import approx
 from scipy import stats
 from scipy.special import digamma
 
-from leveltwo.auditing.learner import Learner
-from leveltwo.auditing.sampling import Experiment
+from leveltwo.auditing.judging.learner import Learner
+from leveltwo.auditing.judging.sampling import Experiment
 from leveltwo.distributions import Dirac, Dirichlet
 
 

@@ -11,9 +11,9 @@ import pytest
 
 import leveltwo as lt
 from leveltwo import display, paper, proofs
-from leveltwo.paper.cited import RULES
-from leveltwo.paper.entries import CLAIMS
-from leveltwo.paper.presenting import anchors
+from leveltwo.paper.appendix.index import CLAIMS
+from leveltwo.paper.ledger.cited import RULES
+from leveltwo.paper.ledger.presenting import anchors
 
 from .conftest import TYPESET, on
 

@@ -40,11 +40,9 @@ def test_paper_has_the_still_figure_and_the_screen_has_the_explorer(page):
 
 
 @on("dirichlet")
-def test_the_abbreviations_are_printed_and_the_source_is_not(page):
-    on_paper(page)
-    for summary, printed in (("Unfold the abbreviations", True), ("Show the SymPy source", False)):
-        folds = page.locator(f".claim details:has(> summary:text('{summary}'))")
-        assert set(folds.evaluate_all("all => all.map(e => e.open)")) == {printed}
+def test_the_abbreviations_are_printed(page):
+    folds = on_paper(page).locator(".claim details:has(> summary:text('Unfold the abbreviations'))")
+    assert set(folds.evaluate_all("all => all.map(e => e.open)")) == {True}
 
 
 @on("theorem-2")

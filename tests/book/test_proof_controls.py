@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from leveltwo.paper.entries import CLAIMS
+from leveltwo.paper.appendix.index import CLAIMS
 
 from .conftest import on
 

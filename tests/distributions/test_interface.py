@@ -5,7 +5,6 @@ import pytest
 
 import leveltwo as lt
 from leveltwo.distributions import Distribution
-from leveltwo.distributions.base import BaseDistribution
 
 PUBLIC = {
     lt.Dirac: set(),
@@ -15,9 +14,9 @@ PUBLIC = {
 }
 
 
-def test_every_distribution_has_the_declared_interface():
-    assert set(get_args(Distribution)) == set(BaseDistribution.__subclasses__())
-    assert not any(inspect.isabstract(kind) for kind in get_args(Distribution))
+@pytest.mark.parametrize("kind", get_args(Distribution))
+def test_every_distribution_has_the_interface(kind):
+    assert {"mean", "variance", "sample", "average", "expected_log_loss", "split_entropy"} <= set(vars(kind))
 
 
 @pytest.mark.parametrize("kind", PUBLIC)

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,7 +9,8 @@ from scipy import optimize, stats
 from scipy.special import expit, logsumexp
 
 import leveltwo as lt
-from leveltwo.minimiser import fit_ahead, mixture
+from leveltwo.minimiser import closed_form, mixture
+from leveltwo.minimiser.levenberg_marquardt import POLISH
 
 # counts, the exact minimum, and the KL that a plain optimiser reached with two Dirichlets
 REFERENCE = [
@@ -116,23 +119,23 @@ def test_extreme_lambda(family, loss):
     assert hot.distribution.variance == approx([1 / 18] * 3, rel=1e-3)
 
 
-def test_a_search_cut_short_says_so(monkeypatch):
-    descend = mixture._descend
-    monkeypatch.setattr(mixture, "_remembered", {})
-    monkeypatch.setattr(mixture, "_descend", lambda *args: descend(*args[:-1], args[-1]._replace(rounds=0)))
-    assert not fit([874, 61, 65]).converged
+def test_a_search_cut_short_says_so():
+    model = partial(closed_form.quadratic, np.array([0.3, 0.7]), 0.01)
+    start = np.array([[0.0, 0, 1, 1, 0]])
+    assert not mixture.polished(model, start, POLISH._replace(rounds=2)).settled
+    assert mixture.polished(model, start).settled
 
 
 def test_a_fit_has_converged_only_on_a_rule_that_is_fine_enough(monkeypatch):
     counts, lam = (5, 0, 5), 0.01
+    monkeypatch.setattr("leveltwo.minimiser.fit_mixture", closed_form.fit_mixture.__wrapped__)
 
     def polished_on(*nodes):
-        monkeypatch.setattr(mixture, "_remembered", {})
         monkeypatch.setattr(mixture, "_POLISH_NODES", nodes)
         return fit(counts, lam)
 
-    assert not polished_on(mixture.SEARCH_NODES).converged
-    result = polished_on(mixture.SEARCH_NODES, 80)
+    assert not polished_on(18).converged
+    result = polished_on(18, 80)
     assert result.converged
     assert result.objective == approx(objective_by_scipy(result.distribution, counts, lam), abs=1e-6 * lam)
 
@@ -142,26 +145,7 @@ def test_derivatives_match_differences(f):
     x = np.random.default_rng(0).normal(0, 0.4, (1, 2 * len(f) + 1)) + np.append(
         np.tile(np.eye(len(f))[-1], 2), 0
     )
-    f, temperature = np.array([f]), np.array([0.1])
-    _, gradient, hessian = mixture.with_derivatives(x, f, temperature, 80)
-    steps = 1e-5 * np.eye(x.size)
-    up, down = (mixture.with_derivatives(x + sign * steps, f, temperature, 80) for sign in (1, -1))
-    assert gradient[0] == approx((up[0] - down[0]) / 2e-5, abs=1e-6)
-    assert hessian[0] == approx((up[1] - down[1]) / 2e-5, abs=1e-5)
-
-
-def test_fitting_together_or_from_memory_changes_no_result(monkeypatch):
-    cases = [((7, 2, 1), 10.0), ((1, 7, 2), 10.0), ((874, 61, 65), 1e-5), ((5, 0, 5), 0.3), ((7, 3), 10.0)]
-
-    def outcome(counts, lam):
-        found = lt.minimise(counts, lt.brier, lam=lam, reduction="sum", family="mixture")
-        return [found.objective, found.converged, *found.distribution.mean, *found.distribution.variance]
-
-    alone = []
-    for case in cases:
-        monkeypatch.setattr(mixture, "_remembered", {})
-        alone.append(outcome(*case))
-    monkeypatch.setattr(mixture, "_remembered", {})
-    fit_ahead(cases, "sum")
-    monkeypatch.delattr(mixture, "_search")  # so every fit must now come from memory
-    assert [outcome(*case) for case in cases] == alone
+    model = partial(mixture.of_mixtures, partial(closed_form.quadratic, np.array(f), 0.1), 80)
+    here, up, down = (model(x + step * np.eye(x.size)) for step in (0, 1e-5, -1e-5))
+    assert here.gradient[0] == approx((up.value - down.value) / 2e-5, abs=1e-6)
+    assert here.hessian[0] == approx((up.gradient - down.gradient) / 2e-5, abs=1e-5)

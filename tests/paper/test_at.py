@@ -12,8 +12,8 @@ from scipy.stats import dirichlet
 
 import leveltwo as lt
 from leveltwo.paper import claim
-from leveltwo.paper.entries import CLAIMS
-from leveltwo.paper.presenting import anchors
+from leveltwo.paper.appendix.index import CLAIMS
+from leveltwo.paper.ledger.presenting import anchors
 from leveltwo.proofs import L1, Derivation, Expect, Q, Step, label, theta
 
 pytestmark = pytest.mark.claims

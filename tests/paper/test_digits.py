@@ -7,7 +7,8 @@ from scipy.special import digamma
 from sklearn import datasets
 
 import leveltwo as lt
-from leveltwo.paper import digits, digits_experiment
+from leveltwo.paper import digits_experiment
+from leveltwo.paper.experiments import digits
 
 KNOWN_TEST_IMAGES = 9 * 50
 

@@ -12,8 +12,8 @@ import leveltwo as lt
 from leveltwo.display import paper_layout
 from leveltwo.display.appendix_g import cell_by_cell
 from leveltwo.paper import along_schedule, claim, compare, lattice, lattice_minimiser, sweep, thresholds
-from leveltwo.paper.digits import evidential_loss
-from leveltwo.paper.experiment import published
+from leveltwo.paper.experiments.digits import evidential_loss
+from leveltwo.paper.experiments.table import published
 
 
 @pytest.mark.slow
@@ -99,7 +99,6 @@ def test_layout_counts_zeros_apart_and_marks_a_deviation():
     ]
     assert paper_layout(cells).count('sd:<br><b class="verdict verdict-not-reproduced">') == 2
     assert paper_layout(cells, by_cell=True).count('<b class="verdict') == 10
-    assert "9.687 (0.013)" in paper_layout(cells.drop(columns="sd_verdict"))
     assert "One run has no deviation" in paper_layout(compare(runs_with(9.687, 0, runs=1)))
 
 
@@ -140,7 +139,7 @@ def test_ledger_reports_the_deviation_beside_its_verdict():
 def test_table_command(cli):
     code, out, err = cli("table", "--runs", 2, "--format", "csv")
     table = pd.read_csv(io.StringIO(out))
-    assert (code, len(table)) == (0, 40) and "60/60" in err
+    assert (code, len(table)) == (0, 40) and "100%" in err
     assert list(table) == ["scenario", "quantity", "lam", "n", "mean", "sd", "published_mean", "published_sd"]
     cell = table.query("scenario == 'uniform' and lam == 10 and n == 10000").iloc[0]
     assert (cell["mean"], cell["published_mean"]) == (approx(3.621, abs=0.005), 3.621)

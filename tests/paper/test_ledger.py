@@ -9,18 +9,18 @@ from sympy import Eq
 
 import leveltwo as lt
 from leveltwo.locations import sources
-from leveltwo.paper import claim, entries, evidence
-from leveltwo.paper.appendix import schedules
-from leveltwo.paper.cited import RULES
-from leveltwo.paper.terms import C
+from leveltwo.paper import claim
+from leveltwo.paper.appendix import between_the_bounds, evidence, index
+from leveltwo.paper.ledger.cited import RULES
+from leveltwo.paper.ledger.definitions import C
 from leveltwo.proofs import Step, check
-from leveltwo.proofs.statements import Hypothesis, Line, Rule
+from leveltwo.proofs.language.statements import Hypothesis, Line, Rule
+from leveltwo.proofs.language.variables import K
+from leveltwo.proofs.printing.latex import abbreviations, latex
 from leveltwo.proofs.steps import line
-from leveltwo.proofs.typesetting import abbreviations, latex
-from leveltwo.proofs.variables import K
 
 pytestmark = pytest.mark.claims
-CLAIMS = entries.CLAIMS
+CLAIMS = index.CLAIMS
 MATHEMATICS = [name for name, entry in CLAIMS.items() if not entry.comparison]
 PROVED = [name for name in MATHEMATICS if CLAIMS[name].proof]
 CHECKS = ("proof", "counterexample", "vacuous", "evidence")
@@ -153,7 +153,7 @@ def test_the_threshold_for_a1_is_where_fitted_variances_turn(classes):
         after_two = (variance([2], lam) + (classes - 1) * variance([1, 1], lam)) / classes
         return after_two - variance([1], lam)
 
-    (root,) = [x for x in sp.real_roots(schedules.condition.gap.subs(K, classes)) if x > 0]
+    (root,) = [x for x in sp.real_roots(between_the_bounds.condition.gap.subs(K, classes)) if x > 0]
     assert brentq(rise, 1e-3, 1) == pytest.approx(1 / float(root), rel=1e-8)
 
 

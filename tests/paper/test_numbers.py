@@ -3,21 +3,13 @@
 import pytest
 import sympy as sp
 
-from leveltwo.paper import cited
-from leveltwo.paper.entries import CLAIMS
-from leveltwo.paper.terms import (
-    eq,
-    ge,
-    j,
-    l1_norm,
-    le,
-    lt,
-    over_data,
-    truth,
-)
-from leveltwo.proofs.checker import numbers
-from leveltwo.proofs.logic import Implies, Integrable, for_all, surely
-from leveltwo.proofs.notation import (
+from leveltwo.paper.appendix.index import CLAIMS
+from leveltwo.paper.ledger import cited
+from leveltwo.paper.ledger.definitions import eq, ge, j, l1_norm, le, lt, over_data, truth
+from leveltwo.proofs.kernel.checker import numbers
+from leveltwo.proofs.language.formulas import Implies, Integrable, for_all, surely
+from leveltwo.proofs.language.statements import Line
+from leveltwo.proofs.language.terms import (
     L1,
     Call,
     Coordinate,
@@ -31,9 +23,8 @@ from leveltwo.proofs.notation import (
     dirac,
     squared_norm,
 )
+from leveltwo.proofs.language.variables import K, N, Q, Y, f, k, theta
 from leveltwo.proofs.numbers import trial
-from leveltwo.proofs.statements import Line
-from leveltwo.proofs.variables import K, N, Q, Y, f, k, theta
 
 STEPS = {
     step: f"{claim.id}-{number}"

@@ -15,11 +15,21 @@ import sympy as sp
 import z3
 from sympy import Abs, Eq, Ge, Gt, Le, Lt, Max, Min, Ne, Rational, S, cos, exp, gamma, log, oo, pi, sin, sqrt
 
-from leveltwo.proofs import L1, Derivation, Expect, Q, Step, label, logic, theta, total_variance
-from leveltwo.proofs import notation as nt
-from leveltwo.proofs.notation import Atoms, Coordinate, Listed, OverClasses, OverLabels, Same, Weighted, at_k
+from leveltwo.proofs import L1, Derivation, Expect, Q, Step, label, theta, total_variance
+from leveltwo.proofs.language import formulas
+from leveltwo.proofs.language import terms as nt
+from leveltwo.proofs.language.terms import (
+    Atoms,
+    Coordinate,
+    Listed,
+    OverClasses,
+    OverLabels,
+    Same,
+    Weighted,
+    at_k,
+)
+from leveltwo.proofs.language.variables import K, Label, Measure, Point, Y, f, k
 from leveltwo.proofs.steps import line
-from leveltwo.proofs.variables import K, Label, Measure, Point, Y, f, k
 
 x, y, z = sp.symbols("x y z", real=True)
 p, q = sp.symbols("p q", positive=True)
@@ -425,9 +435,9 @@ def quantifiers(rng):
 
     def holds(lhs, sign, rhs):
         """The comparison, now and then with another sign."""
-        return logic.Compare(lhs, rng.choice(list(COMPARISONS)) if chance(rng, 0.12) else sign, rhs)
+        return formulas.Compare(lhs, rng.choice(list(COMPARISONS)) if chance(rng, 0.12) else sign, rhs)
 
-    every, some = logic.for_all, logic.exists
+    every, some = formulas.for_all, formulas.exists
     formula, witness = rng.choice(
         [
             (every(a, some(b, holds(b, ">", term))), rng.choice([term + 1, Abs(term) + 1])),
@@ -441,11 +451,11 @@ def quantifiers(rng):
             (every(a, holds(term, "!=", 0), holds(1 / term**2, ">", 0)), None),
             (every(a, holds(Abs(term) + term, ">=", 0)), None),
             (every(a, holds(a**2, ">=", a)), None),
-            (logic.implies(every(b, holds(b**2 + a, ">=", 0)), holds(a, ">=", 0)), None),
-            (logic.implies(every(b, holds(b, ">=", a)), holds(a, "<=", 0)), None),
-            (logic.implies(some(b, holds(b**2, "<=", term)), holds(term, ">=", 0)), None),
-            (logic.implies(some(b, holds(b, ">", a)), every(b, holds(b, ">", a))), None),
-            (logic.implies(holds(a * b, "==", 0), holds(a, "!=", 0), holds(b, "==", 0)), None),
+            (formulas.implies(every(b, holds(b**2 + a, ">=", 0)), holds(a, ">=", 0)), None),
+            (formulas.implies(every(b, holds(b, ">=", a)), holds(a, "<=", 0)), None),
+            (formulas.implies(some(b, holds(b**2, "<=", term)), holds(term, ">=", 0)), None),
+            (formulas.implies(some(b, holds(b, ">", a)), every(b, holds(b, ">", a))), None),
+            (formulas.implies(holds(a * b, "==", 0), holds(a, "!=", 0), holds(b, "==", 0)), None),
             (sp.Not(some(a, holds(term**2, "<", 0))), None),
             (sp.Not(every(b, holds(b, "<=", term))), Abs(term) + 1),
         ]
@@ -453,7 +463,7 @@ def quantifiers(rng):
     if chance(rng, 0.15):
         witness = rng.choice([S.Zero, HALF, a, b + 1, 1 / a, -term])
     choose = {} if witness is None else {b: witness}
-    cases = [logic.Compare(rng.choice([a, term, 1 / a]), rng.choice([">", ">=", "=="]), 0)]
+    cases = [formulas.Compare(rng.choice([a, term, 1 / a]), rng.choice([">", ">=", "=="]), 0)]
     lemma = line("Lemma", formula, choose=choose, cases=cases[: rng.choice([0, 0, 1])])
     if chance(rng, 0.6):
         return lemma
@@ -539,22 +549,22 @@ class Translation:
     def formula(self, expr):
         """Where it is defined and true, and where it is defined and false."""
         match expr:
-            case logic.Compare() | sp.Rel():
+            case formulas.Compare() | sp.Rel():
                 needed, sign = [], expr.rel_op if isinstance(expr, sp.Rel) else expr.sign
                 truth = COMPARISONS[sign](self.term(expr.lhs, needed), self.term(expr.rhs, needed))
                 return z3.And(*needed, truth), z3.And(*needed, z3.Not(truth))
             case sp.Not():
                 return self.formula(expr.args[0])[::-1]
-            case logic.And():
+            case formulas.And():
                 true, false = z3.BoolVal(True), z3.BoolVal(False)
                 for holds, fails in map(self.formula, expr.args):
                     true, false = z3.And(true, holds), z3.Or(false, z3.And(true, fails))
                 return true, false
-            case logic.Implies():
-                return self.formula(logic.And(expr.args[0], sp.Not(expr.args[1], evaluate=False)))[::-1]
-            case logic.Quantifier():
+            case formulas.Implies():
+                return self.formula(formulas.And(expr.args[0], sp.Not(expr.args[1], evaluate=False)))[::-1]
+            case formulas.Quantifier():
                 variable, domain = z3_variable(expr.variable)
-                order = 1 if isinstance(expr, logic.ForAll) else -1
+                order = 1 if isinstance(expr, formulas.ForAll) else -1
                 always, sometimes = self.formula(expr.body)[::order]
                 if self.roots:
                     raise Unknown
@@ -579,9 +589,9 @@ def valid(formula):
 def as_written(step):
     """The step's claim, before the checker has rewritten any of it."""
     claim = (
-        logic.Compare(step.lhs, step.relation.rel_op, step.rhs) if isinstance(step, Step) else step.formula
+        formulas.Compare(step.lhs, step.relation.rel_op, step.rhs) if isinstance(step, Step) else step.formula
     )
-    return logic.implies(*step.given or (), claim)
+    return formulas.implies(*step.given or (), claim)
 
 
 def by_z3(step, setting):
@@ -592,10 +602,10 @@ def chain_follows(derivation):
     """Whether the steps meet and point one way, and what the chain concludes is true."""
     steps = derivation.steps
     given = [condition for step in steps for condition in step.given or ()]
-    claims = [derivation.conclusion, *(logic.Compare(a.rhs, "==", b.lhs) for a, b in pairwise(steps))]
+    claims = [derivation.conclusion, *(formulas.Compare(a.rhs, "==", b.lhs) for a, b in pairwise(steps))]
     relations = {step.relation for step in steps}
     both_ways = relations & {Le, Lt} and relations & {Ge, Gt}
-    return not both_ways and all(valid(logic.implies(*given, claim)) is not False for claim in claims)
+    return not both_ways and all(valid(formulas.implies(*given, claim)) is not False for claim in claims)
 
 
 # The numerical oracle

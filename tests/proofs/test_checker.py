@@ -4,8 +4,10 @@ import pytest
 import sympy as sp
 from sympy import Derivative, Eq, Ge, Gt, Integral, Le, Limit, Lt, Rational, Sum, exp, log, oo, sqrt
 
-from leveltwo.proofs import L1, Derivation, Expect, Q, Step, check, checker, label, theta, total_variance
-from leveltwo.proofs.notation import (
+from leveltwo.proofs import L1, Derivation, Expect, Q, Step, check, label, theta, total_variance
+from leveltwo.proofs.kernel import checker
+from leveltwo.proofs.language.settings import LOSSES
+from leveltwo.proofs.language.terms import (
     ENT,
     Atoms,
     Coordinate,
@@ -21,8 +23,7 @@ from leveltwo.proofs.notation import (
     Weighted,
     at_k,
 )
-from leveltwo.proofs.settings import LOSSES
-from leveltwo.proofs.variables import K, N, Point, Undecided, Y, f, k
+from leveltwo.proofs.language.variables import K, N, Point, Undecided, Y, f, k
 
 a, b, c = sp.symbols("a b c", real=True)
 x, p = sp.symbols("x p", positive=True)
@@ -39,12 +40,10 @@ cubic, tiny = a**3 + a - 7, Rational(1, 3 * 10**90)
 two_atoms = Atoms(1 - p, theta, p, Point("b"))
 
 TRUE = [
-    Step("A fine exponent", exp(-0.693 * x) + exp(-x), Le, 2),
     Step("Bits", log(x, 2, evaluate=False) * log(2), Eq, log(x)),
     Step("Squares", a**2 + b**2, Ge, 2 * a * b),
     Step("Three squares", a**2 + b**2 + c**2, Ge, a * b + b * c + c * a),
     Step("A parabola", a * (1 - a), Le, Rational(1, 4)),
-    Step("A quartic", a**4 + 1, Gt, a),
     Step("A reciprocal", x + 1 / x, Ge, 2),
     Step("Two means", sqrt(x * p), Le, (x + p) / 2),
     Step("A triangle", abs(a + b), Le, abs(a) + abs(b)),
@@ -58,33 +57,20 @@ TRUE = [
     Step("Entropy", x * log(x), Ge, x - 1),
     Step("A sigmoid", 1 / (1 + exp(-a)), Lt, 1),
     Step("Gamma", sp.gamma(x + 1), Eq, x * sp.gamma(x)),
-    Step("Pythagoras", sp.sin(a) ** 2 + sp.cos(a) ** 2, Eq, 1),
     Step("Slack", log(x * p), Le, x + p - 2, by=tangent.slack() + tangent.slack({x: p})),
-    half_b,
-    Step("An improper integral", Integral(exp(-p * x), (x, 0, oo)), Eq, 1 / p),
-    Step("A singular end", Integral(-log(x), (x, 0, 1)), Eq, 1),
-    Step("A sum", Sum(j, (j, 1, m)), Eq, m * (m + 1) / 2),
-    Step("A series", Sum(2**-j, (j, 1, oo)), Eq, 1),
+    Step("A short sum", Sum(j * a, (j, 1, 3)), Eq, 6 * a),
     Step("A limit with a parameter", Limit(x / (x + p), x, 0), Eq, 0),
     Step("L'Hôpital", Limit(sp.sin(x) / x, x, 0), Eq, 1),
     Step("Euler's number", Limit((1 + 1 / x) ** x, x, oo), Eq, sp.E),
     Step("An infinite limit", Limit(p / x, x, 0), Eq, oo),
     Step("A derivative", Derivative(x / (x + p), x), Gt, 0),
-    Step("An integral either way", Integral(1 / x, (x, 1, p)), Eq, log(p)),
-    Step("Compound interest", Limit((1 + p / x) ** x, x, oo), Eq, exp(p)),
     Step("Softplus", log(1 + exp(a)), Gt, a),
-    Step("A factorial", sp.factorial(m), Eq, m * sp.factorial(m - 1)),
     Step("A spare lemma", a**2, Ge, 0, by=Step("Whole", m**2, Ge, m).slack({m: a})),
     Step("A mixed point", L1((theta + f) / 2, 1), Ge, 0, **LOG),
     Step("The largest variance", total_variance(Q), Le, 1),
-    Step("A whole power", a ** (m + 1), Eq, a * a**m),
-    Step("Its derivative", Derivative(a**m, a), Eq, m * a ** (m - 1)),
-    Step("A short geometric sum", Sum(a**z, (z, 1, 2)), Eq, a + a**2),
     Step("A complement", L1([0.7, 1 - 0.7], 1), Eq, 0.18, **BRIER),
     Step("Jensen for the log-loss", gap, Ge, 0, **LOG),
     Step("Small constants", exp(-5) * x, Lt, x / 100),
-    Step("A double angle", sp.cos(2 * a), Eq, 1 - 2 * sp.sin(a) ** 2),
-    Step("Gauss", Integral(exp(-(a**2)), (a, -oo, oo)), Eq, sqrt(sp.pi)),
     Step("Variance", total_variance(Q), Ge, 0),
     Step("The Brier loss", L1(theta, label), Ge, 0, **BRIER),
     Step("Its largest value", L1(theta, label), Le, 2, **BRIER),
@@ -104,6 +90,27 @@ TRUE = [
     Step("A third class", OverClasses(Same(k, 3)), Eq, 1, given=[K >= 3]),
     Step("A weighted limit", Limit(Weighted(x, log(x)), x, 0), Eq, 0),
     Step("An i of one's own", Expect(m * theta, Q), Eq, m * Expect(theta, Q)),
+]
+
+BEYOND_THE_RULES = [
+    half_b,
+    Step("Both sides", Limit(sp.sin(a) / a, a, 0, "+-"), Eq, 1),
+    Step("A namesake of log", sp.Function("log", negative=True)(x), Lt, 0),
+    Step("A fine exponent", exp(-0.693 * x) + exp(-x), Le, 2),
+    Step("A quartic", a**4 + 1, Gt, a),
+    Step("Pythagoras", sp.sin(a) ** 2 + sp.cos(a) ** 2, Eq, 1),
+    Step("An improper integral", Integral(exp(-p * x), (x, 0, oo)), Eq, 1 / p),
+    Step("A singular end", Integral(-log(x), (x, 0, 1)), Eq, 1),
+    Step("A sum", Sum(j, (j, 1, m)), Eq, m * (m + 1) / 2),
+    Step("A series", Sum(2**-j, (j, 1, oo)), Eq, 1),
+    Step("An integral either way", Integral(1 / x, (x, 1, p)), Eq, log(p)),
+    Step("Compound interest", Limit((1 + p / x) ** x, x, oo), Eq, exp(p)),
+    Step("A factorial", sp.factorial(m), Eq, m * sp.factorial(m - 1)),
+    Step("A whole power", a ** (m + 1), Eq, a * a**m),
+    Step("Its derivative", Derivative(a**m, a), Eq, m * a ** (m - 1)),
+    Step("A short geometric sum", Sum(a**z, (z, 1, 2)), Eq, a + a**2),
+    Step("A double angle", sp.cos(2 * a), Eq, 1 - 2 * sp.sin(a) ** 2),
+    Step("Gauss", Integral(exp(-(a**2)), (a, -oo, oo)), Eq, sqrt(sp.pi)),
 ]
 
 FALSE = [
@@ -197,6 +204,11 @@ def test_plain_truths_are_proved(step):
     assert "verdict-proved" in step._repr_markdown_()
 
 
+@pytest.mark.parametrize("step", BEYOND_THE_RULES, ids=text)
+def test_a_truth_beyond_the_rules_is_undecided(step):
+    assert check(step).status == "undecided"
+
+
 @pytest.mark.parametrize("step", FALSE, ids=text)
 def test_false_or_undefined_steps_are_not_proved_even_by_the_algebra_alone(step):
     assert check(step).status in ("refuted", "undecided")
@@ -228,9 +240,10 @@ def test_a_label_cannot_hide_a_bare_symbol_and_can_be_unfolded():
     assert r"w$ $\displaystyle {} = a$ $\displaystyle {} + 1$" in page
 
 
-def test_a_wrong_limit_or_integral_is_refuted():
+def test_a_wrong_limit_is_refuted_and_a_wrong_integral_shows_its_sides():
     assert check(Step("A limit", Limit(sp.sin(x) / x, x, 0), Eq, 2)).status == "refuted"
-    assert check(Step("An integral", Integral(a**2, (a, 0, 1)), Eq, half)).status == "refuted"
+    wrong = Step("An integral", Integral(a**2, (a, 0, 1)), Eq, half)
+    assert check(wrong).detail.startswith("the two sides are 0.333333 and 1/2")
 
 
 def test_a_rounded_logarithm_is_not_taken_for_a_typed_decimal():

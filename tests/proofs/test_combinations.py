@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sympy import QQ
 
-from leveltwo.proofs import combinations
+from leveltwo.proofs.kernel import farkas
 
 
 @pytest.mark.parametrize(("bound", "contradictory"), [(1, True), (3, False)])
@@ -12,6 +12,6 @@ def test_a_wrong_suggestion_of_the_linear_programme_proves_nothing(monkeypatch, 
     def takes_every_fact(cost, **_):
         return SimpleNamespace(success=True, x=np.ones(len(cost)))
 
-    monkeypatch.setattr(combinations, "linprog", takes_every_fact)
+    monkeypatch.setattr(farkas, "linprog", takes_every_fact)
     from_two, up_to_bound = {"x": QQ(1), 1: QQ(-2)}, {"x": QQ(-1), 1: QQ(bound)}
-    assert combinations.contradictory([(from_two, False), (up_to_bound, False)], 1) == contradictory
+    assert farkas.contradictory([(from_two, False), (up_to_bound, False)], 1) == contradictory

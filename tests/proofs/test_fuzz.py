@@ -14,9 +14,9 @@ import pytest
 from sympy import Eq, Ge, Gt, Integral, Limit, Sum, exp, log, oo, sqrt
 
 from leveltwo.proofs import L1, Derivation, Expect, Q, Step, check, label, theta, total_variance
-from leveltwo.proofs.checker import by_algebra
-from leveltwo.proofs.settings import Setting
-from leveltwo.proofs.variables import Undecided
+from leveltwo.proofs.kernel.checker import by_algebra
+from leveltwo.proofs.language.settings import Setting
+from leveltwo.proofs.language.variables import Undecided
 
 from . import fuzzing
 from .fuzzing import n, p, r, t, u, x

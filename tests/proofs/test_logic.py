@@ -3,12 +3,11 @@
 import pytest
 import sympy as sp
 
-from leveltwo.paper.terms import eq, ge, gt, le
-from leveltwo.proofs import checker
-from leveltwo.proofs.logic import FiniteLoss, Integrable, Within, exists, for_all, implies, surely
-from leveltwo.proofs.notation import L1, Atoms, Call, Coordinate, Density, Expect, Volume, dirac
-from leveltwo.proofs.steps import Hypothesis, line
-from leveltwo.proofs.variables import (
+from leveltwo.paper.ledger.definitions import eq, ge, gt, le
+from leveltwo.proofs.kernel import checker
+from leveltwo.proofs.language.formulas import FiniteLoss, Integrable, Within, exists, for_all, implies, surely
+from leveltwo.proofs.language.terms import L1, Atoms, Call, Coordinate, Density, Expect, Volume, dirac
+from leveltwo.proofs.language.variables import (
     SIMPLEX,
     FiniteMeasure,
     Function,
@@ -19,6 +18,7 @@ from leveltwo.proofs.variables import (
     Variable,
     theta,
 )
+from leveltwo.proofs.steps import Hypothesis, line
 
 x, y, positive = Variable("x"), Variable("y"), Variable("p", positive=True)
 F, G, P = Function("F", theta), Function("G", x), Measure("P")

@@ -3,7 +3,7 @@
 import pytest
 from sympy import Eq, Ge, KroneckerDelta, Rational, Symbol, digamma, log, sqrt
 
-from leveltwo.paper.entries import CLAIMS
+from leveltwo.paper.appendix.index import CLAIMS
 from leveltwo.proofs import L1, Dir, Expect, K, Q, Step, alpha, check, k, label, over_classes, theta
 
 GAP = Expect(L1(theta, label), Q) - L1(Expect(theta, Q), label)

@@ -7,9 +7,9 @@ import pytest
 import sympy as sp
 
 from leveltwo.proofs import Derivation, Step
-from leveltwo.proofs.logic import And, Compare, Exists, ForAll, Implies
-from leveltwo.proofs.sentences import sentences
-from leveltwo.proofs.typesetting import pieces
+from leveltwo.proofs.language.formulas import And, Compare, Exists, ForAll, Implies
+from leveltwo.proofs.printing.latex import pieces
+from leveltwo.proofs.printing.sentences import sentences
 
 a, b, c, x = SYMBOLS = sp.symbols("a b c x", positive=True)
 

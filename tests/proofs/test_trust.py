@@ -6,8 +6,8 @@ import pytest
 import sympy as sp
 from sympy import Eq, Ge, Le, Lt, digamma, log, oo, sqrt
 
-from leveltwo.paper import terms
-from leveltwo.paper.entries import CLAIMS
+from leveltwo.paper.appendix.index import CLAIMS
+from leveltwo.paper.ledger import definitions
 from leveltwo.proofs import (
     L1,
     Derivation,
@@ -22,12 +22,12 @@ from leveltwo.proofs import (
     theta,
     total_variance,
 )
-from leveltwo.proofs import notation as nt
-from leveltwo.proofs.logic import Compare
-from leveltwo.proofs.meaning import spelled
-from leveltwo.proofs.settings import Setting
-from leveltwo.proofs.statements import Rule
-from leveltwo.proofs.variables import SIMPLEX, Point, Undecided
+from leveltwo.proofs.language import terms as nt
+from leveltwo.proofs.language.definitions import spelled
+from leveltwo.proofs.language.formulas import Compare
+from leveltwo.proofs.language.settings import Setting
+from leveltwo.proofs.language.statements import Rule
+from leveltwo.proofs.language.variables import SIMPLEX, Point, Undecided
 
 p, a = sp.Symbol("p", positive=True), sp.Symbol("a", real=True)
 EXPECTED = Expect(L1(theta, label), Q)
@@ -67,9 +67,9 @@ def test_a_double_integral_is_not_reordered():
     ("helper", "variable", "argument"),
     [
         (nt.squared_norm, k, nt.Vertex(k)),
-        (terms.l1_norm, k, nt.Vertex(k)),
-        (terms.label_entropy, k, nt.Vertex(k)),
-        (terms.data_loss, label, nt.Vertex(label)),
+        (definitions.l1_norm, k, nt.Vertex(k)),
+        (definitions.label_entropy, k, nt.Vertex(k)),
+        (definitions.data_loss, label, nt.Vertex(label)),
         (lambda point: nt.spread(Q, point), theta, theta),
         (total_variance, theta, nt.dirac(theta)),
     ],
@@ -107,10 +107,11 @@ def test_a_symbol_that_prints_like_ours_decides_nothing(bound):
     assert result.status == "undecided" and "printed as" in result.detail
 
 
-@pytest.mark.slow
 def test_a_long_check_gives_up():
-    assert "out of time" in check(Step("", sp.tanh(500), Ge, 1)).detail
+    step = Step("", Expect(L1(theta, label) ** 4, Q), Ge, EXPECTED**4, losses=("brier",))
+    object.__setattr__(step, "seconds", 0.001)
+    assert "out of time" in check(step).detail
 
 
 def test_rounding_gives_no_verdict():
-    assert Step("", sp.tanh(p), Ge, 1).at(p=200).lines[0].holds is None
+    assert Step("", 1 - sp.exp(-p), Ge, 1).at(p=400).lines[0].holds is None

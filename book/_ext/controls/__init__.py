@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from leveltwo.display.formulas import for_the_page
-from leveltwo.paper.entries import CLAIMS  # unchecked here: each chapter has checked its own
+from leveltwo.paper.appendix.index import CLAIMS  # unchecked here: each chapter has checked its own
 
 _PROOFS = ("theorem-1-exists", "theorem-2-proof", "theorem-3-proof")
 _PARTS = ("digits.js", "terms.js", "findings.js", "panel.js")  # each needs those before it

@@ -2,23 +2,24 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from leveltwo import simplex
-from leveltwo.auditing import verdicts
-from leveltwo.auditing.blackbox import BlackBox, Level2Loss, Penalty, arguments_of, name_of
-from leveltwo.auditing.character import examine, trial_point
-from leveltwo.auditing.learner import Learn, Learner
-from leveltwo.auditing.minimisers import Lopsided, Minimisers
-from leveltwo.auditing.pytorch import TorchLoss, from_torch
-from leveltwo.auditing.report import Report
-from leveltwo.auditing.running import run
-from leveltwo.auditing.sampling import Curve
-from leveltwo.auditing.symmetry import Symmetry
-from leveltwo.auditing.verdicts import Finding
+from leveltwo.auditing.judging import verdicts
+from leveltwo.auditing.judging.learner import Learn, Learner
+from leveltwo.auditing.judging.minimisers import Asymmetric, Minimisers
+from leveltwo.auditing.judging.report import Report
+from leveltwo.auditing.judging.sampling import Curve
+from leveltwo.auditing.judging.sequential import run
+from leveltwo.auditing.judging.verdicts import Finding
+from leveltwo.auditing.loss.blackbox import BlackBox, Level2Loss, Penalty, arguments_of, name_of
+from leveltwo.auditing.loss.conditioning import examine, trial_point
+from leveltwo.auditing.loss.pytorch import TorchLoss, from_torch
+from leveltwo.auditing.loss.symmetry import is_symmetric
 from leveltwo.simplex import Array, Seed
 
 __all__ = ["Curve", "Finding", "Report", "audit", "audit_learner", "from_torch"]
@@ -53,8 +54,8 @@ def audit(
         The least α_k that your network can output, such as 1 where α = evidence + 1. The default is 0,
         or the value below which the loss is flat.
     classes
-        K, from 2 to 100. At most 20 may differ from each other, in θ* or in how the loss treats them,
-        unless it is a PyTorch loss without a penalty.
+        K, from 2 to 100. With more than 20, the loss must treat all classes alike and θ* may have 20
+        different entries, unless it is a PyTorch loss without a penalty.
     thetas
         True class probabilities inside the simplex, one a row. The default gives class 0 the probabilities
         0.7, 1/K and 0.2/K, and the other classes equal shares of the rest.
@@ -81,25 +82,22 @@ def audit(
     generator = simplex.as_generator(rng)
     with np.errstate(all="ignore"):  # a loss that overflows gets our message, not NumPy's warning
         box = BlackBox(loss, penalty, trial_point(truths.shape[1], bounds, 3.0))
-        character = examine(box, bounds)
-        symmetry = Symmetry(box, character)
-        while True:
-            subject = Minimisers(box, character, symmetry)
+        conditioning = examine(box, bounds)
+        for symmetric in (is_symmetric(box, conditioning), False):
+            subject = Minimisers(box, conditioning, symmetric)
             for theta in truths:
                 subject.check_size(theta)
-            try:
+            with suppress(Asymmetric):  # what was fitted without knowing that is dropped
                 report = run(subject, truths, ns, generator, progress)
                 report = _without_a_penalty(report, subject, truths) if penalty is None else report
                 break
-            except Lopsided:  # the symmetry now knows, and what was fitted without knowing is dropped
-                continue
         box.require_unchanged()
     return replace(
         report,
         name=name_of(loss),
         arguments=arguments_of(loss),
         penalty=None if penalty is None else name_of(penalty),
-        alpha_range=(character.alpha_min, float(f"{character.high:.6g}")),
+        alpha_range=(conditioning.alpha_min, float(f"{conditioning.high:.6g}")),
         calls=box.calls,
         method=f"{report.method} {subject.searched()}",
     )

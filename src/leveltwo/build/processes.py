@@ -21,8 +21,6 @@ _ENVIRONMENT = {
     "PYTHONIOENCODING": "utf-8",
     # The jobs fill the cores already, and BLAS threads that wait for work would only take time from them.
     "OPENBLAS_NUM_THREADS": "1",
-    # Or glibc hands each large temporary array back to the system, and asks for it again a moment later.
-    "MALLOC_TOP_PAD_": str(2**28),
 }
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _POLL_SECONDS = 0.1

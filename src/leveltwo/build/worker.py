@@ -3,8 +3,6 @@
 PID is the build's. Each job imports its own library, which takes seconds.
 """
 
-import atexit
-import gc
 import importlib
 import signal
 import sys
@@ -51,12 +49,12 @@ def run_chapters(folder: Path, *chapters: Path) -> None:
 
 
 def _forget_variables(kernel: Any) -> None:
-    """This also numbers the next chapter's cells from 1. What remains is kept from the garbage collector."""
+    """This also numbers the next chapter's cells from 1."""
     from nbclient.util import run_sync
 
     client = kernel.blocking_client()
     client.start_channels()
-    client.execute("get_ipython().reset(); __import__('gc').freeze()", silent=True)
+    client.execute("get_ipython().reset()", silent=True)
     while not client.shell_channel.msg_ready():
         if not run_sync(kernel.is_alive)():
             sys.exit("The kernel died after the last cell.")
@@ -107,7 +105,6 @@ def _failure(started: list[str], cause: str) -> str:
 
 def write_pages(cue: Path, folder: Path) -> None:
     """Import what Sphinx will need once ``cue`` exists, and begin once ``folder`` does."""
-    gc.disable()  # Sphinx keeps nearly all that it makes, so a search for garbage only costs time
     _wait_for(cue)
     from jupyter_book.cli.main import main
 
@@ -136,9 +133,6 @@ if __name__ == "__main__":
     # An interrupt lets `run_chapters` shut down its kernel and the kernel's workers.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     threading.Thread(target=_stop_with, args=[int(pid)], daemon=True).start()
-    atexit.register(gc.freeze)  # or Python spends seconds on freeing memory as it exits
-    # Where JupyterLab is installed, jsonschema would build this parser of IRIs, which notebooks do not use.
-    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
     if job == "chapters":
         run_chapters(*map(Path, arguments))
     else:

@@ -3,7 +3,7 @@
 from leveltwo.display.appendix_g import paper_layout
 from leveltwo.display.figures import audit_figure, coin_density, panels, simplex_density, sweep_figure
 from leveltwo.display.ledger import ledger_table
-from leveltwo.display.tables import quote, table
+from leveltwo.display.tables import table
 
 __all__ = [
     "audit_figure",
@@ -11,7 +11,6 @@ __all__ = [
     "ledger_table",
     "panels",
     "paper_layout",
-    "quote",
     "simplex_density",
     "sweep_figure",
     "table",

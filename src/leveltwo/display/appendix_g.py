@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import pandas as pd
 
 from leveltwo.display.tables import Markdown, table
-from leveltwo.paper.experiment import figure_id
-from leveltwo.proofs.printing import badge
+from leveltwo.paper.experiments.table import figure_id
+from leveltwo.proofs.printing.markdown import badge
 
 _ORDER = ("reproduced", "close", "not reproduced", "inconclusive")
 _MISSES = ("close", "not reproduced")
@@ -64,8 +64,6 @@ def paper_layout(cells: pd.DataFrame, *, by_cell: bool = False) -> str:
     A count of the verdicts comes first, and a mean or deviation that misses is marked. With ``by_cell``, one
     row for each cell instead, with the difference of the means and both verdicts.
     """
-    if "sd_verdict" not in cells:  # a comparison that an earlier release saved
-        cells = cells.assign(sd_verdict="inconclusive")
     parts = []
     for scenario, part in cell_by_cell(cells).groupby("scenario", sort=False):
         parts += [f"**The {scenario} scenario**", table(_listed(part, cells) if by_cell else _grid(part))]

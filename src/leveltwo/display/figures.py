@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.tri import Triangulation
 
 from leveltwo.auditing import Report
-from leveltwo.auditing.verdicts import BAND, vector
+from leveltwo.auditing.judging.verdicts import BAND, vector
 from leveltwo.display.own_run import TITLES, measured
 from leveltwo.distributions import Dirac, Distribution
 from leveltwo.simplex import lattice, one_of

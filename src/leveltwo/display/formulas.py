@@ -10,17 +10,29 @@ from sympy.core.symbol import Str
 
 from leveltwo.losses import BUILT_IN
 from leveltwo.paper.ledger import Claim
-from leveltwo.paper.verdicts import steps_of
-from leveltwo.proofs import logic
-from leveltwo.proofs import notation as nt
-from leveltwo.proofs.numbers.choosing import carrier
-from leveltwo.proofs.settings import checkers_name, loss_named
-from leveltwo.proofs.typesetting import latex
+from leveltwo.paper.ledger.verdicts import steps_of
+from leveltwo.proofs.language import (
+    And,
+    Compare,
+    Expr,
+    ForAll,
+    Function,
+    Implies,
+    Label,
+    Measure,
+    Within,
+    Y,
+    as_comparison,
+    bare,
+    theta,
+)
+from leveltwo.proofs.language.settings import checkers_name, loss_named
+from leveltwo.proofs.numbers.sampler import carrier
+from leveltwo.proofs.printing.latex import latex
 from leveltwo.proofs.values.choices import Choice
-from leveltwo.proofs.values.evaluation import FAINTEST
+from leveltwo.proofs.values.readers_evaluator import FAINTEST
 from leveltwo.proofs.values.situation import Situation, input_of
 from leveltwo.proofs.values.valuation import closed
-from leveltwo.proofs.variables import Expr, Function, Label, Measure, Y, theta
 
 # Any coin shows which variables a proof needs, and in which order it chooses them.
 _COIN = {"q": ([1], [[0.5, 0.5]]), "counts": [1, 1], "theta_star": [0.5, 0.5], "lam": 1}
@@ -76,7 +88,7 @@ def _key(variable: Expr) -> str:
 
 
 def _term(term: Expr) -> Any:
-    match term := nt.bare(term):
+    match term := bare(term):
         case sp.Symbol():
             return _key(term)
         case Str():
@@ -88,21 +100,15 @@ def _term(term: Expr) -> Any:
 
 def _formula(formula: Expr, situation: Situation, bound: tuple[Expr, ...] = ()) -> Any:
     """With the cases of `Finder` that do not depend on the numbers already taken."""
-    match formula := nt.bare(formula):
-        case logic.And() | logic.Implies():
+    match formula := as_comparison(bare(formula)):
+        case And() | Implies():
             return [type(formula).__name__, *(_formula(part, situation, bound) for part in formula.args)]
         case _ if not situation.has_meaning(formula, bound):
             return _NO_MEANING
-        case logic.ForAll(variable=variable):
+        case ForAll(variable=variable):
             body = _formula(formula.body, situation, (*bound, variable))
             return ["ForAll", body, _key(variable), _range(formula)]
-        case logic.FiniteLoss():
-            return _term(logic.Compare(nt.L1(*formula.args), "<", sp.oo))
-        case logic.Integrable(args=(body, measure, variable)):
-            return _term(
-                logic.Compare(nt.Expect(sp.Abs(body, evaluate=False), measure, variable), "<", sp.oo)
-            )
-        case logic.Compare() | logic.Within():
+        case Compare() | Within():
             return _term(formula)
     raise ValueError(f"The page cannot evaluate {formula}.")
 

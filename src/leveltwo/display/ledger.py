@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from leveltwo.display.graph import Node, svg
 from leveltwo.display.tables import Markdown
-from leveltwo.paper.cited import RULES
-from leveltwo.paper.entries import CLAIMS
+from leveltwo.paper.appendix.index import CLAIMS
 from leveltwo.paper.ledger import Claim
-from leveltwo.paper.presenting import rule_anchor
-from leveltwo.paper.verdicts import WHOSE
-from leveltwo.proofs.printing import badge, display, folded, glossary, ranges
-from leveltwo.proofs.statements import Rule
+from leveltwo.paper.ledger.cited import RULES
+from leveltwo.paper.ledger.presenting import rule_anchor
+from leveltwo.paper.ledger.verdicts import WHOSE
+from leveltwo.proofs.language.statements import Rule
+from leveltwo.proofs.printing.markdown import badge, display, folded, glossary, ranges
 
 
 def ledger_table(entries: Iterable[Claim], *, rules: bool = False) -> str:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from leveltwo.auditing.report import LATEX
+from leveltwo.auditing.judging.report import LATEX
 
 TITLES = {
     "entropy": "quantised entropy (bits)",

@@ -1,12 +1,11 @@
-"""Tables in which text stays text, and numbers for the prose of older notebooks."""
+"""Tables in which text stays text."""
 
-import html
 import re
 from typing import Any
 
 import pandas as pd
 
-from leveltwo.proofs.printing import badge
+from leveltwo.proofs.printing.markdown import badge
 
 _VERDICTS = (
     "reproduced",
@@ -96,18 +95,3 @@ def _escaped(text: str) -> str:
         return f"<span>{code}</span>" if found[0] in "$\\" else code
 
     return _MARKUP.sub(reference, _CONTROL.sub(lambda found: repr(found[0])[1:-1], text))
-
-
-def quote(**values: object) -> None:
-    """Hand results to the prose, where the role ``glue:text`` places them. Format numbers first.
-
-    Jupyter does not fill in the prose, so there the values are listed under the cell. In a new notebook,
-    end the cell with an ``IPython.display.Markdown`` instead, which follows a rerun everywhere.
-    """
-    from IPython.display import publish_display_data  # both are slow to import, and no command needs them
-    from myst_nb import glue
-
-    for name, value in values.items():
-        glue(name, str(value), display=False)
-    listed = html.escape("; ".join(f"{name} = {value}" for name, value in values.items()))
-    publish_display_data({"text/html": f'<p class="quoted">For the text: {listed}</p>'}, {"quoted": True})

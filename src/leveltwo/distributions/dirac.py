@@ -6,13 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import entr
 
-from leveltwo.distributions.base import BaseDistribution
-from leveltwo.distributions.sticks import OfPoints
+from leveltwo.integration.sticks import OfPoints
 from leveltwo.simplex import Array, Seed, as_generator, as_probabilities, as_whole
 
 
 @dataclass(frozen=True, eq=False, init=False)
-class Dirac(BaseDistribution):
+class Dirac:
     """All mass on one vector of class probabilities: no epistemic uncertainty.
 
     Parameters

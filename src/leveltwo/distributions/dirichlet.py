@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 from scipy.special import betainc, betaincinv, softmax
 
 from leveltwo import simplex, special
-from leveltwo.distributions import averages
-from leveltwo.distributions.base import BaseDistribution, Slices
-from leveltwo.distributions.sticks import OfPoints
+from leveltwo.distributions.slices import Slices
+from leveltwo.integration import averages
+from leveltwo.integration.sticks import OfPoints
 from leveltwo.simplex import Array, Seed
 
 SMALLEST_ALPHA, LARGEST_ALPHA = 1e-150, 1e150  # products and ratios of two stay within a float
@@ -19,7 +19,7 @@ _STRIP_NODES = 24  # at quantiles of θ_1 within the strip, so that few follow e
 
 
 @dataclass(frozen=True, eq=False, init=False)
-class Dirichlet(BaseDistribution):
+class Dirichlet:
     """Dir(α), with density Π θ_k^(α_k − 1) / B(α) on the first K − 1 coordinates.
 
     Every method is batched. Entropy, KL and expected losses agree with mpmath to 1e-9 (relative, or

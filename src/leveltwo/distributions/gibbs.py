@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from scipy.special import entr, erf
 
 from leveltwo import simplex, special
-from leveltwo.distributions.base import BaseDistribution, Slices
 from leveltwo.distributions.dirichlet import Dirichlet
-from leveltwo.distributions.general import GeneralGibbs
-from leveltwo.distributions.sticks import OfPoints
+from leveltwo.distributions.general_gibbs import GeneralGibbs
+from leveltwo.distributions.slices import Slices
+from leveltwo.integration.sticks import OfPoints
 from leveltwo.simplex import Array, Seed
 
 _REACH = 6.2  # in units of √temperature; the density beyond is under 1e-16 of its peak
@@ -36,7 +36,7 @@ class Quadrature(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, init=False)
-class Gibbs(BaseDistribution):
+class Gibbs:
     """The density exp(−‖θ − centre‖² / temperature) / Z on the simplex, for two or three classes.
 
     It is the exact minimiser for the Brier loss, with the class frequencies as centre and with
@@ -161,7 +161,7 @@ class Gibbs(BaseDistribution):
         temperature = max(self.temperature, _NARROWEST)
         rounding = _ROUNDINGS * np.finfo(float).eps / np.sqrt(temperature)
         flat = Dirichlet(np.ones(len(self.centre)))
-        mean, error = GeneralGibbs(cost, temperature, flat, rounding).average(function)
+        mean, error = GeneralGibbs(cost, temperature, flat, rounding, flat.mean[None]).average(function)
         if self.temperature < _NARROWEST:  # the wider distribution's average is only as good as it is stable
             error += np.where(np.isinf(mean), 0, abs(np.nan_to_num(mean) - function(self.mean)))
         return mean, error

@@ -7,14 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from leveltwo import simplex, special
-from leveltwo.distributions.base import BaseDistribution
 from leveltwo.distributions.dirichlet import Dirichlet
-from leveltwo.distributions.sticks import OfPoints
+from leveltwo.integration.sticks import OfPoints
 from leveltwo.simplex import Array, Seed
 
 
 @dataclass(frozen=True, eq=False, init=False)
-class Mixture(BaseDistribution):
+class Mixture:
     """Σ_j w_j·Dir(α_j), the family over which the paper's experiments minimise.
 
     Parameters

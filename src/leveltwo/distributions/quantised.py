@@ -3,17 +3,17 @@
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.special import entr, ndtr, softmax
+from scipy.special import entr, softmax
 
-from leveltwo import foreign, simplex, special
+from leveltwo import arrays, simplex
 from leveltwo.distributions.dirac import Dirac
 from leveltwo.distributions.dirichlet import Dirichlet
-from leveltwo.distributions.general import GeneralGibbs
+from leveltwo.distributions.general_gibbs import GeneralGibbs
 from leveltwo.distributions.gibbs import Gibbs
 from leveltwo.distributions.mixture import Mixture
 from leveltwo.simplex import Array
 
-# Every subclass of `BaseDistribution`. Signatures name them, so that the API page links to each.
+# Signatures name them, so that the API page links to each.
 Distribution: TypeAlias = Dirac | Dirichlet | Mixture | Gibbs | GeneralGibbs
 _Density: TypeAlias = Dirichlet | Mixture | Gibbs | GeneralGibbs
 
@@ -23,13 +23,12 @@ _CELL_STEPS = {2: 50_000, 3: 250}  # the most steps whose integration nodes fit 
 _NEEDLE = 1e12
 _ROUNDING = 4 * np.finfo(float).eps  # a needle this near a border is on it
 _FAR = 40  # standard deviations, beyond which a normal tail underflows
-_ANGLE_NODES = 64  # for the integral in Sheppard's formula
 # Within a step, θ_1 meets the hexagons' corners at thirds, and their borders meet the boundary half-way.
 _KINKS = np.array([0, 1 / 3, 1 / 2, 2 / 3])
 
 
 def as_distribution(q: Any) -> Distribution:
-    if (alpha := foreign.dirichlet_parameters(q)) is not None:
+    if (alpha := arrays.dirichlet_parameters(q)) is not None:
         return Dirichlet(alpha)
     if not isinstance(q, Distribution):
         raise ValueError(f"q is of type {type(q).__name__}; give a Dirac, Dirichlet, Mixture or Gibbs.")
@@ -153,6 +152,8 @@ def _needle_masses(peak: Array, shape: Array, width: float, steps: int) -> Array
 
     It reaches only the K nearest nodes, and each gets the mass on its side of its borders with the others.
     """
+    from scipy.stats import multivariate_normal  # slow to import, and `import leveltwo` should be quick
+
     classes = len(peak)
     nodes = np.rint(steps * simplex.lattice(classes, steps))
     nearest = nodes[np.argsort(((nodes - steps * peak) ** 2).sum(axis=-1))[:classes]]
@@ -165,15 +166,8 @@ def _needle_masses(peak: Array, shape: Array, width: float, steps: int) -> Array
         factors = np.sqrt(shape) * (normals - (normals @ shape)[:, None])
         lengths = np.linalg.norm(factors, axis=-1)
         scores = np.clip(room / lengths / width, -_FAR, _FAR)
-        cells[tuple(node[:-1].astype(int))] = _all_below(scores, factors / lengths[:, None])
+        normal = multivariate_normal(
+            cov=factors @ factors.T / np.outer(lengths, lengths), allow_singular=True
+        )
+        cells[tuple(node[:-1].astype(int))] = normal.cdf(scores)
     return cells.ravel()
-
-
-def _all_below(scores: Array, directions: Array) -> float:
-    """P(directions·Z ≤ scores) for a standard normal Z and one or two unit vectors, by Sheppard's formula."""
-    if len(scores) == 1:
-        return float(ndtr(scores[0]))
-    (h, k), (t, weights) = scores, special.unit_rule(_ANGLE_NODES)
-    angle = np.arcsin(np.clip(directions[0] @ directions[1], -1, 1))
-    exponent = k**2 + ((h - k * np.sin(angle * t)) / np.cos(angle * t)) ** 2
-    return max(float(ndtr(h) * ndtr(k) + angle / (2 * np.pi) * weights @ np.exp(-exponent / 2)), 0.0)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from leveltwo import foreign, simplex
+from leveltwo import arrays, simplex
 from leveltwo.distributions import Dirichlet, Distribution, as_distribution
 from leveltwo.measures import axes as layouts
 from leveltwo.measures import blocks
@@ -80,7 +80,7 @@ def decompose(
     array([0.0324, 0.0242])
     """
     unit = simplex.nats_per_unit(base)
-    if isinstance(predictions, Distribution) or foreign.dirichlet_parameters(predictions) is not None:
+    if isinstance(predictions, Distribution) or arrays.dirichlet_parameters(predictions) is not None:
         if axes is not None or logits or binary:
             raise ValueError("axes, logits and binary describe an array; leave them out for a distribution.")
         q = as_distribution(predictions)
@@ -90,7 +90,7 @@ def decompose(
         return Uncertainty(total / unit, aleatoric / unit, epistemic / unit, variance)
     array = _as_array(predictions, axes)
     layout = layouts.parse(axes, array.shape, binary, PYTHON)
-    kind, tolerance = "logits" if logits else "probabilities", foreign.sum_tolerance(predictions)
+    kind, tolerance = "logits" if logits else "probabilities", arrays.sum_tolerance(predictions)
     try:
         figures, notices = blocks.measure_pieces([layout.arrange(array)], kind, tolerance)
     except BadRow as bad:
@@ -110,11 +110,11 @@ def _may_be_probabilities(alpha: Array) -> bool:
 
 
 def _as_array(predictions: object, axes: str | None) -> NDArray[Any]:
-    values = foreign.unwrap(predictions, "predictions")
+    values = arrays.unwrap(predictions, "predictions")
     try:
         array = np.asarray(values)
     except ValueError as error:
-        cause = foreign.odd_one_out(values, "predictions", layouts.split(axes)) or error
+        cause = arrays.odd_one_out(values, "predictions", layouts.split(axes)) or error
         raise ValueError(f"predictions must be a rectangular array of numbers: {cause}.") from None
     if array.dtype == object and array.ndim:  # as from pandas' nullable types
         return simplex.as_numbers(array, "predictions")

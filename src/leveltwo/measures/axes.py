@@ -86,11 +86,5 @@ def _choices(dimensions: int, binary: bool, members: bool) -> str:
     if dimensions > len(usual):
         example = ",".join(usual + ["points"] * (dimensions - len(usual)))
         return f"to a name for each axis, in the array's order, such as {example}. Only points may repeat."
-    choices = [
-        names
-        for names in permutations(ORDER, dimensions)
-        if set(names) <= set(usual) and (binary or "classes" in names)
-    ]
-    if not binary:
-        choices.sort(key=lambda names: -names.index("classes"))
+    choices = (names for names in permutations(usual, dimensions) if binary or "classes" in names)
     return "to one of:" + "".join(f"\n  {','.join(choice)}" for choice in choices)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from leveltwo import foreign
+from leveltwo import arrays
 from leveltwo.distributions import Dirichlet
 from leveltwo.distributions.dirichlet import LARGEST_ALPHA, SMALLEST_ALPHA
 from leveltwo.measures import ensemble, faults
@@ -47,7 +47,7 @@ def measure_pieces(
             out = np.empty((5 if kind == "evidence" else 4, math.prod(shape)))
             size = _PARAMETER_BLOCK if kind in PARAMETERS else _BLOCK
             starts = range(0, out.shape[1], max(size // (members * max(classes, 2)), 1))
-            allowed = tolerance or foreign.sum_tolerance(piece)
+            allowed = tolerance or arrays.sum_tolerance(piece)
             jobs = [
                 pool.submit(_run, piece, starts[i : i + _BLOCKS_IN_A_JOB], out, first, kind, allowed)
                 for i in range(0, len(starts), _BLOCKS_IN_A_JOB)

@@ -16,7 +16,6 @@ from leveltwo.simplex import Array
 
 _SMALL = 1e-7  # a total variance
 _SIGN_IN_DOUBT = 1e-26  # in nats; rounding could make a smaller mutual information negative
-_NEAR = 0.004  # up to this relative deviation, four terms of a series reach 1e-11
 _LONG = 2048  # BLAS adds in sequence, so longer axes go to NumPy's pairwise sums
 _LEAST_RATIO = 2e-16 - 1  # of deviation to mean. Just above −1, so that p·log1p(r) is 0 and not NaN at p = 0
 _TINY = float(np.finfo(float).tiny)
@@ -91,17 +90,9 @@ def _from_deviations(p: Array, deviation: Array) -> tuple[Array, Array, Array, A
     mean = p[:, :1] + shift
     floored = np.maximum(mean, _TINY)
     ratio = deviation / floored
-    if max(ratio.max(), -ratio.min()) < _NEAR:
-        # With r = d/m, a term is d·r·(1/2 − r/6 + r²/12 − r³/20 + …), which needs no logarithm.
-        np.multiply(ratio, -1 / 20, out=p)
-        for coefficient in (1 / 12, -1 / 6, 1 / 2):
-            p += coefficient
-            p *= ratio
-        p *= deviation
-    else:
-        # p·log1p(r) − d errs by 1e-16·|d|, which is 1e-16·√I in all.
-        p *= np.log1p(np.maximum(ratio, _LEAST_RATIO, out=ratio), out=ratio)
-        p -= deviation
+    # p·log1p(r) − d errs by 1e-16·|d|, which is 1e-16·√I in all.
+    p *= np.log1p(np.maximum(ratio, _LEAST_RATIO, out=ratio), out=ratio)
+    p -= deviation
     epistemic = p.sum(axis=(1, 2)) / members
     variance = np.vecdot(deviation, deviation).sum(axis=-1) / members
     # Where even that error could decide the sign, use a slower form in which no term is negative.

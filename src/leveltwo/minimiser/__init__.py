@@ -10,9 +10,8 @@ from numpy.typing import ArrayLike
 from leveltwo import simplex
 from leveltwo.distributions import Dirac, Dirichlet, Distribution, Gibbs, Mixture
 from leveltwo.losses import Loss, Record, as_loss, expected_loss
-from leveltwo.minimiser import general, penalty, point
-from leveltwo.minimiser.mixture import fit_mixture, fit_together
-from leveltwo.minimiser.single import fit_dirichlet
+from leveltwo.minimiser import numerical, pattern_search, penalty
+from leveltwo.minimiser.closed_form import fit_dirichlet, fit_mixture
 from leveltwo.simplex import Array
 
 # Below these temperatures the answer cannot be held in double precision. A fitted Dirichlet's mean is
@@ -103,14 +102,10 @@ def minimise(
     >>> lt.minimise([7, 3], lambda theta: 1 - theta, lam=0.1, reduction="mean").distribution.mean.round(4)
     array([0.7687, 0.2313])
     """
-    seen, record = simplex.as_counts(counts), as_loss(loss)
+    seen, record = simplex.as_data_set(counts), as_loss(loss)
     lam = simplex.as_real(lam, "lam", zero=True)
     simplex.one_of(reduction, "reduction", REDUCTIONS)
     simplex.one_of(family, "family", FAMILIES)
-    if seen.ndim != 1:
-        raise ValueError(f"counts has shape {seen.shape}; give one data set, of shape (classes,).")
-    if not seen.any():
-        raise ValueError("counts are all zero; give at least one observation.")
     if prior is not None and not (isinstance(prior, Dirichlet) and prior.alpha.shape == seen.shape):
         raise ValueError(f"prior is {prior!r}; give one Dirichlet with {len(seen)} classes, as counts has.")
     f = seen / seen.sum()
@@ -129,28 +124,16 @@ def minimise(
     return fit
 
 
-def fit_ahead(cases: list[tuple[tuple[int, ...], float]], reduction: str) -> None:
-    """Fit the Brier loss's mixtures for several counts and λ at once, which takes half the time.
-
-    `minimise` then finds them in memory. This changes no result.
-    """
-    for classes in (2, 3):
-        problems = []
-        for counts, lam in cases:
-            if len(counts) == classes and lam > 0:
-                temperature = lam / sum(counts) if reduction == "sum" else lam
-                if _COLDEST_FIT <= temperature <= _WARM:
-                    problems.append((np.divide(counts, sum(counts)), temperature))
-        fit_together(problems)
-
-
 def _warn(message: str) -> None:
     warnings.warn(message, RuntimeWarning, stacklevel=4)  # at the line that called `minimise`
 
 
 def _at_a_point(f: Array, record: Record, weight: float) -> Fit:
-    found = point.locate(f, record)
-    best, objective = found.best.round(6).tolist(), weight * float(point.mean_loss(found.best, f, record))
+    found = pattern_search.locate(f, record)
+    best, objective = (
+        found.best.round(6).tolist(),
+        weight * float(pattern_search.mean_loss(found.best, f, record)),
+    )
     if found.rival is not None and found.blurred:
         _warn(
             f"The fit for the {record.title} has not converged: rounding in the loss cannot tell the θ "
@@ -187,7 +170,7 @@ def _gaussian(
             f"family={family!r} with the {record.title} takes two or three classes, but counts has {len(f)}; "
             "use family='dirichlet'."
         )
-    least, temperature = weight * float(point.mean_loss(f, f, record)), min(lam / weight, _HOTTEST)
+    least, temperature = weight * float(pattern_search.mean_loss(f, f, record)), min(lam / weight, _HOTTEST)
     exact = Gibbs(f, temperature=max(temperature, _COLDEST_EXACT)) if len(f) <= 3 else None
     if exact and len(f) == 2 and temperature > _WARM:
         fit = _numerical(f, record, weight, lam, family, None)
@@ -196,7 +179,11 @@ def _gaussian(
     if exact and family == "any":
         return Fit(exact, least - lam * log_normaliser, temperature >= _COLDEST_EXACT, 0.0)
     held = max(temperature, _COLDEST_FIT)
-    q, free_energy, converged = fit_mixture(f, held) if family == "mixture" else fit_dirichlet(f, held, prior)
+    if family == "mixture":
+        _, free_energy, _, converged = found = fit_mixture(tuple(sorted(f)), held)
+        q = found.distribution(np.argsort(np.argsort(f, kind="stable")))
+    else:
+        q, free_energy, converged = fit_dirichlet(f, held, prior)
     excess = lam * free_energy
     if temperature < _COLDEST_FIT:
         excess += (weight - lam / _COLDEST_FIT) * float(np.sum((q.mean - f) ** 2 + q.variance))
@@ -213,7 +200,7 @@ def _numerical(
             f"counts has {len(f)}; merge classes, give lam=0, or use the log-loss or the Brier loss."
         )
     temperature = float(np.clip(lam / weight, _COLDEST_EXACT, _HOTTEST))
-    q, value, gap, trouble = general.solve(
+    q, value, gap, trouble = numerical.solve(
         f, record, temperature, prior or Dirichlet(np.ones(len(f))), family
     )
     if trouble:

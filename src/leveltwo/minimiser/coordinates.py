@@ -40,6 +40,18 @@ def to_alpha(x: Array) -> Array:
     return mean * total
 
 
+def components(parameters: Array) -> Array:
+    """The coordinates of a mixture's two Dirichlets, of shape (..., 2, K)."""
+    return parameters[..., :-1].reshape(*parameters.shape[:-1], 2, -1)
+
+
+def chain_rule(gradient: Array) -> Array:
+    """α is exponential in x, which adds first derivatives to a Hessian: these, for a gradient (..., K)."""
+    terms = gradient[..., None] * np.eye(gradient.shape[-1])
+    terms[..., -1] = terms[..., -1, :] = gradient
+    return terms
+
+
 def matched(origin: Array, offsets: Array, parts: Array, sparsest: float = 1.0) -> Array:
     """For each weighting in ``parts`` of the points origin + offsets, a Dirichlet of like mean and variance.
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from leveltwo.losses import Record
-from leveltwo.minimiser import point
+from leveltwo.minimiser import pattern_search
 from leveltwo.simplex import Array
 
 _INSIDE = 1e-15  # a density never sees the boundary, so the loss need not be defined there
@@ -39,10 +39,10 @@ class Cost:
     fill_dips: bool = False
 
     def __call__(self, points: Array) -> Array:
-        values = point.mean_loss(points, self.f, self.record)
+        values = pattern_search.mean_loss(points, self.f, self.record)
         if self.fill_dips:
             beside = points * (1 - _BESIDE[: len(self.f)])
-            values = np.maximum(values, point.mean_loss(beside, self.f, self.record))
+            values = np.maximum(values, pattern_search.mean_loss(beside, self.f, self.record))
         return values - self.offset
 
 
@@ -97,8 +97,8 @@ def _wells(loss: Cost) -> Array:
 
     found = loss.f[None]
     if not loss.record.strictly_proper:
-        found = point.search(lambda points: loss(inside(points)), loss.f, loss.record).wells
-    return point.distinct(inside(found), loss(inside(found)), _WELLS_APART, _MOST_WELLS)
+        found = pattern_search.search(lambda points: loss(inside(points)), loss.f, loss.record).wells
+    return pattern_search.distinct(inside(found), loss(inside(found)), _WELLS_APART, _MOST_WELLS)
 
 
 def _is_a_dip(loss: Cost, best: Array, targets: Array) -> bool:

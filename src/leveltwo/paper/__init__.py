@@ -1,12 +1,12 @@
 """The paper's figures, its experiment and its claims, and the book's further experiments."""
 
-from leveltwo.paper.digits import digits_experiment
-from leveltwo.paper.entries import claim, claims
-from leveltwo.paper.experiment import compare, published, sweep
-from leveltwo.paper.lattices import lattice_minimiser, thresholds
+from leveltwo.paper.appendix.index import claim, claims
+from leveltwo.paper.experiments.digits import digits_experiment
+from leveltwo.paper.experiments.lattices import lattice_minimiser, thresholds
+from leveltwo.paper.experiments.schedules import along_schedule
+from leveltwo.paper.experiments.table import compare, published, sweep
 from leveltwo.paper.parameters import checked
 from leveltwo.paper.provenance import benchmark_record, versions
-from leveltwo.paper.schedules import along_schedule
 from leveltwo.simplex import lattice
 
 __all__ = [

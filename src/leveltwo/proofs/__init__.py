@@ -3,11 +3,10 @@
 `CONTRIBUTING.md` gives an order in which to read it.
 """
 
-from leveltwo.proofs.checker import check
-from leveltwo.proofs.dirichlet import Dir, alpha
-from leveltwo.proofs.notation import L1, Expect, over_classes, total_variance
+from leveltwo.proofs.kernel.checker import check
+from leveltwo.proofs.language import L1, Expect, K, Q, k, label, over_classes, theta, total_variance
+from leveltwo.proofs.language.dirichlet import Dir, alpha
 from leveltwo.proofs.steps import Derivation, Step
-from leveltwo.proofs.variables import K, Q, k, label, theta
 
 __all__ = [
     "L1",

@@ -6,38 +6,33 @@ from typing import Any
 
 import sympy as sp
 
-from leveltwo.proofs.checker import Result
-from leveltwo.proofs.logic import Compare
-from leveltwo.proofs.printing import markdown
-from leveltwo.proofs.statements import Assertion, Chain, Comparison, Hypothesis, Line
-from leveltwo.proofs.typesetting import aligned
+from leveltwo.proofs.kernel.checker import Result
+from leveltwo.proofs.language import Compare, Expr
+from leveltwo.proofs.language.statements import Assertion, Chain, Comparison, Hypothesis, Line
+from leveltwo.proofs.printing.latex import aligned
+from leveltwo.proofs.printing.markdown import markdown
 from leveltwo.proofs.values.valuation import Argument, Valued
-from leveltwo.proofs.variables import Expr
 
 __all__ = ["Deduction", "Derivation", "Hypothesis", "Result", "Step", "chain", "line"]
 
 
 class _Shown(Valued):
-    """A statement that prints itself, and takes values."""
+    """A line or a chain that prints itself, and takes values."""
 
-    def argument(self) -> Argument:
-        assert isinstance(self, Line | Chain)
-        steps = self.steps if isinstance(self, Chain) else [self]
-        if isinstance(self, Chain) and self.flaw:
-            raise ValueError(f"{self.text!r} is no chain: {self.flaw}. Call `at` on its steps.")
-        numbered = {f"step-{number}": step for number, step in enumerate(steps, 1)}
+    def argument(self: Any) -> Argument:
+        numbered = {f"step-{number}": step for number, step in enumerate(self._joined(), 1)}
         supposed = {f"hypothesis-{number}": h for number, h in enumerate(self.hypotheses, 1)}
         return Argument(numbered, supposed, self.settings(), self.choices)
 
     def to_latex(self) -> str:
         """One aligned display, for amsmath and amssymb."""
-        assert isinstance(self, Line | Chain)
-        if isinstance(self, Chain):
-            _ = self.conclusion  # which refuses steps that do not join up
-        return aligned(step.conclusion for step in getattr(self, "steps", [self]))
+        return aligned(step.conclusion for step in self._joined())
 
-    def _repr_markdown_(self) -> str:
-        assert isinstance(self, Line | Chain)
+    def _joined(self: Any) -> Any:
+        _ = self.conclusion  # which refuses steps that do not join up
+        return getattr(self, "steps", [self])
+
+    def _repr_markdown_(self: Any) -> str:
         return markdown(self)
 
 

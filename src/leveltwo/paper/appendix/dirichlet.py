@@ -5,33 +5,47 @@ from functools import partial
 import sympy as sp
 from sympy import digamma, gamma
 
-from leveltwo.paper import cited
-from leveltwo.paper.appendix import common
-from leveltwo.paper.ledger import example, stated
-from leveltwo.paper.terms import eq, ge, gt, j, le, lt, mean
-from leveltwo.paper.verdicts import ADDED, PAPER
-from leveltwo.proofs.dirichlet import Dir, alpha, beta, density, powers, total
-from leveltwo.proofs.logic import And, Called, Integrable, Within, implies, surely
-from leveltwo.proofs.notation import (
+from leveltwo.paper.appendix import lemmas
+from leveltwo.paper.ledger import cited, example, stated
+from leveltwo.paper.ledger.definitions import eq, ge, gt, j, le, lt, mean
+from leveltwo.paper.ledger.verdicts import ADDED, PAPER
+from leveltwo.proofs.language import (
+    SIMPLEX,
+    And,
     Call,
+    Called,
     Coordinate,
     Expect,
+    Expr,
+    Function,
+    Integrable,
     Integrated,
+    K,
     Listed,
+    N,
     Named,
     OverClasses,
     ProductOverClasses,
+    Q,
+    Variable,
+    Vector,
     Vertex,
     Volume,
     Weighted,
+    Within,
     at_k,
+    f,
+    implies,
+    k,
     squared_norm,
+    surely,
+    theta,
     total_variance,
 )
+from leveltwo.proofs.language.dirichlet import Dir, alpha, beta, density, powers, total
+from leveltwo.proofs.language.substitution import put
 from leveltwo.proofs.steps import Hypothesis, line
-from leveltwo.proofs.substitution import put
 from leveltwo.proofs.values.choices import Choice, Parameters
-from leveltwo.proofs.variables import SIMPLEX, Expr, Function, K, N, Q, Variable, Vector, f, k, theta
 
 your_alpha = Choice(
     alpha, "that of your $Q$ if it is a Dirichlet, and otherwise 1 plus the counts", Parameters(Q), 1 + N * f
@@ -340,7 +354,7 @@ _constant = line(r"With every $\alpha_k = 1$ the density is constant", surely(SI
 _compared = line(
     r"Put $a = q(\theta)$ and $b = \Gamma(K)$, drop the square, and integrate",
     ge(Volume(Weighted(_any, sp.log(_any)) - _any * sp.log(gamma(K))), Volume(_any - gamma(K))),
-    common.root_tangent({common.a: _any, common.b: gamma(K)}),
+    lemmas.root_tangent({lemmas.a: _any, lemmas.b: gamma(K)}),
     given=_has_entropy,
 )
 uniform = claim(

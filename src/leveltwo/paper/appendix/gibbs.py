@@ -6,17 +6,36 @@ from functools import partial
 import sympy as sp
 from sympy import Eq, Ge
 
-from leveltwo.paper import choices, cited
-from leveltwo.paper.appendix import common, dirichlet
+from leveltwo.paper.appendix import choices, dirichlet, lemmas
 from leveltwo.paper.appendix.theorem_1 import BOTH
-from leveltwo.paper.ledger import stated
-from leveltwo.paper.terms import data_loss, eq, ge, j, lam
-from leveltwo.proofs.dirichlet import alpha, density
-from leveltwo.proofs.logic import And, Called, Integrable, for_all, surely
-from leveltwo.proofs.notation import Call, Density, Named, Volume, Weighted, squared_norm, total_variance
+from leveltwo.paper.ledger import cited, stated
+from leveltwo.paper.ledger.definitions import data_loss, eq, ge, j, lam
+from leveltwo.proofs.language import (
+    SIMPLEX,
+    And,
+    Call,
+    Called,
+    Density,
+    Expr,
+    Function,
+    Integrable,
+    K,
+    N,
+    Named,
+    Q,
+    Region,
+    Volume,
+    Weighted,
+    f,
+    for_all,
+    squared_norm,
+    surely,
+    theta,
+    total_variance,
+)
+from leveltwo.proofs.language.dirichlet import alpha, density
 from leveltwo.proofs.steps import Hypothesis, chain, line
 from leveltwo.proofs.values.choices import Carrier, Choice, Height
-from leveltwo.proofs.variables import SIMPLEX, Expr, Function, K, N, Q, Region, f, theta
 
 claim = partial(stated, chapter="between-the-bounds")
 region = Region(r"\Omega")
@@ -115,7 +134,7 @@ _lower_bound = chain(
         Ge,
         Volume(lam * (_square + any_density - _g) + _least * any_density, region),
         _finite_distance,
-        common.root_tangent({common.a: any_density, common.b: _g}),
+        lemmas.root_tangent({lemmas.a: any_density, lemmas.b: _g}),
     ),
     ("Both densities integrate to 1", Eq, _least + lam * general.distance(any_density), _finite_distance),
     given=[finite, _candidate],

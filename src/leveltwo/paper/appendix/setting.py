@@ -4,9 +4,9 @@ from functools import partial
 
 import sympy as sp
 
-from leveltwo.paper import choices
+from leveltwo.paper.appendix import choices
 from leveltwo.paper.ledger import stated
-from leveltwo.paper.terms import (
+from leveltwo.paper.ledger.definitions import (
     C,
     M,
     U,
@@ -26,11 +26,25 @@ from leveltwo.paper.terms import (
     uncertainty,
     vanishes,
 )
-from leveltwo.proofs.logic import And, for_all, implies, surely
-from leveltwo.proofs.notation import Call, Frequencies, dirac, spread, total_variance
+from leveltwo.proofs.language import (
+    And,
+    Call,
+    Frequencies,
+    Function,
+    K,
+    N,
+    Q,
+    Variable,
+    dirac,
+    f,
+    for_all,
+    implies,
+    spread,
+    surely,
+    total_variance,
+)
 from leveltwo.proofs.steps import Hypothesis, line
 from leveltwo.proofs.values.choices import Choice
-from leveltwo.proofs.variables import Function, K, N, Q, Variable, f
 
 claim = partial(stated, chapter="setting")
 fitted, first = Call(learner, N, f), Call(learner, 1, f)

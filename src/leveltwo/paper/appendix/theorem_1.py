@@ -5,10 +5,9 @@ from functools import partial
 import sympy as sp
 from sympy import Eq, Ge
 
-from leveltwo.paper import choices, cited, evidence
-from leveltwo.paper.appendix import common, setting
-from leveltwo.paper.ledger import example, stated
-from leveltwo.paper.terms import (
+from leveltwo.paper.appendix import choices, evidence, lemmas, setting
+from leveltwo.paper.ledger import cited, example, stated
+from leveltwo.paper.ledger.definitions import (
     P,
     U,
     a1,
@@ -30,24 +29,36 @@ from leveltwo.paper.terms import (
     mean,
     minimises,
 )
-from leveltwo.paper.verdicts import ADDED, PAPER
-from leveltwo.proofs.logic import And, FiniteLoss, Integrable, exists, for_all, implies, surely
-from leveltwo.proofs.notation import (
+from leveltwo.paper.ledger.verdicts import ADDED, PAPER
+from leveltwo.proofs.language import (
     L1,
+    And,
     Atoms,
     Coordinate,
     Expect,
+    Expr,
+    FiniteLoss,
+    Integrable,
+    Measure,
+    N,
     Named,
     OverClasses,
+    Q,
     at_k,
     dirac,
+    exists,
+    f,
+    for_all,
+    implies,
+    label,
     spread,
     squared_norm,
+    surely,
+    theta,
     total_variance,
 )
 from leveltwo.proofs.steps import Hypothesis, chain, line
 from leveltwo.proofs.values.choices import Choice, Minimiser, OnlyMinimiser, also_tried
-from leveltwo.proofs.variables import Expr, Measure, N, Q, f, label, theta
 
 claim = partial(stated, chapter="theorem-1")
 GENERAL, BOTH = ("any", "log"), ("brier", "log")
@@ -193,7 +204,7 @@ _no_spread = show(
     cited.null_sets({cited.F: _excess, cited.H: squared_norm(theta - best)}),
 )
 _collapsed = show(
-    "So it has no variance", is_dirac(Q), _no_spread, common.bias_and_variance({common.point: best})
+    "So it has no variance", is_dirac(Q), _no_spread, lemmas.bias_and_variance({lemmas.point: best})
 )
 _every = line(
     "This holds on every data set", for_all([f, Q], _is_minimiser, is_dirac(Q)), _collapsed, given=[_unique]
@@ -265,7 +276,7 @@ _log_gap = chain(
         Ge,
         Expect(1 - _entry / _mean_entry, P),
         _positive_mean,
-        common.tangent({common.x: _entry / _mean_entry}),
+        lemmas.tangent({lemmas.x: _entry / _mean_entry}),
     ),
     ("That has mean 0", Eq, 0, _positive_mean),
     given=[finite_under(P, label)],
@@ -295,7 +306,7 @@ _log_excess = chain(
         r"Apply the tangent bound to $\sqrt{\theta_y / f_y}$",
         Ge,
         average(2 - 2 * sp.sqrt(_ratio)),
-        common.tangent({common.x: sp.sqrt(_ratio)}),
+        lemmas.tangent({lemmas.x: sp.sqrt(_ratio)}),
     ),
     ("Both vectors add up to 1", Eq, _roots),
     (

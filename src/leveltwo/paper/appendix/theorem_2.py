@@ -5,12 +5,11 @@ from functools import partial
 import sympy as sp
 from sympy import Eq, Le, Lt
 
-from leveltwo.paper import choices, cited, evidence
-from leveltwo.paper.appendix import common, dirichlet, gibbs, setting
+from leveltwo.paper.appendix import choices, dirichlet, evidence, gibbs, lemmas, setting
 from leveltwo.paper.appendix.gibbs import Gibbs, any_loss, region
 from leveltwo.paper.appendix.theorem_1 import BOTH, FINITE_SET, GENERAL, ON_THE_SET
-from leveltwo.paper.ledger import example, stated
-from leveltwo.paper.terms import (
+from leveltwo.paper.ledger import cited, example, stated
+from leveltwo.paper.ledger.definitions import (
     C,
     M,
     a2,
@@ -34,46 +33,50 @@ from leveltwo.paper.terms import (
     risk,
     truth,
 )
-from leveltwo.paper.verdicts import ADDED, FALSE, PAPER, READING
-from leveltwo.proofs.dirichlet import Dir, alpha, density
-from leveltwo.proofs.logic import And, FiniteLoss, Integrable, Within, exists, for_all, surely
-from leveltwo.proofs.notation import (
+from leveltwo.paper.ledger.verdicts import ADDED, FALSE, PAPER, READING
+from leveltwo.proofs.language import (
     ENT,
     L1,
+    SIMPLEX,
+    And,
     Atoms,
     Call,
     Coordinate,
     Expect,
+    Expr,
+    FiniteLoss,
+    FiniteMeasure,
+    Function,
+    Grid,
+    Integrable,
     Limit,
     Named,
     OverClasses,
     OverLabels,
+    Point,
     Positive,
+    Q,
     Same,
+    Variable,
     Volume,
     Weighted,
+    Within,
+    Y,
     at_k,
     dirac,
+    exists,
+    f,
+    for_all,
+    k,
     spread,
     squared_norm,
-)
-from leveltwo.proofs.steps import Hypothesis, chain, line
-from leveltwo.proofs.substitution import put
-from leveltwo.proofs.values.choices import Carrier, Choice, Corners, Largest, LargestOverLabels, also_tried
-from leveltwo.proofs.variables import (
-    SIMPLEX,
-    Expr,
-    FiniteMeasure,
-    Function,
-    Grid,
-    Point,
-    Q,
-    Variable,
-    Y,
-    f,
-    k,
+    surely,
     theta,
 )
+from leveltwo.proofs.language.dirichlet import Dir, alpha, density
+from leveltwo.proofs.language.substitution import put
+from leveltwo.proofs.steps import Hypothesis, chain, line
+from leveltwo.proofs.values.choices import Carrier, Choice, Corners, Largest, LargestOverLabels, also_tried
 
 claim = partial(stated, chapter="theorem-2")
 
@@ -211,7 +214,7 @@ _room = line(
     gt(Volume(_away), 0),
     dirichlet.normalised.result({alpha: 1}),
     dirichlet.variance.result({alpha: 1, j: 1}),
-    common.bias_and_variance({Q: _flat, common.point: truth}),
+    lemmas.bias_and_variance({Q: _flat, lemmas.point: truth}),
 )
 differential = claim(
     "theorem-2-differential",

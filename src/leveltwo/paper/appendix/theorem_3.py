@@ -5,12 +5,11 @@ from functools import partial
 import sympy as sp
 from sympy import Eq, Ge
 
-from leveltwo.paper import choices, cited, evidence
-from leveltwo.paper.appendix import common, dirichlet, gibbs, setting
+from leveltwo.paper.appendix import choices, dirichlet, evidence, gibbs, lemmas, setting
 from leveltwo.paper.appendix.gibbs import Gibbs
 from leveltwo.paper.appendix.theorem_1 import BOTH, FINITE_SET, GENERAL, ON_THE_SET, brier_excess, brier_gap
-from leveltwo.paper.ledger import example, stated
-from leveltwo.paper.terms import (
+from leveltwo.paper.ledger import cited, example, stated
+from leveltwo.paper.ledger.definitions import (
     M,
     P,
     a1,
@@ -41,53 +40,49 @@ from leveltwo.paper.terms import (
     minimises,
     on_the_set,
 )
-from leveltwo.paper.verdicts import FALSE, PAPER, READING, TRIVIAL
-from leveltwo.proofs.dirichlet import alpha
-from leveltwo.proofs.logic import (
-    And,
-    Called,
-    FiniteLoss,
-    Integrable,
-    Within,
-    exists,
-    for_all,
-    implies,
-    surely,
-)
-from leveltwo.proofs.notation import (
+from leveltwo.paper.ledger.verdicts import FALSE, PAPER, READING, TRIVIAL
+from leveltwo.proofs.language import (
     ENT,
     L1,
+    SIMPLEX,
+    And,
     Atoms,
     Call,
+    Called,
     Expect,
-    Limit,
-    Listed,
-    Named,
-    Vertex,
-    Volume,
-    dirac,
-    spread,
-    squared_norm,
-    total_variance,
-)
-from leveltwo.proofs.steps import Hypothesis, chain, line
-from leveltwo.proofs.substitution import put
-from leveltwo.proofs.values.choices import Atom, Carrier, Choice, Height, Tempered, also_tried
-from leveltwo.proofs.variables import (
-    SIMPLEX,
     Expr,
+    FiniteLoss,
     FiniteMeasure,
     Function,
+    Integrable,
     K,
+    Limit,
+    Listed,
     N,
+    Named,
     Point,
     Q,
     Variable,
+    Vertex,
+    Volume,
+    Within,
     Y,
+    dirac,
+    exists,
     f,
+    for_all,
+    implies,
     label,
+    spread,
+    squared_norm,
+    surely,
     theta,
+    total_variance,
 )
+from leveltwo.proofs.language.dirichlet import alpha
+from leveltwo.proofs.language.substitution import put
+from leveltwo.proofs.steps import Hypothesis, chain, line
+from leveltwo.proofs.values.choices import Atom, Carrier, Choice, Height, Tempered, also_tried
 
 claim = partial(stated, chapter="theorem-3")
 weight = Variable(r"\lambda", nonnegative=True)
@@ -166,7 +161,7 @@ _order_p = line(
 _entropy_p = line(
     r"Its entropy is at least $p \log(1/p)$",
     ge(ENT(_moved), -p * sp.log(p)),
-    common.tangent({common.x: 1 - p}),
+    lemmas.tangent({lemmas.x: 1 - p}),
     given=[lt(p, 1)],
 )
 _ratio = line(
@@ -390,8 +385,8 @@ _left, _right = coin(_half), coin(sp.Rational(3, 4))
 _most_entropy = line(
     "Two weights have at most the entropy of equal ones",
     le(ENT(Atoms(1 - _v, _left, _v, _right)), sp.log(2)),
-    common.root_tangent({common.a: _v, common.b: _half}),
-    common.root_tangent({common.a: 1 - _v, common.b: _half}),
+    lemmas.root_tangent({lemmas.a: _v, lemmas.b: _half}),
+    lemmas.root_tangent({lemmas.a: 1 - _v, lemmas.b: _half}),
     given=[le(_v, 1)],
 )
 at_minimiser = claim(

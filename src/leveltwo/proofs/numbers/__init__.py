@@ -4,6 +4,6 @@ It shares no code with the algebra, so a mistake in one is unlikely to be repeat
 withhold a proof, and never grant one.
 """
 
-from leveltwo.proofs.numbers.search import Trial, trial
+from leveltwo.proofs.numbers.trials import Trial, trial
 
 __all__ = ["Trial", "trial"]

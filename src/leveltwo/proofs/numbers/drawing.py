@@ -3,7 +3,6 @@
 import itertools
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache, partial
 from operator import itemgetter
@@ -12,31 +11,18 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from leveltwo.proofs.numbers import precision
-from leveltwo.proofs.numbers.evaluation import (
-    Coordinates,
-    Distribution,
-    Evaluator,
-    arbitrary,
-    grid,
-)
-from leveltwo.proofs.numbers.precision import (
-    ONE,
-    Number,
-    Unknown,
-    exact,
-    total,
-)
-from leveltwo.proofs.variables import (
+from leveltwo.proofs.language import (
     Expr,
     FiniteMeasure,
-    Function,
     Label,
     Measure,
     Point,
     Region,
     Vector,
+    is_a_value,
 )
+from leveltwo.proofs.numbers.evaluator import Coordinates, Distribution, Evaluator, arbitrary, grid
+from leveltwo.proofs.numbers.precision import ONE, Number, Unknown, exact, total
 
 SPECIAL = [exact(Fraction(x)) for x in ("0", "1", "-1", "1/2", "2", "3", "-2", "-1/2", "1/10", "9/10", "4")]
 EXTREME = [exact(Fraction(x)) for x in ("1e-6", "1e-3", "0.999", "10", "37", "1e3", "1e6", "-1e-3", "-1e3")]
@@ -45,15 +31,10 @@ _SIGNS = {"positive": {1}, "negative": {-1}, "zero": {0}, "nonnegative": {0, 1},
 _KINDS = {"integer", "even", "odd", "prime", "composite", "rational", "algebraic"}
 
 
-@lru_cache(maxsize=1000)
-def assumptions(variable: Expr) -> dict[str, bool]:
-    facts = variable.assumptions0 if isinstance(variable, sp.Basic) else variable.default_assumptions
-    return {name: holds for name, holds in facts.items() if holds is not None}
-
-
+@lru_cache(maxsize=50_000)
 def _allows(variable: Expr, x: Number) -> bool:
     """Whether the number certainly meets the variable's assumptions."""
-    facts = assumptions(variable)
+    facts = variable.assumptions0
     if x.infinite or not facts.get("real", True):
         return False
     signs = {-1, 0, 1} if x.sign is None else {x.sign}
@@ -80,13 +61,9 @@ def fits(variable: Expr, value: Any, classes: int) -> bool:
         if not isinstance(value, tuple) or not all(_allows(variable, x) for x in value):
             return False
         return not isinstance(variable, Point) or not (total(value) - ONE).sign
-    if not isinstance(value, Number) or not is_value(variable) or not _allows(variable, value):
+    if not isinstance(value, Number) or not is_a_value(variable) or not _allows(variable, value):
         return False
     return not isinstance(variable, Label) or value.value <= classes
-
-
-def is_value(variable: Expr) -> bool:
-    return isinstance(variable, sp.Symbol) and not isinstance(variable, Function)
 
 
 def _normalised(parts: Sequence[Number]) -> Coordinates:
@@ -116,9 +93,7 @@ def draw_point(classes: int, source: random.Random, interior: bool = False) -> C
 
 
 def draw(variable: Expr, classes: int, source: random.Random) -> Any:
-    if isinstance(variable, sp.IndexedBase):
-        return Entries(variable, source.random())
-    if not is_value(variable):
+    if not is_a_value(variable):
         return partial(_drawn_function, variable, source.random())
     if isinstance(variable, Region):
         points = [draw_point(classes, source, interior=True) for _ in range(source.choice((1, 2, 3, 3, 4)))]
@@ -133,21 +108,6 @@ def draw(variable: Expr, classes: int, source: random.Random) -> Any:
     if isinstance(variable, Label):
         return exact(source.randint(1, classes))
     return _draw_number(variable, source)
-
-
-@dataclass(eq=False)
-class Entries:
-    """A reader's indexed symbol. Its entries are drawn when they are first asked for."""
-
-    base: Expr
-    seed: float
-    entries: dict[str, Number] = field(default_factory=dict)
-
-    def __call__(self, evaluator: Evaluator, *indices: Number) -> Number:
-        if not all(index.is_exact for index in indices):
-            raise Unknown
-        where = ", ".join(str(index.value) for index in indices)
-        return self.entries.setdefault(where, _draw_number(self.base, random.Random(f"{self.seed} {where}")))
 
 
 def _features(evaluator: Evaluator, value: Any) -> Coordinates:
@@ -169,25 +129,11 @@ def _drawn_function(function: Expr, seed: float, evaluator: Evaluator, *argument
         waves = [wave((name, i)) for i in range(len(parts))]
         return _normalised([part * (ONE + w * w) for part, w in zip(parts, waves, strict=True)])
 
-    result = function.returns("result") if isinstance(function, Function) else function
-    if isinstance(result, Region | Label | Vector):
-        return draw(result, evaluator.classes, random.Random(seed))
+    result = function.returns("result")
     if isinstance(result, Measure):
         weights, points = zip(*draw(result, evaluator.classes, random.Random(seed)).atoms, strict=True)
         atoms = tuple(
             zip(tilted("weights", weights), itertools.starmap(tilted, enumerate(points)), strict=True)
         )
         return Distribution(atoms, depth=max((np.ndim(x.rough) for x in inputs), default=0))
-    return _shaped(result, wave("value"))
-
-
-def _shaped(function: Expr, value: Number) -> Number:
-    """The drawn value, bent to meet what a reader's function is assumed to be."""
-    facts = assumptions(function)
-    if facts.keys() & _SIGNS:
-        value = (value * value + exact(Fraction(1, 100))) * exact(-1 if facts.get("nonpositive") else 1)
-    if facts.get("integer"):
-        value = precision.floor(value)
-    if not _allows(function, value):
-        raise Unknown
-    return value
+    return wave("value")

@@ -7,11 +7,13 @@ an array of floats, one for each node. A node that overflows is dealt with here,
 import math
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
+from operator import mul
 from typing import Any
 
 import mpmath
 import numpy as np
+import sympy as sp
 from scipy import special
 
 DIGITS = 100
@@ -34,21 +36,14 @@ class Undefined(Exception):
 class Number:
     """The true value is within ``error`` of ``value``, and ``rough`` is the value in floats."""
 
-    __slots__ = ("complement", "error", "infinite", "rough", "value")
+    __slots__ = ("complement", "error", "infinite", "is_array", "is_exact", "rough", "value")
 
     def __init__(self, value: Any, error: Any = 0.0) -> None:
-        self.value, self.error = value, error
-        self.rough: Any = value if isinstance(value, np.ndarray) else float(value)
+        self.value, self.error, kind = value, error, type(value)
+        self.is_exact, self.is_array = kind is Fraction, kind is np.ndarray
         self.infinite = isinstance(value, float)  # only ±∞ is kept as a float
+        self.rough: Any = value if self.is_array else float(value)
         self.complement: Number | None = None  # 1 − value, where that is known without cancellation
-
-    @property
-    def is_exact(self) -> bool:
-        return type(self.value) is Fraction
-
-    @property
-    def is_array(self) -> bool:
-        return isinstance(self.value, np.ndarray)
 
     @property
     def is_whole(self) -> bool:
@@ -163,10 +158,7 @@ def total(terms: Iterable[Number]) -> Number:
 
 
 def product(factors: Iterable[Number]) -> Number:
-    result = ONE
-    for factor in factors:
-        result *= factor
-    return result
+    return reduce(mul, factors, ONE)
 
 
 def _away_from_zero(x: Number) -> Number:
@@ -203,15 +195,10 @@ def _smooth(
     return approximate(precise(fine(x)), error)
 
 
-def _elementary(name: str, at_zero: Number, slope: Callable[..., Any], x: Number) -> Number:
-    fast = {"atan": np.arctan, "erf": special.erf}.get(name) or getattr(np, name)
-    return at_zero if x is ZERO else _smooth(x, getattr(MP, name), fast, slope)
-
-
 def exp(x: Number) -> Number:
     if x.infinite:
         return x if x.value > 0 else ZERO
-    return _elementary("exp", ONE, np.exp, x)
+    return ONE if x is ZERO else _smooth(x, MP.exp, np.exp, np.exp)
 
 
 def log(x: Number) -> Number:
@@ -248,11 +235,9 @@ def _whole_power(base: Number, n: int) -> Number:
     return half * half * base if n % 2 else half * half
 
 
-def _off_the_poles(x: Number) -> Number:
-    """The gamma function and its relatives have poles at 0, −1, −2, …"""
-    if x.is_whole and x.value <= 0:
-        raise Undefined
-    if not x.is_exact and x.ever_negative:
+def _positive(x: Number) -> Number:
+    """The gamma function and its relatives are taken only to the right of their poles."""
+    if x.ever_negative:
         raise Unknown
     return _away_from_zero(x)
 
@@ -260,34 +245,19 @@ def _off_the_poles(x: Number) -> Number:
 def gamma(x: Number) -> Number:
     if x.is_whole and 0 < x.value <= MAX_FACTORS:
         return exact(math.factorial(int(x.value) - 1))
-    return _smooth(_off_the_poles(x), MP.gamma, special.gamma, lambda t: special.gamma(t) * special.psi(t))
+    return _smooth(_positive(x), MP.gamma, special.gamma, lambda t: special.gamma(t) * special.psi(t))
 
 
 def loggamma(x: Number) -> Number:
-    if x.ever_negative:
-        raise Undefined
-    return _smooth(_off_the_poles(x), MP.loggamma, special.gammaln, lambda t: 1 + abs(special.psi(t)))
+    return _smooth(_positive(x), MP.loggamma, special.gammaln, lambda t: 1 + abs(special.psi(t)))
 
 
 def polygamma(order: Number, x: Number) -> Number:
-    if not (order.is_whole and 0 <= order.value <= MAX_FACTORS):
+    if not 0 <= (n := whole(order)) <= MAX_FACTORS:
         raise Unknown
-    n, x = int(order.value), _off_the_poles(x)
-    if not x.is_array and x.rough < -MAX_FACTORS:
-        raise Unknown  # mpmath would climb to the positive axis in steps of 1
-    slope = partial(special.polygamma, n + 1)
-    if n == 0 or x.is_array:
-        return _smooth(x, MP.digamma, partial(special.polygamma, n), slope)
-    return _smooth(x, partial(MP.polygamma, n), slope, slope)
-
-
-def binomial(n: Number, k: Number) -> Number:
-    if k.is_whole and 0 <= k.value <= MAX_FACTORS:
-        return product((n - exact(i)) / exact(i + 1) for i in range(int(k.value)))
-    try:
-        return gamma(n + ONE) / gamma(k + ONE) / gamma(n - k + ONE)
-    except Undefined:
-        raise Unknown from None  # conventions differ at the poles
+    return _smooth(
+        _positive(x), partial(MP.psi, n), partial(special.polygamma, n), partial(special.polygamma, n + 1)
+    )
 
 
 def floor(x: Number) -> Number:
@@ -313,33 +283,23 @@ def indicator(x: Number) -> Number:
     return ONE if known_sign(x) > 0 else ZERO
 
 
-sin = partial(_elementary, "sin", ZERO, lambda t: 1)
-cos = partial(_elementary, "cos", ONE, lambda t: 1)
-FUNCTIONS: dict[str, Callable[..., Number]] = {
-    "exp": exp,
-    "log": lambda x, base=None: log(x) if base is None else log(x) / log(base),
-    "Pow": power,
-    "Abs": abs,
-    "sin": sin,
-    "cos": cos,
-    "tan": lambda x: sin(x) / cos(x),
-    "sinh": partial(_elementary, "sinh", ZERO, np.cosh),
-    "cosh": partial(_elementary, "cosh", ONE, np.cosh),
-    "tanh": partial(_elementary, "tanh", ZERO, lambda t: 1),
-    "atan": partial(_elementary, "atan", ZERO, lambda t: 1),
-    "erf": partial(_elementary, "erf", ZERO, lambda t: 2),
-    "gamma": gamma,
-    "loggamma": loggamma,
-    "polygamma": polygamma,
-    "factorial": lambda x: gamma(x + ONE),
-    "binomial": binomial,
-    "floor": floor,
-    "ceiling": lambda x: -floor(-x),
-    "Max": larger,
-    "Min": lambda *xs: -larger(*(-x for x in xs)),
-    "Pi": lambda: approximate(+MP.pi),
-    "Exp1": lambda: approximate(+MP.e),
-    "EulerGamma": lambda: approximate(+MP.euler),
-    "Infinity": lambda: INFINITY,
-    "NegativeInfinity": lambda: -INFINITY,
+FUNCTIONS: dict[type, Callable[..., Number]] = {
+    sp.exp: exp,
+    sp.log: lambda x, base=None: log(x) if base is None else log(x) / log(base),
+    sp.Pow: power,
+    sp.Abs: abs,
+    sp.sin: lambda x: _smooth(x, MP.sin, np.sin, np.ones_like),
+    sp.cos: lambda x: _smooth(x, MP.cos, np.cos, np.ones_like),
+    sp.gamma: gamma,
+    sp.loggamma: loggamma,
+    sp.polygamma: polygamma,
+    sp.floor: floor,
+    sp.ceiling: lambda x: -floor(-x),
+    sp.Max: larger,
+    sp.Min: lambda *xs: -larger(*(-x for x in xs)),
+    type(sp.pi): lambda: approximate(+MP.pi),
+    type(sp.E): lambda: approximate(+MP.e),
+    type(sp.EulerGamma): lambda: approximate(+MP.euler),
+    type(sp.oo): lambda: INFINITY,
+    type(-sp.oo): lambda: -INFINITY,
 }

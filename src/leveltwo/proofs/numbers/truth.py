@@ -4,19 +4,25 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum, auto
 from typing import Any
 
-import sympy as sp
-
-from leveltwo.proofs import logic
-from leveltwo.proofs import notation as nt
+from leveltwo.proofs.language import (
+    And,
+    Compare,
+    Exists,
+    Expr,
+    ForAll,
+    Implies,
+    Within,
+    as_comparison,
+    free,
+    outermost,
+)
 from leveltwo.proofs.numbers import precision
-from leveltwo.proofs.numbers.choosing import DRAWS, Chooser, conditions, conjuncts
-from leveltwo.proofs.numbers.evaluation import Coordinates, Distribution, Evaluator, Values, free, same_point
-from leveltwo.proofs.numbers.precision import ONE, ZERO, Number, Undefined, Unknown, total
-from leveltwo.proofs.variables import Expr
+from leveltwo.proofs.numbers.evaluator import Evaluator, Values, within
+from leveltwo.proofs.numbers.precision import ZERO, Number, Undefined, Unknown
+from leveltwo.proofs.numbers.sampler import Chooser, conditions, conjuncts
 
 SAMPLE_BUDGET = 15_000  # arithmetic operations
 ALLOWANCE, NESTED_SHARE = 2000, 1 / 3  # the operations after which "for all" stops, and an inner one's share
-THOROUGH_DRAWS = 60
 AGREEMENT = 1e-4  # sides that are known less well than this are not said to agree
 
 
@@ -97,7 +103,7 @@ class Sample:
     def truth(self, formula: Expr, values: Values) -> Verdict:
         try:
             self.evaluator.charge(3)
-            return self._truth(logic.outermost(formula), values)
+            return self._truth(as_comparison(outermost(formula)), values)
         except Unknown:
             return UNKNOWN
         except Undefined:
@@ -106,38 +112,20 @@ class Sample:
     def _truth(self, formula: Expr, values: Values) -> Verdict:
         evaluator, args = self.evaluator, formula.args
         match formula:
-            case logic.Compare():
+            case Compare():
                 left, right = (evaluator.number(side, values) for side in args[::2])
                 return _compared(left, formula.sign, right, values)
-            case logic.And():
+            case And():
                 return self._conjunction(conjuncts(formula), values)
-            case logic.Implies():
+            case Implies():
                 return self._implication(args[0], args[1], values)
-            case logic.ForAll():
+            case ForAll():
                 return self._for_all(formula, values)
-            case logic.Exists():
+            case Exists():
                 return self._exists(formula, values)
-            case logic.Unchecked():
-                return self.truth(args[0], values)
-            case logic.Defined():
-                value = evaluator.value(args[0], values)
-                return UNKNOWN if isinstance(value, Number) and value.infinite else TRUE
-            case logic.Within():
-                inside = _within(evaluator.vector(args[0], values), evaluator.measure(args[1], values))
+            case Within():
+                inside = within(evaluator.vector(args[0], values), evaluator.measure(args[1], values))
                 return _decided(inside, values, "the point is outside the set")
-            case logic.FiniteLoss():
-                loss = evaluator.loss(evaluator.point(args[0], values), evaluator.index(args[1], values))
-                return _decided(not loss.infinite, values, "the loss is infinite")
-            case logic.Integrable():
-                size = nt.Expect(sp.Abs(args[0], evaluate=False), args[1], args[2])
-                sizes = evaluator.vector(size, values)
-                return _decided(not any(x.infinite for x in sizes), values, "the expectation is infinite")
-            case sp.Not():
-                inner = self.truth(args[0], values)
-                if inner.truth in (Truth.TRUE, Truth.FALSE):
-                    verdict = _decided(inner.truth is Truth.FALSE, values, "what is denied holds")
-                    return verdict.at_most(inner.confidence)
-                return inner
         return UNKNOWN
 
     def _conjunction(self, parts: list[Expr], values: Values) -> Verdict:
@@ -166,28 +154,12 @@ class Sample:
         for premise in premises:
             support = self.truth(premise, values)
             hinted = any((variable, values[variable]) in self.chooser.hinted for variable in free(premise))
-            if hinted and support.confidence is Confidence.SAMPLED and verdict.is_alarm:
-                support = replace(self._thoroughly(premise, values), confidence=Confidence.LIKELY)
             if support.truth is not Truth.TRUE:
                 return UNKNOWN
-            verdict = verdict.at_most(support.confidence)
-        return verdict
-
-    def _thoroughly(self, premise: Expr, values: Values) -> Verdict:
-        """Looks harder for a violation, on a budget of its own."""
-        evaluator, chooser = self.evaluator, self.chooser
-        if chooser.draws == THOROUGH_DRAWS:
-            return self.truth(premise, values)
-        before, budget, allowance = evaluator.spent, evaluator.budget, self.allowance
-        chooser.draws, evaluator.budget, self.allowance = (
-            THOROUGH_DRAWS,
-            before + SAMPLE_BUDGET,
-            SAMPLE_BUDGET,
-        )
-        verdict = self.truth(premise, values)
-        if before < 2 * SAMPLE_BUDGET:  # granted twice at most, so that a sample always ends
-            budget += evaluator.spent - before
-        chooser.draws, evaluator.budget, self.allowance = DRAWS, budget, allowance
+            # A hint says that the premise holds everywhere, so a failure under it withholds the proof.
+            verdict = verdict.at_most(
+                max(support.confidence, Confidence.LIKELY) if hinted else support.confidence
+            )
         return verdict
 
     def _instance(self, quantifier: Expr, value: Any, values: Values) -> Verdict:
@@ -225,10 +197,3 @@ class Sample:
         if complete and len(confidences) == len(candidates):
             return _decided(False, values, f"no {formula.variable} will do").at_most(min(confidences))
         return UNKNOWN
-
-
-def _within(point: Coordinates, measure: Distribution) -> bool:
-    if measure.atoms:
-        atoms = [atom for _, atom in measure.atoms]
-        return point in atoms or any(same_point(point, atom) for atom in atoms)
-    return all(precision.known_sign(x) > 0 for x in point) and not (total(point) - ONE).sign

@@ -1,29 +1,15 @@
 """A failure in words."""
 
-import itertools
 import re
 import unicodedata
 from contextlib import suppress
 from typing import Any
 
-from leveltwo.proofs import notation as nt
+from leveltwo.proofs.language import SIMPLEX, Expr, K, OverClasses, ProductOverClasses, free
 from leveltwo.proofs.numbers import precision
-from leveltwo.proofs.numbers.drawing import Entries
-from leveltwo.proofs.numbers.evaluation import (
-    Distribution,
-    free,
-)
-from leveltwo.proofs.numbers.precision import (
-    ONE,
-    Number,
-    exact,
-)
+from leveltwo.proofs.numbers.evaluator import Distribution
+from leveltwo.proofs.numbers.precision import ONE, Number, exact
 from leveltwo.proofs.numbers.truth import Sample, Verdict
-from leveltwo.proofs.variables import (
-    SIMPLEX,
-    Expr,
-    K,
-)
 
 SHOWN_DIGITS = (6, 15, 30, 60, 100)  # a witness uses the first that tells the sides apart
 
@@ -34,20 +20,14 @@ def witness(verdict: Verdict, statement: list[Expr], sample: Sample) -> str:
     shown = {
         v: value for v, value in verdict.values.items() if v in stated or value is not sample.values.get(v)
     }
-    if any(part.has(K, SIMPLEX, nt.OverClasses, nt.ProductOverClasses) for part in statement):
+    if any(part.has(K, SIMPLEX, OverClasses, ProductOverClasses) for part in statement):
         shown = {K: exact(sample.evaluator.classes), **shown}
-    where = ", ".join(filter(None, itertools.starmap(_assignment, shown.items())))
+    where = ", ".join(f"{_name(variable)} = {_text(value)}" for variable, value in shown.items())
     if not isinstance(reason := verdict.reason, str):
         left, right = reason
         digits = next((n for n in SHOWN_DIGITS if _decimal(left, n) != _decimal(right, n)), SHOWN_DIGITS[0])
         reason = f"the two sides are {_text(left, digits)} and {_text(right, digits)}"
     return f"at {where}, {reason}" if where else reason
-
-
-def _assignment(variable: Expr, value: Any) -> str:
-    if isinstance(value, Entries):
-        return ", ".join(f"{_name(variable)}[{at}] = {_text(x)}" for at, x in value.entries.items())
-    return f"{_name(variable)} = {_text(value)}"
 
 
 def _name(variable: Expr) -> str:

@@ -5,9 +5,7 @@ The checker never sees these terms. In them, `Q` stands for the reader's distrib
 
 import sympy as sp
 
-from leveltwo.proofs.logic import Called
-from leveltwo.proofs.notation import Binder, Term
-from leveltwo.proofs.variables import Expr, Y, theta
+from leveltwo.proofs.language import Binder, Called, Expr, Term, Y, theta
 
 STAND_IN = "That has no value here that the proof allows, so this is a stand-in"
 

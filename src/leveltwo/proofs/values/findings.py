@@ -11,19 +11,38 @@ from typing import Any
 
 import sympy as sp
 
-from leveltwo.proofs import logic
-from leveltwo.proofs import notation as nt
-from leveltwo.proofs.logic import Compare
-from leveltwo.proofs.numbers.choosing import carrier
+from leveltwo.proofs.language import (
+    SIMPLEX,
+    And,
+    Compare,
+    Exists,
+    Expect,
+    Expr,
+    FiniteLoss,
+    ForAll,
+    Implies,
+    Integrable,
+    Label,
+    Measure,
+    Point,
+    Variable,
+    Volume,
+    Within,
+    as_comparison,
+    bare,
+    free,
+    outermost,
+    theta,
+)
 from leveltwo.proofs.numbers.drawing import fits
-from leveltwo.proofs.numbers.evaluation import Distribution, Values, free, same_point
-from leveltwo.proofs.numbers.precision import INFINITY, SAFETY, ZERO, Number, Undefined, Unknown, total
+from leveltwo.proofs.numbers.evaluator import Distribution, Values, same_point
+from leveltwo.proofs.numbers.precision import SAFETY, ZERO, Number, Undefined, Unknown, total
+from leveltwo.proofs.numbers.sampler import carrier
 from leveltwo.proofs.numbers.truth import AGREEMENT, ALLOWED
 from leveltwo.proofs.values.choices import OnlyMinimiser
-from leveltwo.proofs.values.evaluation import ReadersEvaluator
 from leveltwo.proofs.values.inputs import Smooth, position
+from leveltwo.proofs.values.readers_evaluator import ReadersEvaluator
 from leveltwo.proofs.values.situation import Situation
-from leveltwo.proofs.variables import SIMPLEX, Expr, Label, Measure, Point, Variable, theta
 
 # The reasons why a finding may be neither true nor false
 ABOUT_A_FUNCTION, ABOUT_A_LIMIT = "function", "limit"
@@ -55,7 +74,7 @@ class Finding:
             return self
         if self.holds and not self.everywhere:
             return replace(self, holds=None, reason=UNSURE)
-        opposite = self.comparison and logic.outermost(sp.Not(self.comparison))
+        opposite = self.comparison and outermost(sp.Not(self.comparison))
         return replace(self, holds=not self.holds, comparison=opposite, slack=0.0 - self.slack, unmet=None)
 
 
@@ -112,7 +131,7 @@ class Finder:
         if isinstance(formula, OnlyMinimiser) and self.evaluator.has_rival:
             return Finding(False, TIED)
         try:
-            return self._find(nt.bare(formula), values)
+            return self._find(bare(formula), values)
         except Unknown:
             return Finding(None, OUT_OF_REACH)
         except Undefined:
@@ -120,40 +139,34 @@ class Finder:
 
     def _find(self, formula: Expr, values: Values) -> Finding:
         match formula:
-            case logic.And():
+            case And():
                 return self._conjunction(formula, values)
-            case logic.Implies():
+            case Implies():
                 return self._implication(formula, values)
             case sp.Not():
                 return self.find(formula.args[0], values).negated()
         if not self.situation.has_meaning(formula, values):
             return Finding(None, ABOUT_A_FUNCTION)
         match formula:
-            case logic.ForAll():
+            case ForAll():
                 return self._for_all(formula, values)
-            case logic.Exists():
+            case Exists():
                 return self._exists(formula, values)
         return _compared(*self._sides(formula, values), self.evaluator)
 
     def _sides(self, formula: Expr, values: Values) -> tuple[Expr, Number, Number]:
         """Every formula without a connective, as a comparison."""
         evaluator = self.evaluator
-        match formula:
-            case logic.FiniteLoss():
-                formula = Compare(nt.L1(*formula.args), "<", sp.oo)
-            case logic.Integrable(args=(body, measure, variable)):
-                under = evaluator.measure(measure, values)
-                by_margins = isinstance(under, Smooth) or (not under.atoms and evaluator.classes > 3)
-                size = body if by_margins else sp.Abs(body, evaluate=False)  # |body| is not additive
-                formula = Compare(
-                    (nt.Volume if under.size else nt.Expect)(size, measure, variable), "<", sp.oo
-                )
-            case logic.Within():
-                return self._within(formula, values)
-        if not isinstance(formula, Compare):
+        if isinstance(formula, Within):
+            return self._within(formula, values)
+        if isinstance(formula, Integrable):
+            under = evaluator.measure(formula.args[1], values)
+            if isinstance(under, Smooth) or (not under.atoms and evaluator.classes > 3):
+                mean = (Volume if under.size else Expect)(*formula.args)
+                formula = Compare(mean, "<", sp.oo)  # without |·|, which is not additive
+        if not isinstance(formula := as_comparison(formula), Compare):
             raise Unknown
-        right = INFINITY if formula.rhs == sp.oo else evaluator.number(formula.rhs, values)
-        return formula, evaluator.number(formula.lhs, values), right
+        return formula, evaluator.number(formula.lhs, values), evaluator.number(formula.rhs, values)
 
     def _within(self, formula: Expr, values: Values) -> tuple[Expr, Number, Number]:
         point = self.evaluator.vector(formula.args[0], values)
@@ -181,7 +194,7 @@ class Finder:
         supposed = self.find(premise, values)
         found = self.find(conclusion, values)
         if supposed.holds is False or supposed.reason == UNDEFINED:
-            unmet = (supposed.broken if isinstance(premise, logic.And) else None) or premise
+            unmet = (supposed.broken if isinstance(premise, And) else None) or premise
             return replace(found, holds=True, reason="", everywhere=supposed.everywhere, unmet=unmet)
         if found.holds is False and not (supposed.holds and supposed.everywhere):
             return replace(found, holds=None, reason=supposed.reason or UNSURE)
@@ -207,9 +220,8 @@ class Finder:
 
     def _exists(self, formula: Expr, values: Values) -> Finding:
         variable, body = formula.variable, formula.body
-        if (
-            isinstance(inner := nt.bare(body), logic.ForAll) and type(inner.variable) is Variable
-        ):  # "from some N on"
+        inner = bare(body)
+        if isinstance(inner, ForAll) and type(inner.variable) is Variable:  # "from some N on"
             return Finding(None, ABOUT_A_LIMIT)
         if not self.situation.has_meaning(variable):
             return self.find(body, values)
@@ -228,7 +240,7 @@ class Finder:
         if isinstance(variable, Point) and (term := carrier(formula)) is not None:
             measure = self.evaluator.measure(term, values)
             # A loss that is finite at some points inside the simplex is taken to be so at all.
-            only_finiteness = isinstance(nt.bare(formula.body).args[-1], logic.FiniteLoss)
+            only_finiteness = isinstance(bare(formula.body).args[-1], FiniteLoss)
             return situation.support(measure), [], bool(measure.atoms) or only_finiteness
         if variable != theta and variable not in situation.values:
             raise Unknown

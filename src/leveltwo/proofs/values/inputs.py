@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from leveltwo import distributions, simplex
-from leveltwo.proofs.numbers.evaluation import Coordinates, Distribution, grid
+from leveltwo.proofs.language import Expr, Measure, Point, Vector, is_a_set
+from leveltwo.proofs.numbers.evaluator import Coordinates, Distribution, grid
 from leveltwo.proofs.numbers.precision import Number, exact
-from leveltwo.proofs.variables import Expr, Measure, Point, Vector, is_a_set
 
 MOST_CLASSES, MOST_POINTS = 100, 2000
 _SIMPLE_DENOMINATOR = 10**6  # of a fraction that a float is taken to stand for, such as 1/3 or 1 − 0.7
@@ -45,6 +45,11 @@ def shares(probabilities: Iterable[float]) -> Coordinates:
     return tuple(map(exact, parts))
 
 
+def as_array(point: Coordinates) -> Any:
+    """In floats, with the classes on the last axis."""
+    return np.maximum(np.stack(np.broadcast_arrays(*(x.rough for x in point)), axis=-1), 0)
+
+
 def position(point: Coordinates) -> tuple[Any, ...]:
     """A key that equal points share."""
     return tuple(x.value for x in point)
@@ -68,10 +73,7 @@ def as_point(value: Any, name: str) -> Coordinates:
 
 
 def as_counts(value: Any) -> Coordinates:
-    counts = _one_vector(simplex.as_counts(value), "counts")
-    if not counts.any():
-        raise ValueError("counts are all zero; give at least one observation.")
-    return tuple(map(typed, counts))
+    return tuple(map(typed, _one_vector(simplex.as_data_set(value), "counts")))
 
 
 def _as_points(value: Any, name: str) -> list[Coordinates]:

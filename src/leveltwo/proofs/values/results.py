@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from leveltwo.proofs.logic import Compare
-from leveltwo.proofs.numbers.evaluation import free
-from leveltwo.proofs.printing import badge, scope
-from leveltwo.proofs.statements import Hypothesis, Line
-from leveltwo.proofs.typesetting import latex
+from leveltwo.proofs.language import Compare, free
+from leveltwo.proofs.language.statements import Hypothesis, Line
+from leveltwo.proofs.printing.latex import latex
+from leveltwo.proofs.printing.markdown import badge, scope
 from leveltwo.proofs.values import findings
 from leveltwo.proofs.values.choices import STAND_IN
 from leveltwo.proofs.values.findings import Finding

@@ -8,9 +8,21 @@ import numpy as np
 import sympy as sp
 from scipy import special
 
-from leveltwo.proofs import notation as nt
-from leveltwo.proofs.numbers import estimates
-from leveltwo.proofs.numbers.evaluation import CLASS, FLOAT_ALLOWANCE, Coordinates, free
+from leveltwo.proofs.language import (
+    L1,
+    Binder,
+    Call,
+    Coordinate,
+    Expr,
+    OverClasses,
+    OverLabels,
+    ProductOverClasses,
+    Weighted,
+    bare,
+    free,
+)
+from leveltwo.proofs.numbers import calculus
+from leveltwo.proofs.numbers.evaluator import CLASS, FLOAT_ALLOWANCE, Coordinates
 from leveltwo.proofs.numbers.precision import (
     ONE,
     TWO,
@@ -24,7 +36,6 @@ from leveltwo.proofs.numbers.precision import (
     product,
     total,
 )
-from leveltwo.proofs.variables import Expr
 
 _ADDITIVE, _JOINT = "additive", "joint"  # how a term depends on a point, if on more than one coordinate
 _NEARLY_NORMAL = 1e6  # a beta distribution whose parameters are both this large
@@ -44,14 +55,14 @@ def split(term: Expr, point: Expr) -> tuple[Expr, Expr]:
 
 def _log(factor: Expr) -> Expr:
     """Taken apart, since the factor itself may underflow."""
-    if isinstance(factor, nt.ProductOverClasses):
-        return nt.OverClasses(_log(factor.body), factor.variable)
+    if isinstance(factor, ProductOverClasses):
+        return OverClasses(_log(factor.body), factor.variable)
     base, exponent = factor.as_base_exp()
     return exponent * sp.log(base)
 
 
 def _factors(term: Expr) -> list[Expr]:
-    if isinstance(term := nt.bare(term), sp.Mul | nt.Weighted):
+    if isinstance(term := bare(term), sp.Mul | Weighted):
         return [factor for arg in term.args for factor in _factors(arg)]
     return [term]
 
@@ -59,30 +70,30 @@ def _factors(term: Expr) -> list[Expr]:
 @cache
 def _dependence(term: Expr, point: Expr) -> Any:
     """None, or the label of the one coordinate that the term depends on, or `_ADDITIVE`, or `_JOINT`."""
-    if point not in free(term := nt.bare(term)):
+    if point not in free(term := bare(term)):
         return None
     if term == point:
         return CLASS
     if isinstance(term, sp.log):
         varying = [factor for factor in _factors(term.args[0]) if point in free(factor)]
         if all(
-            isinstance(x, nt.ProductOverClasses) and _dependence(x.body, point) == x.variable for x in varying
+            isinstance(x, ProductOverClasses) and _dependence(x.body, point) == x.variable for x in varying
         ):
             return _ADDITIVE
-    if isinstance(term, nt.L1):
-        return _ADDITIVE if nt.bare(term.args[0]) == point else _JOINT
+    if isinstance(term, L1):
+        return _ADDITIVE if bare(term.args[0]) == point else _JOINT
     found = [kind for arg in term.args if (kind := _dependence(arg, point)) is not None]
-    if _JOINT in found or isinstance(term, nt.Call):
+    if _JOINT in found or isinstance(term, Call):
         return _JOINT
-    if isinstance(term, nt.Coordinate):
+    if isinstance(term, Coordinate):
         return term.args[1] if found == [CLASS] else found[0]
-    if isinstance(term, nt.OverClasses | nt.OverLabels) and point not in free(sp.Tuple(*term.args[1:])):
+    if isinstance(term, OverClasses | OverLabels) and point not in free(sp.Tuple(*term.args[1:])):
         return _ADDITIVE
-    if isinstance(term, nt.Binder):
+    if isinstance(term, Binder):
         return _JOINT
     if len(set(found)) == 1 and _ADDITIVE not in found:
         return found[0]
-    is_linear = term.is_Add or (isinstance(term, sp.Mul | nt.Weighted) and len(found) == 1)
+    is_linear = term.is_Add or (isinstance(term, sp.Mul | Weighted) and len(found) == 1)
     return _ADDITIVE if is_linear else _JOINT
 
 
@@ -114,7 +125,7 @@ def powers_in(log_height: Callable[[Coordinates], Number], classes: int) -> tupl
 
 def volume(alpha: Coordinates) -> Number:
     """∫ Π θ_k^(α_k − 1) dθ by quadrature, since its closed form is among the things to be shown."""
-    rule = estimates.rule(2, 0)
+    rule = calculus.rule(2, 0)
     share, rest = rule.point  # each coordinate takes a share of what the earlier ones left
     return product(
         rule.integral(power(share, alpha[k] - ONE) * power(rest, total(alpha[k + 1 :]) - ONE))
@@ -124,7 +135,7 @@ def volume(alpha: Coordinates) -> Number:
 
 def beta_quantiles(first: float, second: float) -> Number:
     """At the nodes of the one-dimensional rule."""
-    below, above = (share.rough for share in estimates.rule(2, 0).point)
+    below, above = (share.rough for share in calculus.rule(2, 0).point)
     is_lower = below < above
     if min(first, second) < _NEARLY_NORMAL:
         x = np.empty(below.shape)

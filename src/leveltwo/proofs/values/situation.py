@@ -10,31 +10,35 @@ import sympy as sp
 
 from leveltwo import simplex
 from leveltwo.losses import Record
-from leveltwo.proofs import logic
-from leveltwo.proofs import notation as nt
-from leveltwo.proofs.numbers.choosing import given_function
-from leveltwo.proofs.numbers.drawing import fits
-from leveltwo.proofs.numbers.evaluation import Coordinates, Distribution, free
-from leveltwo.proofs.numbers.precision import ZERO, Number, Undefined, Unknown
-from leveltwo.proofs.substitution import parts
-from leveltwo.proofs.typesetting import latex
-from leveltwo.proofs.values import inputs
-from leveltwo.proofs.values.choices import Choice
-from leveltwo.proofs.values.evaluation import ReadersEvaluator
-from leveltwo.proofs.variables import (
+from leveltwo.proofs.language import (
+    And,
     Expr,
     FiniteMeasure,
     Function,
+    Implies,
     K,
     Label,
     Measure,
     Point,
+    Quantifier,
     Variable,
     Vector,
+    bare,
     declared,
+    free,
+    is_a_value,
     label,
     theta,
 )
+from leveltwo.proofs.language.substitution import parts
+from leveltwo.proofs.numbers.drawing import fits
+from leveltwo.proofs.numbers.evaluator import Coordinates, Distribution
+from leveltwo.proofs.numbers.precision import ZERO, Number, Undefined, Unknown
+from leveltwo.proofs.numbers.sampler import given_function
+from leveltwo.proofs.printing.latex import latex
+from leveltwo.proofs.values import inputs
+from leveltwo.proofs.values.choices import Choice
+from leveltwo.proofs.values.readers_evaluator import ReadersEvaluator
 
 INPUTS = {
     "q": "(weights, points), or a Dirac, Dirichlet or Mixture",
@@ -104,7 +108,7 @@ class Situation:
 
     def has_meaning(self, formula: Expr, known: Iterable[Expr] = ()) -> bool:
         """Whether every function in it has a value. A learner, for one, has none."""
-        functions = (variable for variable in free(formula) if not _is_a_value(variable))
+        functions = (variable for variable in free(formula) if not is_a_value(variable))
         return all(function in self.choices or function in known for function in functions)
 
     def name(self, variable: Expr) -> str:
@@ -128,13 +132,13 @@ class Situation:
         return inside[: _DRAWS + 1] or [self.evaluator.vector(1 / K, {})]
 
     def _used(self, formula: Expr) -> set[Expr]:
-        formula = nt.bare(formula)
-        if isinstance(formula, logic.And | logic.Implies | sp.Not):
+        formula = bare(formula)
+        if isinstance(formula, And | Implies | sp.Not):
             return set().union(*map(self._used, formula.args))
         if not self.has_meaning(formula):
             return set()
-        bound = {part.variable for part in parts(formula) if isinstance(part, logic.Quantifier)}
-        return {v for v in free(formula) | bound if _is_a_value(v) or v in self.choices}
+        bound = {part.variable for part in parts(formula) if isinstance(part, Quantifier)}
+        return {v for v in free(formula) | bound if is_a_value(v) or v in self.choices}
 
     def _reached(self) -> list[Expr]:
         """The variables, and those that their choices are computed from."""
@@ -160,7 +164,7 @@ class Situation:
             for name, read in readers.items()
             if name in sources & self.given.keys()
         }
-        settable = [v for v in reached if _is_a_value(v) and (v in self.choices or not input_of(v))]
+        settable = [v for v in reached if is_a_value(v) and (v in self.choices or not input_of(v))]
         for name in self.given.keys() - INPUTS.keys() - set(map(self.name, settable)):
             others = ", ".join(sorted(set(map(self.name, settable)))) or "nothing else"
             raise ValueError(
@@ -264,10 +268,6 @@ class Missing(ValueError):
 def _needs_points(q: Any) -> str:
     kind = type(q.source).__name__
     return f"q is a {kind}, but this is about distributions on finitely many points; give (weights, points)."
-
-
-def _is_a_value(variable: Expr) -> bool:
-    return isinstance(variable, sp.Symbol) and not isinstance(variable, Function)
 
 
 def _free_in(variable: Expr, term: Expr) -> set[Expr]:

@@ -9,18 +9,15 @@ import sympy as sp
 from numpy.typing import ArrayLike
 
 from leveltwo.losses import Loss, Record, as_loss
-from leveltwo.proofs.logic import Called, Exists, FiniteLoss, for_all
-from leveltwo.proofs.notation import L1, bare
-from leveltwo.proofs.numbers.evaluation import free
-from leveltwo.proofs.settings import Setting, checkers_name, loss_named
-from leveltwo.proofs.statements import Hypothesis, Line
-from leveltwo.proofs.substitution import parts
+from leveltwo.proofs.language import L1, Called, Exists, Expr, FiniteLoss, bare, for_all, free
+from leveltwo.proofs.language.settings import Setting, checkers_name, loss_named
+from leveltwo.proofs.language.statements import Hypothesis, Line
+from leveltwo.proofs.language.substitution import parts
 from leveltwo.proofs.values import results
 from leveltwo.proofs.values.choices import Choice, Minimiser
 from leveltwo.proofs.values.findings import Finder, Finding
 from leveltwo.proofs.values.results import Row, Valuation
 from leveltwo.proofs.values.situation import Situation, input_of, ranges_over_all
-from leveltwo.proofs.variables import Expr
 
 # Allowances, in arithmetic operations, so that the answer comes in time and is the same on every machine.
 # Lines share the first two, and no one line takes more than half of what is left.

@@ -1,0 +1,1 @@
+"""From predictions on many data sets to the three answers."""

@@ -1,0 +1,1 @@
+"""The Dirichlet that minimises a loss on one data set, or why there is none."""

@@ -1,0 +1,211 @@
+"""Adaptive integration in one or two dimensions, of a density that is known by its logarithm.
+
+Two dimensions are integrated line by line, so that a kink or a jump along a curve is a single point of
+each line, which cutting panels finds. All lines share each call of the integrand, and a peak is followed by
+its logarithm long before any node has weight. SciPy's `cubature` does neither.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.polynomial import chebyshev
+from numpy.typing import NDArray
+
+from leveltwo.simplex import Array
+
+Indices: TypeAlias = NDArray[np.intp]
+# From nodes (n, d) to the log density (n,) and the finite values (n, m) to be averaged.
+Integrand: TypeAlias = Callable[[Array], tuple[Array, Array]]
+
+BUDGET = 5_000_000  # evaluations, or about two seconds and 700 MB; then the error is reported as it stands
+_PIECES, _ROUNDS = 4, 30  # a panel that is cut so often is narrower than the spacing of doubles
+_NEGLIGIBLE = 40.0  # a density this many nats below the peak is lost in rounding
+_INNER_SHARE = 0.1  # of the tolerance, so that the lines' errors do not look like features across them
+_CAUTION = 4.0  # a cusp rises higher than its flanks suggest
+_ROUGH_SHARE = 0.02  # a line far below the peak need only be known to this share of its depth
+_ROUNDING = 100 * np.finfo(float).eps  # of a log density, which must not pass for a slope
+LOWEST = -1e25  # stands for log 0 and anything as low, whose rounding would pass for hidden peaks
+
+# Clenshaw–Curtis on (0, 1). Unlike Gauss's rule it has nodes at the ends, so no jump hides beside them.
+_DEGREE = 16
+_NODES = (1 + chebyshev.chebpts2(_DEGREE + 1)) / 2
+_GAPS = np.diff(_NODES)
+_TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(2 * _NODES - 1, _DEGREE))
+_WEIGHTS = (1 / (1 - np.arange(0, _DEGREE + 1, 2) ** 2)) @ _TO_COEFFICIENTS[::2]
+_LAST_COEFFICIENTS = _TO_COEFFICIENTS[-3:]  # their size estimates the error; one alone may vanish by chance
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Nodes (n, d) with their probabilities and values, and the log of the density's integral.
+
+    ``error`` estimates the error of ``log_total``, and that of each average over 1 + its mean size.
+    """
+
+    nodes: Array
+    mass: Array
+    values: Array
+    log_total: float
+    error: float
+
+
+class _Panels(NamedTuple):
+    """Intervals of lines. Sums are in units of exp(top), with a first column for the density itself."""
+
+    line: Indices
+    low: Array
+    length: Array
+    serial: Indices  # the panel's place in the order of evaluation
+    top: Array
+    ceiling: Array  # how high the log density may rise between the nodes
+    cliff: Array  # how far an end stands above every inner node
+    sums: Array
+    sizes: Array
+    errors: Array
+
+
+def adapt(integrand: Integrand, edges: Sequence[Array], tolerance: float) -> Rule:
+    """A rule on the box that ``edges`` cut into first panels, cut until each meets ``tolerance``."""
+    progress = _Progress()
+    if len(edges) == 1:
+        only = _Lines(lambda _, x: integrand(x[:, None]), 1, edges[0], tolerance, progress)
+        _, x, mass, values = only.leaves()
+        return Rule(x[:, None], mass, values, float(only.log_total[0]), float(only.error[0]))
+
+    batches: list[tuple[Array, _Lines]] = []
+
+    def across(_: Indices, x: Array) -> tuple[Array, Array]:
+        def along(line: Indices, y: Array) -> tuple[Array, Array]:
+            return integrand(np.stack([x[line], y]).T)
+
+        lines = _Lines(along, len(x), edges[1], tolerance * _INNER_SHARE, progress)
+        batches.append((x, lines))
+        return lines.log_total, lines.means
+
+    outer = _Lines(across, 1, edges[0], tolerance, progress, innermost=False)
+    ends = np.cumsum([len(x) for x, _ in batches])
+    parts, error = [], float(outer.error[0])
+    for (x, lines), line_mass in zip(batches, np.split(outer.shares(), ends[:-1]), strict=True):
+        line, y, share, values = lines.leaves(line_mass > 0)
+        parts.append((np.column_stack([x[line], y]), line_mass[line] * share, values))
+        error += float(line_mass @ lines.error)
+    nodes, mass, values = (np.concatenate(part) for part in zip(*parts, strict=True))
+    return Rule(nodes, mass, values, float(outer.log_total[0]), error)
+
+
+@dataclass
+class _Progress:
+    """What the lines of one integral share: the evaluations made, and the highest log density seen."""
+
+    evaluations: int = 0
+    peak: float = LOWEST
+
+
+class _Lines:
+    """``count`` integrals over one interval, with a ``log_total``, ``means`` and an ``error`` for each."""
+
+    def __init__(
+        self,
+        evaluate: Callable[[Indices, Array], tuple[Array, Array]],
+        count: int,
+        edges: Array,
+        tolerance: float,
+        progress: _Progress,
+        innermost: bool = True,
+    ) -> None:
+        self._evaluate, self._count, self._tolerance = evaluate, count, tolerance
+        self._progress, self._innermost = progress, innermost
+        self._seen: list[tuple[Indices, Array, Array, Array]] = []
+        self._serial = 0
+        line = np.repeat(np.arange(count), len(edges) - 1)
+        self._panels = self._measure(line, np.tile(edges[:-1], count), np.tile(np.diff(edges), count))
+        for _ in range(_ROUNDS):
+            rough = self._assess()
+            if not rough.any() or progress.evaluations > BUDGET:
+                return
+            self._cut(rough)
+        self._assess()
+
+    def _measure(self, line: Indices, low: Array, length: Array) -> _Panels:
+        x = low[:, None] + length[:, None] * _NODES
+        logs, values = self._evaluate(np.repeat(line, len(_NODES)), x.ravel())
+        logs = np.maximum(logs, LOWEST).reshape(x.shape)
+        top = logs.max(axis=1)
+        density = np.exp(logs - top[:, None]) * length[:, None]
+        terms = np.concatenate([density[None], values.T.reshape(-1, *x.shape) * density])
+        errors = abs(terms @ _LAST_COEFFICIENTS.T) @ np.ones(len(_LAST_COEFFICIENTS))
+        serial = self._serial + np.arange(len(line))
+        self._serial += len(line)
+        self._progress.evaluations += x.size
+        self._seen.append((line, x, density * _WEIGHTS, values))
+        sums, sizes = terms @ _WEIGHTS, abs(terms) @ _WEIGHTS
+        cliff = top - logs[:, 1:-1].max(axis=1)
+        return _Panels(line, low, length, serial, top, _ceiling(logs), cliff, sums.T, sizes.T, errors.T)
+
+    def _cut(self, rough: NDArray[np.bool_]) -> None:
+        """Replace each rough panel by its quarters."""
+        old = self._panels
+        parent = np.flatnonzero(rough).repeat(_PIECES)
+        line, low, length = old.line[parent], old.low[parent], old.length[parent]
+        new = self._measure(line, low + length * (np.arange(len(line)) % _PIECES) / _PIECES, length / _PIECES)
+        self._panels = _Panels._make(np.concatenate([a[~rough], b]) for a, b in zip(old, new, strict=True))
+
+    def _by_line(self, columns: Array) -> Array:
+        sums = [np.bincount(self._panels.line, column, self._count) for column in columns.T]
+        return np.reshape(sums, (-1, self._count)).astype(float).T
+
+    def _assess(self) -> NDArray[np.bool_]:
+        """Add up each line, and mark the panels that are too rough or may hide a peak."""
+        panels, line = self._panels, self._panels.line
+        peak = np.full(self._count, LOWEST)
+        np.maximum.at(peak, line, panels.top)
+        height = np.exp(panels.top - peak[line])
+        total = np.bincount(line, height * panels.sums[:, 0], self._count)
+        self._scale = height / total[line]
+        self.log_total: Array = peak + np.log(total)
+        self.means = self._by_line(self._scale[:, None] * panels.sums[:, 1:])
+        size = 1 + self._by_line(self._scale[:, None] * panels.sizes)
+        size[:, 0] = 1
+        error = self._scale * (panels.errors / size[line]).max(axis=1)
+
+        depth = np.zeros(self._count)
+        if self._innermost:
+            self._progress.peak = max(self._progress.peak, peak.max())
+            depth = np.maximum(self._progress.peak - peak - np.log(size.max(axis=1)), 0)
+        # Half of the depth goes to a looser tolerance. The rest allows for there being many low lines.
+        allowed = self._tolerance * np.exp(np.minimum(depth, 2 * _NEGLIGIBLE) / 2)
+        matters = panels.ceiling > peak[line] - np.where(depth < _NEGLIGIBLE, _NEGLIGIBLE, 0)[line]
+        hidden = matters & (panels.ceiling - panels.top > np.maximum(1, _ROUGH_SHARE * depth)[line])
+        self.error = np.bincount(line, np.where(hidden, 1, error), self._count)
+        # A ridge just inside a panel's end shows in no slope, so a line's highest node may only be its flank.
+        flank = (panels.top == peak[line]) & (panels.cliff > np.maximum(depth, _NEGLIGIBLE)[line])
+        divisible = panels.length > len(_NODES) * np.spacing(abs(panels.low))
+        return np.asarray((hidden | flank | (error > allowed[line])) & divisible)
+
+    def shares(self) -> Array:
+        """Each evaluated node's share of its line, in the order of evaluation; 0 if its panel was cut."""
+        scale = np.zeros(self._serial)
+        scale[self._panels.serial] = self._scale
+        return np.asarray(scale[:, None] * np.concatenate([seen[2] for seen in self._seen])).ravel()
+
+    def leaves(self, wanted: NDArray[np.bool_] | None = None) -> tuple[Indices, Array, Array, Array]:
+        """The line, place, share and values of each node that has mass, on the ``wanted`` lines."""
+        line = np.repeat(np.concatenate([seen[0] for seen in self._seen]), len(_NODES))
+        x = np.concatenate([seen[1] for seen in self._seen]).ravel()
+        values = np.concatenate([seen[3] for seen in self._seen])
+        share = self.shares()
+        keep = share > 0 if wanted is None else (share > 0) & wanted[line]
+        return line[keep], x[keep], share[keep], values[keep]
+
+
+def _ceiling(logs: Array) -> Array:
+    """How high the log density may rise between a panel's nodes, judging by the slopes beside each gap."""
+    rises = np.diff(logs)
+    from_left, from_right = np.full((2, *rises.shape), np.inf)
+    from_left[:, 1:] = logs[:, 1:-1] + rises[:, :-1] * (_GAPS[1:] / _GAPS[:-1])
+    from_right[:, :-1] = logs[:, 1:-1] - rises[:, 1:] * (_GAPS[:-1] / _GAPS[1:])
+    ends = np.maximum(logs[:, 1:], logs[:, :-1])
+    excess = np.minimum(from_left, from_right) - ends - _ROUNDING * abs(ends)
+    return np.asarray((ends + _CAUTION * np.maximum(excess, 0)).max(axis=1))

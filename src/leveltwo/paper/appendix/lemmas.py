@@ -1,0 +1,22 @@
+"""Small steps that several proofs share. Each claim that uses one shows it among its own."""
+
+import sympy as sp
+
+from leveltwo.paper.ledger.definitions import eq, ge, gt, le, mean
+from leveltwo.proofs.language import Point, Q, Variable, Weighted, spread, squared_norm, total_variance
+from leveltwo.proofs.steps import line
+
+a, b, x = Variable("a", nonnegative=True), Variable("b", positive=True), Variable("x", positive=True)
+point = Point("p")
+
+tangent = line("Recall that the logarithm lies under its tangent at 1", le(sp.log(x), x - 1))
+root_tangent = line(
+    r"Apply that to $\sqrt{b/a}$. A weight of 0 gives $0 \log 0 = 0$",
+    ge(Weighted(a, sp.log(a)) - a * sp.log(b), (sp.sqrt(a) - sp.sqrt(b)) ** 2 + a - b),
+    tangent({x: sp.sqrt(b / a)}),
+    cases=[gt(a, 0)],
+)
+bias_and_variance = line(
+    "Recall that the spread around any point is the variance plus the squared bias",
+    eq(spread(Q, point), total_variance(Q) + squared_norm(mean(Q) - point)),
+)

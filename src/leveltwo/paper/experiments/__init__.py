@@ -1,0 +1,1 @@
+"""The table of Appendix G, and the book's further experiments."""

@@ -1,0 +1,70 @@
+"""A level-1 loss of the reader's, written in SymPy, as one more loss that `L1` can stand for."""
+
+import sys
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from leveltwo.proofs.language.definitions import spelled
+from leveltwo.proofs.language.formulas import And
+from leveltwo.proofs.language.from_sympy import adopted, as_term
+from leveltwo.proofs.language.settings import LOSSES, Loss, Setting, loss_named
+from leveltwo.proofs.language.side_conditions import conditions
+from leveltwo.proofs.language.substitution import put
+from leveltwo.proofs.language.terms import L1, Expect, Listed
+from leveltwo.proofs.language.variables import Expr, K, Label, Point
+from leveltwo.simplex import Array
+
+_POINT, _LABEL = Point("p"), Label("y")
+
+
+def key_of(loss: Any) -> str:
+    """Its key in `LOSSES`. A function is entered there."""
+    if not callable(loss):
+        loss_named(key := "log" if loss == "log_loss" else loss)
+        return str(key)
+    try:
+        body = adopted(as_term(_traced(loss), "its value"))
+        if body.free_symbols - {_POINT, _LABEL, K} or body.has(L1, Expect):
+            raise ValueError(f"its value is {body}")
+        return _entered(getattr(loss, "__name__", "of yours"), body, And(*conditions(body, Setting())))
+    except Exception as error:
+        raise ValueError(
+            f"losses has {loss!r}, and {error}; give a function of a point and a label that returns a number "
+            "in these alone, such as (1 - point[y]) ** 3."
+        ) from None
+
+
+def _traced(loss: Callable[[Expr, Expr], Any]) -> Any:
+    """Python answers `y == 1` at once, with False, so a function that compares its symbols is refused."""
+
+    def watch(frame: Any, event: str, _: Any) -> None:
+        compares = event == "call" and frame.f_code.co_name in ("__eq__", "__ne__", "__hash__")
+        if compares and not frame.f_back.f_globals.get("__name__", "").startswith(("sympy.", "leveltwo.")):
+            raise ValueError("it compares a symbol in Python, where KroneckerDelta(y, 1) is needed")
+
+    before = sys.getprofile()
+    sys.setprofile(watch)
+    try:
+        return loss(_POINT, _LABEL)
+    finally:
+        sys.setprofile(before)
+
+
+@cache
+def _entered(name: str, body: Expr, defined: Expr) -> str:
+    def at(template: Expr) -> Callable[[Expr, Expr], Expr]:
+        return lambda point, y: put(template, {_POINT: point, _LABEL: y})
+
+    def in_numpy(theta: Array) -> Array:
+        entries = sp.symbols(f"x:{theta.shape[-1]}", real=True)
+        labels = range(1, len(entries) + 1)
+        losses = [spelled(at(body)(Listed(*entries), y), Setting(classes=len(entries))) for y in labels]
+        return np.stack(np.broadcast_arrays(*sp.lambdify(entries, losses)(*np.moveaxis(theta, -1, 0))), -1)
+
+    key = f"{name} {len(LOSSES)}"
+    LOSSES[key] = Loss(f"loss `{name}`", at(body), at(defined), not defined.args, in_numpy)
+    return key

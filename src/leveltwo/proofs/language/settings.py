@@ -1,0 +1,87 @@
+"""The losses that `L1` can stand for, and the settings in which a statement is checked."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import sympy as sp
+
+from leveltwo import losses
+from leveltwo.proofs.language.formulas import And, Compare, FiniteLoss
+from leveltwo.proofs.language.terms import Coordinate, OverClasses, Same
+from leveltwo.proofs.language.variables import Expr, Y, k, theta, unused
+
+
+@dataclass(frozen=True)
+class Loss:
+    title: str
+    formula: Callable[[Expr, Expr], Expr] | None  # of a point and a label; None for an unknown function
+    finite: Callable[[Expr, Expr], Expr]  # where the loss is finite
+    bounded: bool
+    function: losses.Loss | None = None  # the same loss in NumPy
+
+
+def _brier(point: Expr, y: Expr) -> Expr:
+    index = unused(k, point.free_symbols | y.free_symbols)
+    return OverClasses((Coordinate(point, index) - Same(index, y)) ** 2, index)
+
+
+def _spherical(point: Expr, y: Expr) -> Expr:
+    index = unused(k, point.free_symbols | y.free_symbols)
+    return 1 - Coordinate(point, y) / sp.sqrt(OverClasses(Coordinate(point, index) ** 2, index))
+
+
+# "Any loss" is any real function, with any set on which it counts as finite. What is proved of it carries
+# over to a loss that is infinite somewhere, provided that the statement never evaluates it there.
+LOSSES = {
+    "any": Loss("any finite loss", None, FiniteLoss, bounded=False),
+    "brier": Loss("Brier loss", _brier, lambda point, y: And(), bounded=True, function=losses.brier),
+    "log": Loss(
+        "log-loss",
+        lambda point, y: -sp.log(Coordinate(point, y)),
+        lambda point, y: Compare(Coordinate(point, y), ">", 0),
+        bounded=False,
+        function=losses.log_loss,
+    ),
+    "spherical": Loss(
+        "spherical score", _spherical, lambda point, y: And(), bounded=True, function=losses.spherical
+    ),
+    "linear": Loss(
+        "linear loss",
+        lambda point, y: 1 - Coordinate(point, y),
+        lambda point, y: And(),
+        bounded=True,
+        function=lambda theta: 1 - theta,
+    ),
+    "constant": Loss("constant loss", lambda *_: sp.S.One, lambda *_: And(), True, lambda theta: theta**0),
+}
+
+
+def loss_named(name: str) -> Loss:
+    if not isinstance(name, str) or not isinstance(loss := LOSSES.get(name), Loss):
+        raise ValueError(f"losses has {name!r}; give a tuple out of {', '.join(LOSSES)}.")
+    return loss
+
+
+def checkers_name(record: losses.Record) -> str:
+    """Its key in `LOSSES`. A reader's own function has none."""
+    return next((name for name, loss in LOSSES.items() if loss.function is record.function), "")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What the loss stands for, and the number of classes. None leaves K symbolic."""
+
+    loss: str = "any"
+    classes: int | None = None
+
+    @property
+    def sampled(self) -> Expr:
+        """The loss for the second opinion: its name where that has its own code, or else its formula."""
+        formula = loss_named(self.loss).formula
+        return formula(theta, Y) if formula and self.loss not in ("brier", "log") else self.loss
+
+    def covers(self, other: "Setting", about_a_loss: bool = True) -> bool:
+        """Whether what is proved here holds there, with nothing more to show."""
+        any_real_loss = self.loss == "any" and loss_named(other.loss).bounded
+        same_loss = self.loss == other.loss or any_real_loss or (self.loss == "any" and not about_a_loss)
+        return same_loss and self.classes in (None, other.classes)

@@ -1,0 +1,158 @@
+"""The kinds of variable. A statement is about every value of each, so its kind is part of what is claimed."""
+
+from functools import cache
+from typing import Any, TypeAlias
+
+import sympy as sp
+
+Expr: TypeAlias = Any  # SymPy has no type annotations
+_SIGNS = {
+    "zero": "= 0",
+    "positive": "> 0",
+    "negative": "< 0",
+    "nonnegative": r"\geq 0",
+    "nonpositive": r"\leq 0",
+    "nonzero": r"\neq 0",
+}
+_KINDS = ("prime", "composite", "even", "odd", "integer", "rational", "irrational")
+
+
+class Undecided(Exception):
+    """The checker cannot go on. The message says why, and what would help."""
+
+
+class Variable(sp.Symbol):  # type: ignore[misc]
+    """A real number, whose name is its LaTeX. It never equals a reader's own symbol of that name."""
+
+    def __new__(cls, name: str, **assumptions: bool) -> Any:
+        return sp.Symbol.__xnew__(cls, name, **{"real": True, **assumptions})
+
+    def _latex(self, printer: Any) -> str:
+        return str(self.name)
+
+    _sympystr = _latex
+
+
+class Label(Variable):
+    """A class, from 1 to K."""
+
+    def __new__(cls, name: str, **assumptions: bool) -> Any:
+        return super().__new__(cls, name, integer=True, positive=True)
+
+
+class Indexable:
+    """``vector[y]`` is a coordinate. Numbers count from 1, as in the paper."""
+
+    _iterable, __iter__ = False, None  # or SymPy and Python would take it for a list without an end
+    __getitem__: Any  # set by `notation`, which defines coordinates
+
+
+class Vector(Indexable, Variable):
+    """One real number for each class. An assumption, such as ``positive=True``, is about each of them."""
+
+
+class Point(Vector):
+    """A point of the simplex, which may lie on its boundary."""
+
+    def __new__(cls, name: str, **assumptions: bool) -> Any:
+        return super().__new__(cls, name, nonnegative=True)
+
+
+class Measure(Variable):
+    """A probability distribution on the simplex, together with a set that carries all its mass."""
+
+
+class FiniteMeasure(Measure):
+    """One that a finite set carries."""
+
+
+class Region(Measure):
+    """A set to integrate over: the simplex, or a finite set of points. As a measure it is uniform there."""
+
+
+class Grid(Region, FiniteMeasure):
+    """A finite set of points. An integral over it is a sum."""
+
+
+class Simplex(Region):
+    """The inside of the simplex, with Lebesgue measure on the first K − 1 coordinates."""
+
+
+class Function(Variable):
+    """Any measurable function of ``parameters``. It returns a real number, or a measure of some kind."""
+
+    parameters: tuple[Variable, ...]
+    returns: type[Variable]
+
+    def __new__(cls, name: str, *parameters: Variable, returns: type[Variable] = Variable) -> Any:
+        function = super().__new__(cls, name)
+        function.parameters, function.returns = parameters, returns
+        return function
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return (self.name, self.returns.__name__, *self.parameters)
+
+
+K = Variable("K", integer=True, positive=True)  # the number of classes, at least 2
+SIMPLEX = Simplex(r"\Delta_K")
+CONSTANTS = frozenset({K, SIMPLEX})  # nothing may bind these, or be put in their place
+
+N = Variable("N", integer=True, positive=True)
+k, Y, label = Label("k"), Label("Y"), Label("y^{(n)}")
+theta, f = Point(r"\theta"), Point("f")
+Q = Measure("Q")
+
+
+@cache
+def free(term: Expr) -> frozenset[Expr]:
+    """The variables that a term or a formula depends on."""
+    return frozenset(term.free_symbols) - CONSTANTS
+
+
+def is_a_value(variable: Expr) -> bool:
+    return isinstance(variable, sp.Symbol) and not isinstance(variable, Function)
+
+
+def renamed(variable: Expr, name: str) -> Expr:
+    """A variable of the same kind, under another name."""
+    if isinstance(variable, Function):
+        return Function(name, *variable.parameters, returns=variable.returns)
+    kind = type(variable) if isinstance(variable, Variable) else Variable
+    return kind(name, **variable.assumptions0)
+
+
+def unused(variable: Expr, taken: set[Expr] | frozenset[Expr]) -> Expr:
+    """The variable itself or, if it is taken, the same with primes."""
+    while variable in taken:
+        variable = renamed(variable, f"{{{variable.name}}}'")
+    return variable
+
+
+def declared(variable: Expr) -> str:
+    """The variable in LaTeX, with what it ranges over."""
+    name = sp.latex(variable)
+    match variable:
+        case Function():
+            return rf"\text{{function }} {name}"
+        case Measure() if is_a_set(variable):
+            return rf"\text{{{'finite set' if isinstance(variable, FiniteMeasure) else 'region'} }} {name}"
+        case Measure():
+            return (
+                rf"\text{{{'discrete' if isinstance(variable, FiniteMeasure) else 'distribution'} }} {name}"
+            )
+        case Point():
+            return rf"{name} \in \Delta_K"
+        case Label():
+            return rf"\text{{class }} {name}"
+    sign = next((sign for word, sign in _SIGNS.items() if getattr(variable, f"is_{word}")), "")
+    kinds = [word for word in _KINDS if getattr(variable, f"is_{word}")][:1]
+    if isinstance(variable, Vector) or kinds:
+        return rf"\text{{{kinds[0].replace('integer', 'whole') if kinds else 'vector'} }} {name} {sign}"
+    return f"{name} {sign}" if sign else name + (r" \in \mathbb{R}" if variable.is_real else "")
+
+
+def is_a_set(measure: Expr) -> bool:
+    """Some measures serve only to name the set that carries them, and are printed as that set."""
+    return isinstance(measure, Region) or (
+        isinstance(measure, Measure) and measure.name.startswith(r"\mathcal")
+    )

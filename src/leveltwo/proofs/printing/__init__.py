@@ -1,0 +1,1 @@
+"""Statements as LaTeX and Markdown. It prints the very objects that were checked."""
