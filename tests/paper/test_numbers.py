@@ -6,7 +6,7 @@ import sympy as sp
 from leveltwo.paper.appendix.index import CLAIMS
 from leveltwo.paper.ledger import cited
 from leveltwo.paper.ledger.definitions import eq, ge, j, l1_norm, le, lt, over_data, truth
-from leveltwo.proofs.kernel.checker import numbers
+from leveltwo.proofs.guards import numbers
 from leveltwo.proofs.language.formulas import Implies, Integrable, for_all, surely
 from leveltwo.proofs.language.statements import Line
 from leveltwo.proofs.language.terms import (
@@ -24,7 +24,7 @@ from leveltwo.proofs.language.terms import (
     squared_norm,
 )
 from leveltwo.proofs.language.variables import K, N, Q, Y, f, k, theta
-from leveltwo.proofs.numbers import trial
+from leveltwo.proofs.numbers.trials import trial
 
 STEPS = {
     step: f"{claim.id}-{number}"

@@ -38,9 +38,9 @@ from leveltwo.proofs.language.variables import (
     k,
     theta,
 )
-from leveltwo.proofs.numbers import trial
 from leveltwo.proofs.numbers.evaluator import Evaluator
 from leveltwo.proofs.numbers.precision import Undefined, Unknown
+from leveltwo.proofs.numbers.trials import trial
 
 a, b, x = Variable("a"), Variable("b"), Variable("x")
 n, lam = Variable("n", integer=True), Variable(r"\lambda", positive=True)

@@ -11,25 +11,14 @@ from sympy.core.symbol import Str
 from leveltwo.losses import BUILT_IN
 from leveltwo.paper.ledger import Claim
 from leveltwo.paper.ledger.verdicts import steps_of
-from leveltwo.proofs.language import (
-    And,
-    Compare,
-    Expr,
-    ForAll,
-    Function,
-    Implies,
-    Label,
-    Measure,
-    Within,
-    Y,
-    as_comparison,
-    bare,
-    theta,
-)
-from leveltwo.proofs.language.settings import checkers_name, loss_named
+from leveltwo.proofs.language.formulas import And, Compare, ForAll, Implies, Within, as_comparison
+from leveltwo.proofs.language.settings import loss_named
+from leveltwo.proofs.language.terms import bare
+from leveltwo.proofs.language.variables import Expr, Function, Label, Measure, Y, theta
 from leveltwo.proofs.numbers.sampler import carrier
 from leveltwo.proofs.printing.latex import latex
 from leveltwo.proofs.values.choices import Choice
+from leveltwo.proofs.values.numeric_losses import checkers_name
 from leveltwo.proofs.values.readers_evaluator import FAINTEST
 from leveltwo.proofs.values.situation import Situation, input_of
 from leveltwo.proofs.values.valuation import closed

@@ -4,8 +4,9 @@
 """
 
 from leveltwo.proofs.kernel.checker import check
-from leveltwo.proofs.language import L1, Expect, K, Q, k, label, over_classes, theta, total_variance
 from leveltwo.proofs.language.dirichlet import Dir, alpha
+from leveltwo.proofs.language.terms import L1, Expect, over_classes, total_variance
+from leveltwo.proofs.language.variables import K, Q, k, label, theta
 from leveltwo.proofs.steps import Derivation, Step
 
 __all__ = [

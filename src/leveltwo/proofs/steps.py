@@ -1,14 +1,28 @@
 """Statements as people write them. One object is both checked and printed, so the two cannot drift apart."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import product
 from typing import Any
 
 import sympy as sp
 
 from leveltwo.proofs.kernel.checker import Result
-from leveltwo.proofs.language import Compare, Expr
-from leveltwo.proofs.language.statements import Assertion, Chain, Comparison, Hypothesis, Line
+from leveltwo.proofs.language.dirichlet import Dirichlet, alpha
+from leveltwo.proofs.language.formulas import Compare
+from leveltwo.proofs.language.from_sympy import as_term
+from leveltwo.proofs.language.statements import (
+    Assertion,
+    Chain,
+    Comparison,
+    Hypothesis,
+    Instance,
+    Line,
+    Statement,
+)
+from leveltwo.proofs.language.terms import L1, Coordinate
+from leveltwo.proofs.language.variables import Expr, Label, Variable, free, k, label
 from leveltwo.proofs.printing.latex import aligned
 from leveltwo.proofs.printing.markdown import markdown
 from leveltwo.proofs.values.valuation import Argument, Valued
@@ -37,7 +51,45 @@ class _Shown(Valued):
 
 
 @dataclass(frozen=True, eq=False)
-class Step(Comparison, _Shown):
+class _Hinted(Line):
+    """Reads a line's hints. A poor one loses a proof, and cannot make one."""
+
+    uses: Sequence[Any] = field(default=(), kw_only=True)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.choose, Mapping):
+            raise ValueError(f"choose is {self.choose!r}; give a dictionary.")
+        object.__setattr__(self, "choose", {old: sp.sympify(new) for old, new in self.choose.items()})
+        if self.by is not None:
+            object.__setattr__(self, "by", as_term(self.by, "by"))
+        using = self.using if isinstance(self.using, tuple | list) else [None]
+        if not all(isinstance(lemma, Statement | Instance) for lemma in using):
+            raise ValueError(f"using is {self.using!r}; give a list of steps.")
+        if not isinstance(self.uses, tuple | list) or not all(hasattr(x, "results") for x in self.uses):
+            raise ValueError(f"uses is {self.uses!r}; give a list of claims.")
+        super().__post_init__()
+
+    @cached_property
+    def lemmas(self) -> list[Instance]:
+        results = dict.fromkeys(result for claim in self.uses for result in claim.results)
+        return super().lemmas + [instance for result in results for instance in self._tried(result)]
+
+    def _tried(self, result: Statement) -> list[Instance]:
+        """A claim's result at this line's classes and Dirichlet distributions, and at 1 for other numbers."""
+        numbered = {x.args[1] for x in self.theorem.atoms(Coordinate, L1) if x.args[1].is_Integer}
+        options: dict[Expr, Any] = {}
+        for variable in sorted(free(result.theorem), key=str):
+            if isinstance(variable, Label):
+                options[variable] = label, k, *numbered
+            elif variable == alpha:
+                options[variable] = [q.args[2] for q in self.theorem.atoms(Dirichlet)] or [alpha]
+            elif type(variable) is Variable:
+                options[variable] = [1]
+        return [result(dict(zip(options, values, strict=True))) for values in product(*options.values())]
+
+
+@dataclass(frozen=True, eq=False)
+class Step(Comparison, _Hinted, _Shown):
     """One equality or inequality: ``Step(text, lhs, relation, rhs)``, with SymPy's Eq, Le, Lt, Ge or Gt.
 
     It is claimed for all values of its symbols. A decimal, such as 0.7, stands for that exact number.
@@ -70,7 +122,7 @@ class Step(Comparison, _Shown):
 
 
 @dataclass(frozen=True, eq=False)
-class Deduction(Assertion, _Shown):
+class Deduction(Assertion, _Hinted, _Shown):
     """A step that concludes any formula."""
 
 

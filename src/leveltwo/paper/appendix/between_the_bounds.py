@@ -33,36 +33,35 @@ from leveltwo.paper.ledger.definitions import (
     truth,
 )
 from leveltwo.paper.ledger.verdicts import SUPPORTED
-from leveltwo.proofs.language import (
-    And,
+from leveltwo.proofs.language.dirichlet import alpha
+from leveltwo.proofs.language.formulas import And, for_all, implies, surely
+from leveltwo.proofs.language.statements import Evidence
+from leveltwo.proofs.language.terms import (
     Call,
-    Expr,
     Frequencies,
+    Named,
+    OverClasses,
+    Vertex,
+    at_k,
+    dirac,
+    spread,
+    squared_norm,
+    total_variance,
+)
+from leveltwo.proofs.language.variables import (
+    Expr,
     Function,
     K,
     Measure,
     N,
-    Named,
-    OverClasses,
     Q,
     Variable,
-    Vertex,
     Y,
-    at_k,
-    dirac,
     f,
-    for_all,
-    implies,
     k,
     label,
-    spread,
-    squared_norm,
-    surely,
     theta,
-    total_variance,
 )
-from leveltwo.proofs.language.dirichlet import alpha
-from leveltwo.proofs.language.statements import Evidence
 from leveltwo.proofs.steps import Hypothesis, line
 from leveltwo.proofs.values.choices import Choice, Minimiser
 

@@ -9,41 +9,26 @@ from leveltwo.paper.appendix import lemmas
 from leveltwo.paper.ledger import cited, example, stated
 from leveltwo.paper.ledger.definitions import eq, ge, gt, j, le, lt, mean
 from leveltwo.paper.ledger.verdicts import ADDED, PAPER
-from leveltwo.proofs.language import (
-    SIMPLEX,
-    And,
+from leveltwo.proofs.language.dirichlet import Dir, alpha, beta, density, powers, total
+from leveltwo.proofs.language.formulas import And, Called, Integrable, Within, implies, surely
+from leveltwo.proofs.language.substitution import put
+from leveltwo.proofs.language.terms import (
     Call,
-    Called,
     Coordinate,
     Expect,
-    Expr,
-    Function,
-    Integrable,
     Integrated,
-    K,
     Listed,
-    N,
     Named,
     OverClasses,
     ProductOverClasses,
-    Q,
-    Variable,
-    Vector,
     Vertex,
     Volume,
     Weighted,
-    Within,
     at_k,
-    f,
-    implies,
-    k,
     squared_norm,
-    surely,
-    theta,
     total_variance,
 )
-from leveltwo.proofs.language.dirichlet import Dir, alpha, beta, density, powers, total
-from leveltwo.proofs.language.substitution import put
+from leveltwo.proofs.language.variables import SIMPLEX, Expr, Function, K, N, Q, Variable, Vector, f, k, theta
 from leveltwo.proofs.steps import Hypothesis, line
 from leveltwo.proofs.values.choices import Choice, Parameters
 

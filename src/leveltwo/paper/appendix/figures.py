@@ -10,7 +10,9 @@ from leveltwo.paper.experiments.table import figure_id, published
 from leveltwo.paper.ledger import Claim, stated
 from leveltwo.paper.ledger.definitions import eq, lt
 from leveltwo.paper.ledger.verdicts import PAPER, Figure
-from leveltwo.proofs.language import And, Compare, Named, Summed, Variable
+from leveltwo.proofs.language.formulas import And, Compare
+from leveltwo.proofs.language.terms import Named, Summed
+from leveltwo.proofs.language.variables import Variable
 from leveltwo.proofs.steps import line
 
 _STEPS, _BINS = 50, 1326

@@ -10,30 +10,18 @@ from leveltwo.paper.appendix import choices, dirichlet, lemmas
 from leveltwo.paper.appendix.theorem_1 import BOTH
 from leveltwo.paper.ledger import cited, stated
 from leveltwo.paper.ledger.definitions import data_loss, eq, ge, j, lam
-from leveltwo.proofs.language import (
-    SIMPLEX,
-    And,
+from leveltwo.proofs.language.dirichlet import alpha, density
+from leveltwo.proofs.language.formulas import And, Called, Integrable, for_all, surely
+from leveltwo.proofs.language.terms import (
     Call,
-    Called,
     Density,
-    Expr,
-    Function,
-    Integrable,
-    K,
-    N,
     Named,
-    Q,
-    Region,
     Volume,
     Weighted,
-    f,
-    for_all,
     squared_norm,
-    surely,
-    theta,
     total_variance,
 )
-from leveltwo.proofs.language.dirichlet import alpha, density
+from leveltwo.proofs.language.variables import SIMPLEX, Expr, Function, K, N, Q, Region, f, theta
 from leveltwo.proofs.steps import Hypothesis, chain, line
 from leveltwo.proofs.values.choices import Carrier, Choice, Height
 

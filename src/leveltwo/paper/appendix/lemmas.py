@@ -3,7 +3,8 @@
 import sympy as sp
 
 from leveltwo.paper.ledger.definitions import eq, ge, gt, le, mean
-from leveltwo.proofs.language import Point, Q, Variable, Weighted, spread, squared_norm, total_variance
+from leveltwo.proofs.language.terms import Weighted, spread, squared_norm, total_variance
+from leveltwo.proofs.language.variables import Point, Q, Variable
 from leveltwo.proofs.steps import line
 
 a, b, x = Variable("a", nonnegative=True), Variable("b", positive=True), Variable("x", positive=True)

@@ -26,33 +26,24 @@ from leveltwo.paper.ledger.definitions import (
     mean,
 )
 from leveltwo.paper.ledger.verdicts import FALSE, NOTE, SUPPORTED
-from leveltwo.proofs.language import (
-    SIMPLEX,
-    And,
+from leveltwo.proofs.language.dirichlet import Dir
+from leveltwo.proofs.language.formulas import And, Within, implies
+from leveltwo.proofs.language.statements import Evidence
+from leveltwo.proofs.language.terms import (
     Atoms,
     Coordinate,
     Expect,
-    Expr,
-    K,
     Limit,
     Listed,
     Named,
     OverClasses,
-    Variable,
-    Vector,
     Weighted,
-    Within,
     at_k,
     dirac,
-    implies,
-    k,
-    label,
     squared_norm,
-    theta,
     total_variance,
 )
-from leveltwo.proofs.language.dirichlet import Dir
-from leveltwo.proofs.language.statements import Evidence
+from leveltwo.proofs.language.variables import SIMPLEX, Expr, K, Variable, Vector, k, label, theta
 from leveltwo.proofs.steps import Hypothesis, chain, line
 from leveltwo.proofs.values.choices import Choice
 

@@ -26,23 +26,9 @@ from leveltwo.paper.ledger.definitions import (
     uncertainty,
     vanishes,
 )
-from leveltwo.proofs.language import (
-    And,
-    Call,
-    Frequencies,
-    Function,
-    K,
-    N,
-    Q,
-    Variable,
-    dirac,
-    f,
-    for_all,
-    implies,
-    spread,
-    surely,
-    total_variance,
-)
+from leveltwo.proofs.language.formulas import And, for_all, implies, surely
+from leveltwo.proofs.language.terms import Call, Frequencies, dirac, spread, total_variance
+from leveltwo.proofs.language.variables import Function, K, N, Q, Variable, f
 from leveltwo.proofs.steps import Hypothesis, line
 from leveltwo.proofs.values.choices import Choice
 

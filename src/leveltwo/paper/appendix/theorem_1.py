@@ -30,33 +30,21 @@ from leveltwo.paper.ledger.definitions import (
     minimises,
 )
 from leveltwo.paper.ledger.verdicts import ADDED, PAPER
-from leveltwo.proofs.language import (
+from leveltwo.proofs.language.formulas import And, FiniteLoss, Integrable, exists, for_all, implies, surely
+from leveltwo.proofs.language.terms import (
     L1,
-    And,
     Atoms,
     Coordinate,
     Expect,
-    Expr,
-    FiniteLoss,
-    Integrable,
-    Measure,
-    N,
     Named,
     OverClasses,
-    Q,
     at_k,
     dirac,
-    exists,
-    f,
-    for_all,
-    implies,
-    label,
     spread,
     squared_norm,
-    surely,
-    theta,
     total_variance,
 )
+from leveltwo.proofs.language.variables import Expr, Measure, N, Q, f, label, theta
 from leveltwo.proofs.steps import Hypothesis, chain, line
 from leveltwo.proofs.values.choices import Choice, Minimiser, OnlyMinimiser, also_tried
 

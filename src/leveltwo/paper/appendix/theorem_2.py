@@ -34,47 +34,43 @@ from leveltwo.paper.ledger.definitions import (
     truth,
 )
 from leveltwo.paper.ledger.verdicts import ADDED, FALSE, PAPER, READING
-from leveltwo.proofs.language import (
+from leveltwo.proofs.language.dirichlet import Dir, alpha, density
+from leveltwo.proofs.language.formulas import And, FiniteLoss, Integrable, Within, exists, for_all, surely
+from leveltwo.proofs.language.substitution import put
+from leveltwo.proofs.language.terms import (
     ENT,
     L1,
-    SIMPLEX,
-    And,
     Atoms,
     Call,
     Coordinate,
     Expect,
-    Expr,
-    FiniteLoss,
-    FiniteMeasure,
-    Function,
-    Grid,
-    Integrable,
     Limit,
     Named,
     OverClasses,
     OverLabels,
-    Point,
     Positive,
-    Q,
     Same,
-    Variable,
     Volume,
     Weighted,
-    Within,
-    Y,
     at_k,
     dirac,
-    exists,
-    f,
-    for_all,
-    k,
     spread,
     squared_norm,
-    surely,
+)
+from leveltwo.proofs.language.variables import (
+    SIMPLEX,
+    Expr,
+    FiniteMeasure,
+    Function,
+    Grid,
+    Point,
+    Q,
+    Variable,
+    Y,
+    f,
+    k,
     theta,
 )
-from leveltwo.proofs.language.dirichlet import Dir, alpha, density
-from leveltwo.proofs.language.substitution import put
 from leveltwo.proofs.steps import Hypothesis, chain, line
 from leveltwo.proofs.values.choices import Carrier, Choice, Corners, Largest, LargestOverLabels, also_tried
 

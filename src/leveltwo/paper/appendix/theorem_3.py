@@ -41,46 +41,50 @@ from leveltwo.paper.ledger.definitions import (
     on_the_set,
 )
 from leveltwo.paper.ledger.verdicts import FALSE, PAPER, READING, TRIVIAL
-from leveltwo.proofs.language import (
+from leveltwo.proofs.language.dirichlet import alpha
+from leveltwo.proofs.language.formulas import (
+    And,
+    Called,
+    FiniteLoss,
+    Integrable,
+    Within,
+    exists,
+    for_all,
+    implies,
+    surely,
+)
+from leveltwo.proofs.language.substitution import put
+from leveltwo.proofs.language.terms import (
     ENT,
     L1,
-    SIMPLEX,
-    And,
     Atoms,
     Call,
-    Called,
     Expect,
-    Expr,
-    FiniteLoss,
-    FiniteMeasure,
-    Function,
-    Integrable,
-    K,
     Limit,
     Listed,
-    N,
     Named,
+    Vertex,
+    Volume,
+    dirac,
+    spread,
+    squared_norm,
+    total_variance,
+)
+from leveltwo.proofs.language.variables import (
+    SIMPLEX,
+    Expr,
+    FiniteMeasure,
+    Function,
+    K,
+    N,
     Point,
     Q,
     Variable,
-    Vertex,
-    Volume,
-    Within,
     Y,
-    dirac,
-    exists,
     f,
-    for_all,
-    implies,
     label,
-    spread,
-    squared_norm,
-    surely,
     theta,
-    total_variance,
 )
-from leveltwo.proofs.language.dirichlet import alpha
-from leveltwo.proofs.language.substitution import put
 from leveltwo.proofs.steps import Hypothesis, chain, line
 from leveltwo.proofs.values.choices import Atom, Carrier, Choice, Height, Tempered, also_tried
 

@@ -6,9 +6,10 @@ from typing import Any
 
 from leveltwo.paper.ledger import presenting
 from leveltwo.paper.ledger.verdicts import HOLDS, Entry, behind, broken, proved_lemmas
-from leveltwo.proofs.language import L1, Expr
 from leveltwo.proofs.language.statements import Chain, Hypothesis, Line
 from leveltwo.proofs.language.substitution import parts
+from leveltwo.proofs.language.terms import L1
+from leveltwo.proofs.language.variables import Expr
 from leveltwo.proofs.printing.markdown import scope
 from leveltwo.proofs.steps import line
 from leveltwo.proofs.values.valuation import Argument, Valued

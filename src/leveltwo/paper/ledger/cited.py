@@ -3,42 +3,38 @@
 import sympy as sp
 
 from leveltwo.paper.ledger.definitions import M, eq, ge, gt, j, l1_norm, le, lt, over_data, truth
-from leveltwo.proofs.language import (
-    SIMPLEX,
-    And,
+from leveltwo.proofs.language.formulas import And, Integrable, Within, exists, for_all, implies, surely
+from leveltwo.proofs.language.statements import Rule
+from leveltwo.proofs.language.terms import (
     Call,
     Coordinate,
     Expect,
     Frequencies,
-    Function,
-    Integrable,
     Integrated,
-    K,
-    Label,
     Limit,
-    N,
     OverClasses,
-    Point,
     ProductOverClasses,
-    Q,
     Slope,
-    Variable,
-    Vector,
     Vertex,
     Volume,
     Weighted,
-    Within,
-    Y,
     at_k,
-    exists,
+)
+from leveltwo.proofs.language.variables import (
+    SIMPLEX,
+    Function,
+    K,
+    Label,
+    N,
+    Point,
+    Q,
+    Variable,
+    Vector,
+    Y,
     f,
-    for_all,
-    implies,
     k,
-    surely,
     theta,
 )
-from leveltwo.proofs.language.statements import Rule
 
 F, H = Function("F", theta), Function("H", theta)
 _F, _H = Call(F, theta), Call(H, theta)

@@ -8,8 +8,9 @@ from typing import Any
 from leveltwo.paper.ledger.cited import RULES
 from leveltwo.paper.ledger.verdicts import UNDECIDED, WHOSE, Entry, Figure, proved_lemmas, steps_of
 from leveltwo.proofs.kernel.checker import check
-from leveltwo.proofs.language import And, Compare, Expr
+from leveltwo.proofs.language.formulas import And, Compare
 from leveltwo.proofs.language.statements import Chain, Evidence, Hypothesis, Line, Rule, Statement
+from leveltwo.proofs.language.variables import Expr
 from leveltwo.proofs.printing.latex import aligned, latex
 from leveltwo.proofs.printing.markdown import (
     Page,

@@ -9,10 +9,12 @@ import sympy as sp
 
 from leveltwo.paper.ledger.cited import RULES
 from leveltwo.proofs.kernel.checker import CITED, PROVED, check, holds
-from leveltwo.proofs.language import Called, Compare, Exists, Expr, all_of, bare, free, implies
+from leveltwo.proofs.language.formulas import Called, Compare, Exists, all_of, implies
 from leveltwo.proofs.language.from_sympy import adopted
 from leveltwo.proofs.language.settings import Setting
 from leveltwo.proofs.language.statements import Chain, Evidence, Hypothesis, Line, Rule, covering
+from leveltwo.proofs.language.terms import bare
+from leveltwo.proofs.language.variables import Expr, free
 from leveltwo.proofs.values.choices import Choice
 
 Check: TypeAlias = Line | Chain | Evidence

@@ -1,1 +1,1 @@
-"""The rules of inference. With `language`, it is all that can prove something false."""
+"""The rules of proof. With `language`, it is all that can prove something false."""

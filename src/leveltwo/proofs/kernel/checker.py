@@ -6,37 +6,27 @@ from functools import cache
 
 import sympy as sp
 
+from leveltwo.proofs.guards import require_distinct_names, require_met, second_opinion
 from leveltwo.proofs.kernel.instantiation import instantiated
 from leveltwo.proofs.kernel.natural_deduction import Prover
-from leveltwo.proofs.kernel.timeout import OutOfTime, within
-from leveltwo.proofs.language import (
-    CONSTANTS,
-    L1,
-    And,
-    Compare,
-    Coordinate,
-    Expect,
-    Expr,
-    ForAll,
-    Listed,
-    Unchecked,
-    Undecided,
-)
-from leveltwo.proofs.language.from_sympy import adopted, require_distinct_names, require_real
+from leveltwo.proofs.language.formulas import And, Compare, ForAll, Unchecked
+from leveltwo.proofs.language.from_sympy import adopted, require_real
 from leveltwo.proofs.language.settings import Setting, loss_named
 from leveltwo.proofs.language.side_conditions import conditions, definedness
 from leveltwo.proofs.language.statements import (
     Assertion,
     Chain,
     Evidence,
-    Hypothesis,
     Instance,
     Line,
     Statement,
     covering,
 )
 from leveltwo.proofs.language.substitution import parts
-from leveltwo.proofs.numbers import Trial, trial
+from leveltwo.proofs.language.terms import L1, Coordinate, Expect, Listed
+from leveltwo.proofs.language.variables import Expr, Undecided
+from leveltwo.proofs.numbers.trials import Trial
+from leveltwo.proofs.timeout import OutOfTime, within
 
 PROVED, CITED, REFUTED, UNDECIDED, SUPPORTED = "proved", "cited", "refuted", "undecided", "supported"
 BY_CERTIFICATE = "by a certificate"
@@ -108,26 +98,10 @@ def _check_chain(chain: Chain) -> Result:
     try:
         require_distinct_names(chain.theorem)
         for setting in chain.settings() if len({step.hypotheses for step in chain.steps}) > 1 else ():
-            _require_met(chain.hypotheses, setting)
+            require_met(chain.hypotheses, setting)
     except Undecided as reason:
         return Result(UNDECIDED, str(reason))
     return Result(worst.status, "every step is proved, and they join up")
-
-
-@cache
-def numbers(hypotheses: tuple[Hypothesis, ...], line: Line | None, setting: Setting) -> Trial:
-    """The second opinion on a line. Without one, a sample agrees if it meets the hypotheses."""
-    sampled = trial(
-        [hypothesis.conclusion for hypothesis in hypotheses],
-        line.conclusion if line else And(),
-        setting.sampled,
-        setting.classes,
-        hints=[hypothesis.met_by for hypothesis in hypotheses],
-        choices=line.choose if line else {},
-    )
-    if setting.loss == "any" and not sampled.agreed and not sampled.failure:
-        return numbers(hypotheses, line, replace(setting, loss="brier"))  # an arbitrary loss may meet none
-    return sampled
 
 
 @cache
@@ -135,14 +109,8 @@ def _in_setting(line: Line, setting: Setting) -> Result:
     try:
         _lemmas(line, setting)  # beforehand, since each has a time limit of its own
         with within(line.seconds):
-            require_distinct_names(line.theorem)
-            sampled = numbers(line.hypotheses, line, setting)
-            if sampled.failure:
+            if (sampled := second_opinion(line, setting)).failure:
                 return _disagreement(line, setting, sampled)
-            for hypothesis in line.hypotheses:
-                _require_possible(hypothesis, setting)
-            if not sampled.agreed:
-                _require_met(line.hypotheses, setting)
             how = by_algebra(line, setting)
     except OutOfTime:
         return _TOO_SLOW
@@ -152,29 +120,6 @@ def _in_setting(line: Line, setting: Setting) -> Result:
         return Result(UNDECIDED, f"the algebra stopped with {type(error).__name__}; try smaller steps")
     compared = f"samples that agree: {sampled.agreed}" if sampled.agreed else "no sample could be compared"
     return Result(CITED if line.is_cited else PROVED, f"{how}; {compared}")
-
-
-def _named(*hypotheses: Hypothesis) -> str:
-    return " and ".join(f"“{h.text}”" if h.text else f"${sp.latex(h.conclusion)}$" for h in hypotheses)
-
-
-@cache
-def _require_possible(hypothesis: Hypothesis, setting: Setting) -> None:
-    """One that is about the loss alone may pass at a few samples, and yet be false for that loss."""
-    if setting.loss != "any" and hypothesis.conclusion.free_symbols <= CONSTANTS:
-        sampled = trial([], hypothesis.conclusion, setting.sampled, setting.classes)
-        if sampled.refutes:
-            raise Undecided(
-                f"no sample meets the hypothesis {_named(hypothesis)}, which is false for the "
-                f"{loss_named(setting.loss).title}: {sampled.failure}"
-            )
-
-
-def _require_met(hypotheses: tuple[Hypothesis, ...], setting: Setting) -> None:
-    """Anything follows from hypotheses that nothing meets, so that earns no badge."""
-    for some in (*zip(hypotheses), hypotheses):
-        if not numbers(some, None, setting).agreed and not numbers(hypotheses, None, setting).agreed:
-            raise Undecided(f"no sample meets the hypothesis {_named(*some)}, so this may be about nothing")
 
 
 def _disagreement(line: Line, setting: Setting, sampled: Trial) -> Result:

@@ -5,21 +5,10 @@ from typing import Self
 
 from leveltwo.proofs.kernel.labels import presupposed
 from leveltwo.proofs.kernel.matching import key, simplest
-from leveltwo.proofs.language import (
-    CONSTANTS,
-    And,
-    Compare,
-    Exists,
-    Expr,
-    ForAll,
-    Implies,
-    Label,
-    Unchecked,
-    free,
-    unused,
-)
+from leveltwo.proofs.language.formulas import And, Compare, Exists, ForAll, Implies, Unchecked
 from leveltwo.proofs.language.settings import Setting
 from leveltwo.proofs.language.substitution import opened
+from leveltwo.proofs.language.variables import CONSTANTS, Expr, Label, free, unused
 
 
 @dataclass(frozen=True)

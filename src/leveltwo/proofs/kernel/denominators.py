@@ -8,8 +8,9 @@ import sympy as sp
 
 from leveltwo.proofs.kernel.normal_form import Inverse, Log, Magnitude
 from leveltwo.proofs.kernel.polynomials import Bounds, Polynomial, factored
-from leveltwo.proofs.language import Expr, Positive, Undecided
 from leveltwo.proofs.language.definitions import Unknown
+from leveltwo.proofs.language.terms import Positive
+from leveltwo.proofs.language.variables import Expr, Undecided
 
 Fact: TypeAlias = tuple[Expr, str]  # a normal form, and how it compares with 0: "==", "!=", ">=" or ">"
 _HIGHEST_POWER = 100

@@ -22,7 +22,8 @@ from leveltwo.proofs.kernel.normal_form import (
     normal,
     plain_sign,
 )
-from leveltwo.proofs.language import Coordinate, Expr, K, Label, Point, Positive, Same, Undecided
+from leveltwo.proofs.language.terms import Coordinate, Positive, Same
+from leveltwo.proofs.language.variables import Expr, K, Label, Point, Undecided
 
 FALSE: Fact = (sp.S.Zero, ">")
 

@@ -6,32 +6,26 @@ from dataclasses import dataclass
 import sympy as sp
 
 from leveltwo.proofs.kernel.normal_form import POSITIVE, plain_sign, value
-from leveltwo.proofs.language import (
+from leveltwo.proofs.language.definitions import as_volume, coordinate
+from leveltwo.proofs.language.formulas import Compare, Integrable, for_all, surely
+from leveltwo.proofs.language.settings import Setting, loss_named
+from leveltwo.proofs.language.substitution import opened
+from leveltwo.proofs.language.terms import (
     L1,
     Atoms,
-    Compare,
     Coordinate,
     Density,
     Expect,
-    Expr,
-    FiniteMeasure,
     Held,
-    Integrable,
-    K,
     OverClasses,
     OverLabels,
     Positive,
     Size,
     Volume,
     bare,
-    for_all,
     is_measure,
-    surely,
-    unused,
 )
-from leveltwo.proofs.language.definitions import as_volume, coordinate
-from leveltwo.proofs.language.settings import Setting, loss_named
-from leveltwo.proofs.language.substitution import opened
+from leveltwo.proofs.language.variables import Expr, FiniteMeasure, K, unused
 
 _LINEAR = (Expect, Volume, OverLabels, OverClasses)
 _CONTINUOUS = (sp.Add, sp.Mul, sp.exp, sp.Abs, sp.sin, sp.cos, sp.Max, sp.Min)

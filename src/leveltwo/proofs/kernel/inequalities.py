@@ -7,26 +7,24 @@ from itertools import permutations
 import sympy as sp
 
 from leveltwo.proofs.kernel.normal_form import POSITIVE, plain_sign
-from leveltwo.proofs.language import (
+from leveltwo.proofs.language.definitions import coordinate
+from leveltwo.proofs.language.formulas import Compare
+from leveltwo.proofs.language.settings import Setting, loss_named
+from leveltwo.proofs.language.substitution import opened, parts
+from leveltwo.proofs.language.terms import (
     ENT,
     L1,
     Atoms,
     Call,
-    Compare,
     Coordinate,
     Expect,
-    Expr,
-    Label,
-    Measure,
     Operator,
     OverClasses,
     Term,
     bare,
     total_variance,
 )
-from leveltwo.proofs.language.definitions import coordinate
-from leveltwo.proofs.language.settings import Setting, loss_named
-from leveltwo.proofs.language.substitution import opened, parts
+from leveltwo.proofs.language.variables import Expr, Label, Measure
 
 _MOST_PAIRED = 4
 

@@ -2,21 +2,11 @@
 
 from collections.abc import Mapping
 
-from leveltwo.proofs.language import (
-    And,
-    Expr,
-    ForAll,
-    Function,
-    Implies,
-    Quantifier,
-    Unchecked,
-    implies,
-    outermost,
-    renamed,
-)
+from leveltwo.proofs.language.formulas import And, ForAll, Implies, Quantifier, Unchecked, implies, outermost
 from leveltwo.proofs.language.settings import Setting
 from leveltwo.proofs.language.side_conditions import of_kind
 from leveltwo.proofs.language.substitution import opened, put
+from leveltwo.proofs.language.variables import Expr, Function, renamed
 
 
 def instantiated(theorem: Expr, values: Mapping[Expr, Expr], setting: Setting) -> Expr:

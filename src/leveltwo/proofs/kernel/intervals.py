@@ -8,7 +8,7 @@ import sympy as sp
 from mpmath.ctx_iv import MPIntervalContext
 
 from leveltwo.proofs.kernel.normal_form import Inverse, Log, Magnitude
-from leveltwo.proofs.language import Expr, Undecided
+from leveltwo.proofs.language.variables import Expr, Undecided
 
 _WORKING_DIGITS = 100
 _RANGE = 10**600  # a constant that is larger than this, or smaller than its reciprocal, gets no enclosure

@@ -8,10 +8,12 @@ from leveltwo.proofs.kernel.denominators import Fact
 from leveltwo.proofs.kernel.elimination import FALSE, follows
 from leveltwo.proofs.kernel.inequalities import signs
 from leveltwo.proofs.kernel.matching import as_fact, compares_numbers, simplest
-from leveltwo.proofs.language import Compare, Expr, Label, Same
+from leveltwo.proofs.language.formulas import Compare
 from leveltwo.proofs.language.settings import Setting
 from leveltwo.proofs.language.side_conditions import conditions
 from leveltwo.proofs.language.substitution import put
+from leveltwo.proofs.language.terms import Same
+from leveltwo.proofs.language.variables import Expr, Label
 
 
 @cache

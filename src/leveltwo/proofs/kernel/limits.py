@@ -11,24 +11,14 @@ from functools import cache
 import sympy as sp
 
 from leveltwo.proofs.kernel.normal_form import POSITIVE, plain_sign
-from leveltwo.proofs.language import (
-    And,
-    Compare,
-    Expr,
-    Held,
-    Limit,
-    Summed,
-    Undecided,
-    Variable,
-    Weighted,
-    for_all,
-    unused,
-)
 from leveltwo.proofs.language.definitions import derivative, spelled
+from leveltwo.proofs.language.formulas import And, Compare, for_all
 from leveltwo.proofs.language.settings import Setting
 from leveltwo.proofs.language.side_conditions import conditions, smoothness
 from leveltwo.proofs.language.substitution import opened, parts, put
-from leveltwo.proofs.numbers import trial
+from leveltwo.proofs.language.terms import Held, Limit, Summed, Weighted
+from leveltwo.proofs.language.variables import Expr, Undecided, Variable, unused
+from leveltwo.proofs.numbers.trials import trial
 
 INFINITE = (sp.oo, -sp.oo)
 _WITH_POLES = (sp.gamma, sp.loggamma, sp.polygamma)

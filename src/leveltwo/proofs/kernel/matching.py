@@ -9,33 +9,24 @@ import sympy as sp
 from leveltwo.proofs.kernel.denominators import Fact
 from leveltwo.proofs.kernel.limits import INFINITE
 from leveltwo.proofs.kernel.normal_form import normal, value
-from leveltwo.proofs.language import (
-    SIMPLEX,
+from leveltwo.proofs.language.definitions import entries
+from leveltwo.proofs.language.formulas import (
     And,
-    Atoms,
     Compare,
-    Coordinate,
     Defined,
-    Density,
-    Expr,
     FiniteLoss,
     ForAll,
     Implies,
     Integrable,
-    Limit,
     Quantifier,
     Unchecked,
-    Undecided,
     Within,
-    bare,
-    k,
     outermost,
-    renamed,
-    unused,
 )
-from leveltwo.proofs.language.definitions import entries
 from leveltwo.proofs.language.settings import Setting, loss_named
 from leveltwo.proofs.language.substitution import opened, put, unabbreviated
+from leveltwo.proofs.language.terms import Atoms, Coordinate, Density, Limit, bare
+from leveltwo.proofs.language.variables import SIMPLEX, Expr, Undecided, k, renamed, unused
 
 
 @cache

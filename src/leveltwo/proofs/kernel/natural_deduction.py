@@ -15,28 +15,22 @@ from leveltwo.proofs.kernel.inequalities import known_bounds, outer_terms, signs
 from leveltwo.proofs.kernel.labels import implied, inconsistent, presupposed
 from leveltwo.proofs.kernel.limits import INFINITE, Calculus
 from leveltwo.proofs.kernel.matching import compares_numbers, simplest, vector_key
-from leveltwo.proofs.language import (
+from leveltwo.proofs.language.formulas import (
     And,
-    Atoms,
     Compare,
     Defined,
     Exists,
-    Expr,
     ForAll,
-    Function,
     Implies,
     Integrable,
-    Integrated,
-    Limit,
-    Summed,
     Unchecked,
-    Undecided,
     Within,
-    bare,
     outermost,
 )
 from leveltwo.proofs.language.side_conditions import definedness, of_kind
 from leveltwo.proofs.language.substitution import free_in, opened
+from leveltwo.proofs.language.terms import Atoms, Integrated, Limit, Summed, bare
+from leveltwo.proofs.language.variables import Expr, Function, Undecided
 
 _DEEPEST = 3  # operators dropped within one another, and premises tried within one another
 

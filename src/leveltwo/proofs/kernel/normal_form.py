@@ -10,30 +10,25 @@ from itertools import count, islice, permutations, product
 
 import sympy as sp
 
-from leveltwo.proofs.language import (
+from leveltwo.proofs.language.definitions import Mean, spelled
+from leveltwo.proofs.language.settings import Setting
+from leveltwo.proofs.language.terms import (
     ENT,
     Binder,
     Coordinate,
     Expect,
-    Expr,
-    K,
     OverClasses,
     OverLabels,
-    Point,
     Positive,
     ProductOverClasses,
     Same,
     Size,
     Term,
-    Undecided,
-    Variable,
     Volume,
     Weighted,
     bare,
-    renamed,
 )
-from leveltwo.proofs.language.definitions import Mean, spelled
-from leveltwo.proofs.language.settings import Setting
+from leveltwo.proofs.language.variables import Expr, K, Point, Undecided, Variable, renamed
 
 UNSIGNED, NOT_NEGATIVE, POSITIVE = range(3)
 _MOST_TERMS = 4000

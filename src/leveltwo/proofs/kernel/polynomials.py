@@ -5,10 +5,10 @@ from functools import cached_property
 from itertools import combinations_with_replacement
 from typing import Any, TypeAlias
 
-import numpy as np
 import sympy as sp
 
 from leveltwo.proofs.kernel.farkas import contradictory
+from leveltwo.proofs.numbers.suggestions import satisfiable
 
 Polynomial: TypeAlias = Any  # an element of a SymPy polynomial ring over the rationals
 Bound: TypeAlias = tuple[Polynomial, bool]  # it is not negative, and whether it is even positive
@@ -17,8 +17,6 @@ _MOST_FACTS = 60  # in pairs, this many give about 2,000 products
 _MOST_SQUARES = 4  # squares completed within one another
 _LONGEST_FACTORED = 400  # terms
 _HIGHEST_FACTORED = 200  # in degree; factoring more can take minutes
-_NEGLIGIBLE = 1e-11
-_SAMPLES, _SAMPLE_VALUES = 400, (0, 0, 0.01, 0.1, 0.3, 0.5, 0.7, 1, 2, 7, 100, -0.3, -1, -7)
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,7 @@ class Bounds:
             return True
         facts = self._relevant(p)
         denial = (-p, not strict)
-        if self._satisfiable([denial, *facts]):
+        if satisfiable([denial, *facts], self._floors):
             return False
         return (
             contradictory([denial, *facts], p.ring.zero_monom)
@@ -50,7 +48,7 @@ class Bounds:
 
     def inconsistent(self) -> bool:
         facts = list(self.known)
-        if not facts or self._satisfiable(facts):
+        if not facts or satisfiable(facts, self._floors):
             return False
         return contradictory(_with_products(facts), facts[0][0].ring.zero_monom)
 
@@ -59,23 +57,6 @@ class Bounds:
         if (p, strict) in self.known or (not p.is_linear and self._termwise(p, strict)):
             return self
         return Bounds((*self.known, (p, strict)))
-
-    def _satisfiable(self, facts: list[Bound]) -> bool:
-        """Whether some sample meets all the facts. That only ends a hopeless search, and proves nothing."""
-        rng = np.random.default_rng(0)
-        samples = rng.choice(_SAMPLE_VALUES, (_SAMPLES, facts[0][0].ring.ngens))
-        for index, (floor, strict) in self._floors.items():
-            samples[:, index] = float(floor) + abs(samples[:, index]) + strict * (samples[:, index] == 0)
-        for p, strict in sorted(facts, key=lambda fact: len(fact[0])):
-            used = sorted(_variables(p))
-            powers = np.array([[monomial[index] for index in used] for monomial in p]).reshape(
-                len(p), len(used)
-            )
-            with np.errstate(all="ignore"):
-                terms = np.prod(samples[:, None, used] ** powers, axis=-1) * [float(c) for c in p.values()]
-                total, noise = terms.sum(axis=-1), _NEGLIGIBLE * abs(terms).sum(axis=-1)
-                samples = samples[(total > noise) | ((noise == 0) & (not strict))]
-        return bool(len(samples))
 
     @cached_property
     def _floors(self) -> dict[int, tuple[Any, bool]]:

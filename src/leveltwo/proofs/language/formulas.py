@@ -1,6 +1,5 @@
 """Formulas: comparisons of terms, under "and", "if", "for all" and "there is"."""
 
-from collections.abc import Callable
 from typing import Any
 
 import sympy as sp
@@ -10,7 +9,6 @@ from sympy.logic.boolalg import Boolean
 from leveltwo.proofs.language.terms import (
     L1,
     Abbreviation,
-    Atoms,
     Binder,
     Expect,
     Node,
@@ -19,9 +17,8 @@ from leveltwo.proofs.language.terms import (
     bare,
     is_vector,
 )
-from leveltwo.proofs.language.variables import CONSTANTS, SIMPLEX, Expr, Region, declared, is_a_set, k, theta
+from leveltwo.proofs.language.variables import CONSTANTS, Expr, Region, k, theta
 
-SIGNS = {"==": "=", "!=": r"\neq", "<=": r"\leq", "<": "<", ">=": r"\geq", ">": ">"}
 _OPPOSITE = {"==": "!=", "!=": "==", "<=": ">", "<": ">=", ">=": "<", ">": "<="}
 
 
@@ -50,28 +47,13 @@ class Compare(Formula):
         """The larger side minus the smaller."""
         return self.rhs - self.lhs if self.sign in ("<", "<=") else self.lhs - self.rhs
 
-    def _latex(self, printer: Any) -> str:
-        return f"{printer._print(self.lhs)} {SIGNS[self.sign]} {printer._print(self.rhs)}"
-
 
 class Within(Formula):
     """``Within(point, measure)``: the point is in the set that carries the measure."""
 
-    def _latex(self, printer: Any) -> str:
-        point, measure = map(printer._print, self.args)
-        if self.args[1] == SIMPLEX:
-            return rf"{point} \in \operatorname{{int}} {measure}"
-        if is_a_set(self.args[1]):
-            return rf"{point} \in {measure}"
-        return rf"{point} \in \operatorname{{supp}}" + (
-            rf"\left({measure}\right)" if isinstance(self.args[1], Atoms) else f" {measure}"
-        )
-
 
 class FiniteLoss(Formula):
     """``FiniteLoss(point, label)``."""
-
-    template = r"L_1\!\left({0}, {1}\right) < \infty"
 
 
 class Integrable(Binder, Formula):
@@ -80,22 +62,13 @@ class Integrable(Binder, Formula):
     def __new__(cls, body: Expr, measure: Expr, variable: Expr = theta) -> Any:
         return super().__new__(cls, body, measure, variable)
 
-    def _latex(self, printer: Any) -> str:
-        return str(printer._print(as_comparison(self)))
-
 
 class And(Formula):
     """Each part may rely on those before it to be defined."""
 
-    def _latex(self, printer: Any) -> str:
-        return r" \text{ and } ".join(_enclosed(part, printer) for part in self.args) or r"\text{true}"
-
 
 class Implies(Formula):
-    def _latex(self, printer: Any) -> str:
-        return (
-            rf"\text{{if }} {_enclosed(self.args[0], printer)} \text{{ then }} {printer._print(self.args[1])}"
-        )
+    """``Implies(premise, conclusion)``."""
 
 
 class Quantifier(Binder, Formula):
@@ -104,53 +77,25 @@ class Quantifier(Binder, Formula):
             raise ValueError(f"{variable} cannot be quantified; give a variable.")
         return super().__new__(cls, body, variable)
 
-    def opening(self, latex: Callable[[Expr], str]) -> tuple[list[str], Expr]:
-        """What the variables of this run of like quantifiers range over, and the formula after them."""
-        ranges, rest = [], self
-        while type(rest) is type(self):
-            variable, rest = rest.variable, rest.body
-            on_a_set = (
-                isinstance(self, ForAll) and isinstance(rest, Implies) and isinstance(rest.args[0], Within)
-            )
-            if on_a_set and rest.args[0].args[0] == variable:
-                ranges.append(latex(rest.args[0]))
-                rest = rest.args[1]
-            else:
-                ranges.append(declared(variable))
-        return ranges, rest
-
-    def _latex(self, printer: Any) -> str:
-        ranges, body = self.opening(printer._print)
-        return rf"\text{{{self.template} }} {', '.join(ranges)}\colon\; {printer._print(body)}"
-
 
 class ForAll(Quantifier):
-    template = "for every"
+    """``ForAll(body, variable)``."""
 
 
 class Exists(Quantifier):
-    template = "for some"
+    """``Exists(body, variable)``."""
 
 
 class Defined(Formula):
     """``Defined(term, extended)``: a limit, integral or sum has a value, or if extended is ±∞."""
 
-    template = r"{0} \text{{ exists}}"
-
 
 class Unchecked(Formula):
     """A formula that is true wherever it is defined, which is still to be shown."""
 
-    template = "{0}"
-
 
 class Called(Abbreviation, Formula):
     """An abbreviation for a formula."""
-
-
-def _enclosed(part: Expr, printer: Any) -> str:
-    text = str(printer._print(part))
-    return rf"\bigl({text}\bigr)" if isinstance(part, Implies | Quantifier) else text
 
 
 def compare(lhs: Expr, sign: str, rhs: Expr) -> Expr:

@@ -1,7 +1,5 @@
 """From what a reader types in SymPy to the checker's own terms and formulas."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -11,10 +9,8 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from leveltwo.proofs.language.formulas import And, Compare, Implies, compare
-from leveltwo.proofs.language.substitution import parts, put, unabbreviated
+from leveltwo.proofs.language.substitution import parts, put
 from leveltwo.proofs.language.terms import (
-    Abbreviation,
-    Binder,
     Expect,
     Held,
     Integrated,
@@ -26,7 +22,7 @@ from leveltwo.proofs.language.terms import (
     is_measure,
     is_vector,
 )
-from leveltwo.proofs.language.variables import Expr, K, Undecided, Variable, Vector
+from leveltwo.proofs.language.variables import Expr, K, Undecided, Variable
 
 _TYPED_DIGITS = 10  # a float with more digits than this is taken for the result of rounding
 _HIGHEST_DERIVATIVE = 6
@@ -168,35 +164,3 @@ def _is_entire(term: Expr, symbol: Expr) -> bool:
         for part in parts(term)
         if part.has(symbol)
     )
-
-
-def require_distinct_names(formula: Expr) -> None:
-    """No two different things may print alike."""
-    vectors = {_plainly(vector.name) for vector in formula.atoms(Vector)}
-    seen: dict[str, Expr] = {"K": K} if vectors or formula.has(Listed) else {}
-    for name, meaning in _printed(formula, frozenset()):
-        is_like_a_coordinate = type(meaning) is sp.Symbol and _plainly(name).partition("_")[0] in vectors
-        if is_like_a_coordinate or seen.setdefault(_plainly(name), meaning) != meaning:
-            raise Undecided(f"two different things are both printed as ${name}$; rename yours, or use ours")
-
-
-def _printed(expr: Expr, bound: frozenset[Expr]) -> list[tuple[str, Expr]]:
-    if isinstance(expr, sp.exp):
-        return [("e", sp.E), *_printed(expr.exp, bound)]
-    if isinstance(expr, sp.Symbol | sp.NumberSymbol):
-        return [] if expr in bound else [(sp.latex(expr), expr)]
-    if isinstance(expr, Abbreviation):
-        hidden = [(sp.latex(symbol), symbol) for symbol in expr.free_symbols - bound]
-        return [(sp.latex(expr), sp.latex(unabbreviated(expr))), *hidden]
-    if isinstance(expr, Binder):
-        inside = _printed(expr.body, bound | {expr.variable})
-        name = _plainly(sp.latex(expr.variable))
-        clashes = [(printed, expr.variable) for printed, _ in inside if _plainly(printed) == name]
-        return [*inside, *clashes, *(pair for arg in expr.args[1:-1] for pair in _printed(arg, bound))]
-    return [pair for arg in expr.args for pair in _printed(arg, bound)]
-
-
-def _plainly(latex: str) -> str:
-    """One spelling for θ, \\theta and {\\theta}."""
-    greek = (unicodedata.name(c, "").lower().split()[-1] if "α" <= c <= "ω" else c for c in latex)
-    return re.sub(r"[\\{} ]", "", "".join(greek)).replace("lamda", "lambda")

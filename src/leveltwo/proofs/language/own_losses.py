@@ -5,18 +5,13 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-import numpy as np
-import sympy as sp
-
-from leveltwo.proofs.language.definitions import spelled
 from leveltwo.proofs.language.formulas import And
 from leveltwo.proofs.language.from_sympy import adopted, as_term
 from leveltwo.proofs.language.settings import LOSSES, Loss, Setting, loss_named
 from leveltwo.proofs.language.side_conditions import conditions
 from leveltwo.proofs.language.substitution import put
-from leveltwo.proofs.language.terms import L1, Expect, Listed
+from leveltwo.proofs.language.terms import L1, Expect
 from leveltwo.proofs.language.variables import Expr, K, Label, Point
-from leveltwo.simplex import Array
 
 _POINT, _LABEL = Point("p"), Label("y")
 
@@ -59,12 +54,6 @@ def _entered(name: str, body: Expr, defined: Expr) -> str:
     def at(template: Expr) -> Callable[[Expr, Expr], Expr]:
         return lambda point, y: put(template, {_POINT: point, _LABEL: y})
 
-    def in_numpy(theta: Array) -> Array:
-        entries = sp.symbols(f"x:{theta.shape[-1]}", real=True)
-        labels = range(1, len(entries) + 1)
-        losses = [spelled(at(body)(Listed(*entries), y), Setting(classes=len(entries))) for y in labels]
-        return np.stack(np.broadcast_arrays(*sp.lambdify(entries, losses)(*np.moveaxis(theta, -1, 0))), -1)
-
     key = f"{name} {len(LOSSES)}"
-    LOSSES[key] = Loss(f"loss `{name}`", at(body), at(defined), not defined.args, in_numpy)
+    LOSSES[key] = Loss(f"loss `{name}`", at(body), at(defined), not defined.args)
     return key

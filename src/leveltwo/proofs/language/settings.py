@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from leveltwo import losses
 from leveltwo.proofs.language.formulas import And, Compare, FiniteLoss
 from leveltwo.proofs.language.terms import Coordinate, OverClasses, Same
 from leveltwo.proofs.language.variables import Expr, Y, k, theta, unused
@@ -15,9 +14,8 @@ from leveltwo.proofs.language.variables import Expr, Y, k, theta, unused
 class Loss:
     title: str
     formula: Callable[[Expr, Expr], Expr] | None  # of a point and a label; None for an unknown function
-    finite: Callable[[Expr, Expr], Expr]  # where the loss is finite
-    bounded: bool
-    function: losses.Loss | None = None  # the same loss in NumPy
+    finite: Callable[[Expr, Expr], Expr] = lambda point, y: And()  # where the loss is finite
+    bounded: bool = True
 
 
 def _brier(point: Expr, y: Expr) -> Expr:
@@ -34,25 +32,16 @@ def _spherical(point: Expr, y: Expr) -> Expr:
 # over to a loss that is infinite somewhere, provided that the statement never evaluates it there.
 LOSSES = {
     "any": Loss("any finite loss", None, FiniteLoss, bounded=False),
-    "brier": Loss("Brier loss", _brier, lambda point, y: And(), bounded=True, function=losses.brier),
+    "brier": Loss("Brier loss", _brier),
     "log": Loss(
         "log-loss",
         lambda point, y: -sp.log(Coordinate(point, y)),
         lambda point, y: Compare(Coordinate(point, y), ">", 0),
         bounded=False,
-        function=losses.log_loss,
     ),
-    "spherical": Loss(
-        "spherical score", _spherical, lambda point, y: And(), bounded=True, function=losses.spherical
-    ),
-    "linear": Loss(
-        "linear loss",
-        lambda point, y: 1 - Coordinate(point, y),
-        lambda point, y: And(),
-        bounded=True,
-        function=lambda theta: 1 - theta,
-    ),
-    "constant": Loss("constant loss", lambda *_: sp.S.One, lambda *_: And(), True, lambda theta: theta**0),
+    "spherical": Loss("spherical score", _spherical),
+    "linear": Loss("linear loss", lambda point, y: 1 - Coordinate(point, y)),
+    "constant": Loss("constant loss", lambda point, y: sp.S.One),
 }
 
 
@@ -60,11 +49,6 @@ def loss_named(name: str) -> Loss:
     if not isinstance(name, str) or not isinstance(loss := LOSSES.get(name), Loss):
         raise ValueError(f"losses has {name!r}; give a tuple out of {', '.join(LOSSES)}.")
     return loss
-
-
-def checkers_name(record: losses.Record) -> str:
-    """Its key in `LOSSES`. A reader's own function has none."""
-    return next((name for name, loss in LOSSES.items() if loss.function is record.function), "")
 
 
 @dataclass(frozen=True)

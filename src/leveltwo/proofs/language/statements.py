@@ -8,15 +8,14 @@ from typing import Any
 
 import sympy as sp
 
-from leveltwo.proofs.language.dirichlet import Dirichlet, alpha
 from leveltwo.proofs.language.formulas import Compare, FiniteLoss, ForAll, Implies, compare, implies
 from leveltwo.proofs.language.from_sympy import adopted, as_formula, as_term
 from leveltwo.proofs.language.own_losses import key_of
 from leveltwo.proofs.language.settings import Setting
 from leveltwo.proofs.language.side_conditions import finiteness
 from leveltwo.proofs.language.substitution import parts, put
-from leveltwo.proofs.language.terms import L1, Coordinate, Held, Listed, bare
-from leveltwo.proofs.language.variables import CONSTANTS, Expr, Label, Variable, free, k, label
+from leveltwo.proofs.language.terms import L1, Held, Listed, bare
+from leveltwo.proofs.language.variables import CONSTANTS, Expr
 
 FINITE = "the loss is finite"
 _MOST_CLASSES = 100
@@ -128,7 +127,6 @@ class Line(Statement):
     losses: tuple[Any, ...] = ()
     given: Sequence[Any] | None = None
     using: Sequence[Statement | Instance] = ()
-    uses: Sequence[Any] = ()
     choose: Mapping[Expr, Expr] = field(default_factory=dict)
     cases: Sequence[Expr] = ()
     claim: str = ""  # the id of the claim that this line concludes, and the page that shows it
@@ -138,11 +136,6 @@ class Line(Statement):
     seconds: float | None = field(default=4, init=False, repr=False)
 
     def __post_init__(self) -> None:
-        if not isinstance(self.choose, Mapping):
-            raise ValueError(f"choose is {self.choose!r}; give a dictionary.")
-        object.__setattr__(self, "choose", {old: sp.sympify(new) for old, new in self.choose.items()})
-        if self.by is not None:
-            object.__setattr__(self, "by", as_term(self.by, "by"))
         counts = self.classes if isinstance(self.classes, tuple | list | range) else [None]
         if not all(hasattr(number, "__index__") and 2 <= number <= _MOST_CLASSES for number in counts):
             raise ValueError(
@@ -152,11 +145,6 @@ class Line(Statement):
             raise ValueError(f"losses is {self.losses!r}; give a tuple, such as ('brier',).")
         if not isinstance(self.given, tuple | list | None):
             raise ValueError(f"given is {self.given!r}; give a list of comparisons, such as [p <= 1].")
-        using = self.using if isinstance(self.using, tuple | list) else [None]
-        if not all(isinstance(lemma, Statement | Instance) for lemma in using):
-            raise ValueError(f"using is {self.using!r}; give a list of steps.")
-        if not isinstance(self.uses, tuple | list) or not all(hasattr(x, "results") for x in self.uses):
-            raise ValueError(f"uses is {self.uses!r}; give a list of claims.")
         object.__setattr__(self, "losses", tuple(map(key_of, self.losses)))
         _ = self.theorem  # so that bad input is refused at once
 
@@ -181,24 +169,9 @@ class Line(Statement):
             else [term.instance for term in sorted(self.by.atoms(Slack), key=lambda s: s.dummy_index)]
         )
 
-    @cached_property
+    @property
     def lemmas(self) -> list[Instance]:
-        given = [lemma if isinstance(lemma, Instance) else lemma() for lemma in self.using]
-        results = dict.fromkeys(result for claim in self.uses for result in claim.results)
-        return given + self.certified + [instance for result in results for instance in self._tried(result)]
-
-    def _tried(self, result: Statement) -> list[Instance]:
-        """A claim's result at this line's classes and Dirichlet distributions, and at 1 for other numbers."""
-        numbered = {x.args[1] for x in self.theorem.atoms(Coordinate, L1) if x.args[1].is_Integer}
-        options: dict[Expr, Any] = {}
-        for variable in sorted(free(result.theorem), key=str):
-            if isinstance(variable, Label):
-                options[variable] = label, k, *numbered
-            elif variable == alpha:
-                options[variable] = [q.args[2] for q in self.theorem.atoms(Dirichlet)] or [alpha]
-            elif type(variable) is Variable:
-                options[variable] = [1]
-        return [result(dict(zip(options, values, strict=True))) for values in product(*options.values())]
+        return [lemma if isinstance(lemma, Instance) else lemma() for lemma in self.using] + self.certified
 
     @property
     def rules(self) -> list[Rule]:

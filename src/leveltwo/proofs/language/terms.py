@@ -1,4 +1,4 @@
-"""The terms that a statement is made of, and how each prints.
+"""The terms that a statement is made of.
 
 A term is a number, a measure or a vector. Arithmetic on vectors goes coordinate by coordinate, and a number
 among them counts for every class.
@@ -6,11 +6,10 @@ among them counts for every class.
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 import sympy as sp
 from sympy.core.symbol import Str
-from sympy.printing.precedence import PRECEDENCE, precedence
 
 from leveltwo.proofs.language.variables import (
     SIMPLEX,
@@ -20,22 +19,19 @@ from leveltwo.proofs.language.variables import (
     Indexable,
     K,
     Measure,
-    Simplex,
     Vector,
     Y,
-    f,
     k,
-    label,
     theta,
     unused,
 )
 
 
 class Node:
-    """A term or a formula of ours. It prints by putting its arguments into a LaTeX template."""
+    """A term or a formula of ours."""
 
     args: tuple[Expr, ...]
-    template: ClassVar[str]
+    _latex: Any  # set by `printing.notation`
 
     @property
     def free_symbols(self) -> set[Expr]:
@@ -47,9 +43,6 @@ class Node:
 
     def _free(self) -> set[Expr]:
         return set().union(*(arg.free_symbols for arg in self.args))
-
-    def _latex(self, printer: Any) -> str:
-        return self.template.format(*map(printer._print, self.args))
 
     def _sympystr(self, printer: Any) -> str:
         return f"{type(self).__name__}({', '.join(map(printer._print, self.args))})"
@@ -88,9 +81,6 @@ class Abbreviation:
     def _free(self) -> set[Expr]:
         return set(self.definition.free_symbols)
 
-    def _latex(self, printer: Any) -> str:
-        return str(self.args[0].name % tuple(map(printer._print, self.args[2:])))
-
 
 class Term(Indexable, Node, sp.Expr):  # type: ignore[misc]
     is_commutative = True
@@ -118,44 +108,21 @@ class Named(Abbreviation, Term):
 class Held(Term):
     """A term that SymPy must not cancel against its neighbours before it is shown to be defined."""
 
-    @property
-    def precedence(self) -> int:
-        inner = precedence(self.args[0])
-        return int(
-            inner if inner >= PRECEDENCE["Mul"] else PRECEDENCE["Atom"]
-        )  # a sum prints its own brackets
-
-    def _latex(self, printer: Any) -> str:
-        text = str(printer.parenthesize(self.args[0], PRECEDENCE["Mul"], strict=True))
-        return rf"\left({text}\right)" if text.startswith("-") else text
-
 
 class Listed(Term):
     """The vector with these coordinates."""
-
-    def _latex(self, printer: Any) -> str:
-        return rf"\left({', '.join(map(printer._print, self.args))}\right)"
 
 
 class Vertex(Term):
     """``Vertex(label)``: the vector with 1 for that class and 0 for the others."""
 
-    template = "e_{{{0}}}"
-
 
 class Coordinate(Term):
     """``Coordinate(vector, label)``."""
 
-    def _latex(self, printer: Any) -> str:
-        vector, index = map(printer._print, self.args)
-        simple = isinstance(self.args[0], Vector | Named | Listed)
-        return f"{{{vector}}}_{{{index}}}" if simple else rf"\left({vector}\right)_{{{index}}}"
-
 
 class Same(Term):
     """``Same(label, label)``: 1 if they are equal, and otherwise 0."""
-
-    template = "[{0} = {1}]"
 
     def __new__(cls, first: Expr, second: Expr) -> Any:
         first, second = sorted(sp.sympify([first, second]), key=sp.default_sort_key, reverse=True)
@@ -167,33 +134,20 @@ class Same(Term):
 class Positive(Term):
     """``Positive(x)``: 1 if x > 0, and otherwise 0."""
 
-    template = r"\left[{0} > 0\right]"
-
 
 class Weighted(Term):
     """``Weighted(weight, x)``: their product, which is 0 for a weight of 0 even if x is undefined there."""
 
-    precedence = PRECEDENCE["Mul"]
-
     def __new__(cls, weight: Expr, x: Expr) -> Any:
         return sp.S.Zero if weight == 0 else super().__new__(cls, weight, x)
-
-    def _latex(self, printer: Any) -> str:
-        return r"\, ".join(printer.parenthesize(arg, PRECEDENCE["Mul"], strict=True) for arg in self.args)
 
 
 class Call(Term):
     """``Call(function, *arguments)``."""
 
-    def _latex(self, printer: Any) -> str:
-        name, *arguments = map(printer._print, self.args)
-        return f"{name}({', '.join(arguments)})"
-
 
 class L1(Term):
     """``L1(point, label)``: the level-1 loss."""
-
-    template = r"L_1\!\left({0}, {1}\right)"
 
     def __new__(cls, point: Expr, y: Expr) -> Any:
         if isinstance(point, list | tuple):
@@ -208,13 +162,9 @@ class L1(Term):
 class ENT(Term):
     """``ENT(measure)``: the Shannon entropy of a measure on finitely many points."""
 
-    template = r"\operatorname{{ENT}}({0})"
-
 
 class Size(Term):
     """``Size(region)``: the simplex's volume, or the number of points of a finite set."""
-
-    template = r"\lvert {0} \rvert"
 
 
 class Atoms(Term):
@@ -224,24 +174,13 @@ class Atoms(Term):
     def pairs(self) -> list[tuple[Expr, Expr]]:
         return list(zip(self.args[::2], self.args[1::2], strict=True))
 
-    def _latex(self, printer: Any) -> str:
-        parts = []
-        for weight, point in self.pairs:
-            factor = "" if weight == 1 else printer.parenthesize(weight, PRECEDENCE["Mul"], strict=True)
-            parts.append(rf"{factor} \delta_{{{printer._print(point)}}}".strip())
-        return " + ".join(parts)
-
 
 class Frequencies(Term):
     """``Frequencies(N, point)``: the distribution of the class frequencies in N labels drawn from a point."""
 
-    template = r"\operatorname{{Freq}}({0}, {1})"
-
 
 class Density(Binder, Term):
     """``Density(body, region)``: the measure with that density. The whole region is taken to carry it."""
-
-    template = r"\left({0}\right) \mathrm{{d}}{2}"
 
     def __new__(cls, body: Expr, region: Expr = SIMPLEX, variable: Expr = theta) -> Any:
         return super().__new__(cls, body, region, variable)
@@ -250,22 +189,9 @@ class Density(Binder, Term):
 class Operator(Binder, Term):
     """A binder that is written in front of its body."""
 
-    precedence = PRECEDENCE["Mul"]
-
-    def _template(self) -> str:
-        return self.template
-
-    def _latex(self, printer: Any) -> str:
-        body, *rest = map(printer._print, self.args)
-        if self.body.is_Add or self.body.could_extract_minus_sign():
-            body = rf"\left[{body}\right]"
-        return self._template().format(body, *rest)
-
 
 class Expect(Operator):
     """``Expect(body, measure)``: the expectation over `theta`."""
-
-    template = r"\mathbb{{E}}_{{{2} \sim {1}}}\, {0}"
 
     def __new__(cls, body: Expr, measure: Expr, variable: Expr = theta) -> Any:
         if not is_measure(measure):
@@ -281,12 +207,6 @@ class Volume(Operator):
     def __new__(cls, body: Expr, region: Expr = SIMPLEX, variable: Expr = theta) -> Any:
         return super().__new__(cls, body, region, variable)
 
-    def _template(self) -> str:
-        if isinstance(self.args[1], Grid):
-            return r"\sum_{{{2} \in {1}}} {0}"
-        where = "" if isinstance(self.args[1], Simplex) else "_{{{1}}}"
-        return r"\int" + where + r" {0} \,\mathrm{{d}}{2}"
-
 
 class OverLabels(Operator):
     """``OverLabels(body, point)``: the expectation over a label ``Y``, drawn from the point."""
@@ -294,23 +214,14 @@ class OverLabels(Operator):
     def __new__(cls, body: Expr, point: Expr, variable: Expr = Y) -> Any:
         return super().__new__(cls, body, point, variable)
 
-    def _template(self) -> str:
-        if self.args[1:] == (f, label):  # the mean over the examples is the mean under their frequencies
-            return r"\frac{{1}}{{N}}\sum_{{n=1}}^{{N}} {0}"
-        return Expect.template
-
 
 class OverClasses(Operator):
-    template = r"\sum_{{{1}=1}}^{{K}} {0}"
-
     def __new__(cls, body: Expr, variable: Expr = k) -> Any:
         return super().__new__(cls, body, variable)
 
 
 class ProductOverClasses(Operator):
     """The product over the classes, of positive numbers."""
-
-    template = r"\prod_{{{1}=1}}^{{K}} {0}"
 
     def __new__(cls, body: Expr, variable: Expr = k) -> Any:
         return super().__new__(cls, body, variable)
@@ -319,31 +230,17 @@ class ProductOverClasses(Operator):
 class Summed(Operator):
     """``Summed(body, first, last, variable)``, over whole numbers."""
 
-    template = r"\sum_{{{3}={1}}}^{{{2}}} {0}"
-
 
 class Integrated(Operator):
     """``Integrated(body, start, end, variable)``, over the open interval."""
-
-    template = r"\int_{{{1}}}^{{{2}}} {0} \,\mathrm{{d}}{3}"
 
 
 class Limit(Operator):
     """``Limit(body, point, side, variable)``. The side is 1 from above, −1 from below, and 0 from both."""
 
-    def _template(self) -> str:
-        side = "" if self.args[1].is_infinite else {1: "^+", -1: "^-", 0: ""}[self.args[2]]
-        return r"\lim_{{{3} \to {1}" + side + "}} {0}"
-
 
 class Slope(Operator):
     """``Slope(body, point, variable)``: the derivative at that point."""
-
-    def _template(self) -> str:
-        derivative = r"\frac{{\mathrm{{d}}}}{{\mathrm{{d}}{2}}} {0}"
-        if str(self.args[1]) == str(self.variable):
-            return derivative
-        return r"\left. " + derivative + r" \right|_{{{2} = {1}}}"
 
 
 def bare(term: Expr) -> Expr:

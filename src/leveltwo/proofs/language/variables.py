@@ -6,15 +6,6 @@ from typing import Any, TypeAlias
 import sympy as sp
 
 Expr: TypeAlias = Any  # SymPy has no type annotations
-_SIGNS = {
-    "zero": "= 0",
-    "positive": "> 0",
-    "negative": "< 0",
-    "nonnegative": r"\geq 0",
-    "nonpositive": r"\leq 0",
-    "nonzero": r"\neq 0",
-}
-_KINDS = ("prime", "composite", "even", "odd", "integer", "rational", "irrational")
 
 
 class Undecided(Exception):
@@ -44,7 +35,7 @@ class Indexable:
     """``vector[y]`` is a coordinate. Numbers count from 1, as in the paper."""
 
     _iterable, __iter__ = False, None  # or SymPy and Python would take it for a list without an end
-    __getitem__: Any  # set by `notation`, which defines coordinates
+    __getitem__: Any  # set by `terms`, which defines coordinates
 
 
 class Vector(Indexable, Variable):
@@ -126,33 +117,3 @@ def unused(variable: Expr, taken: set[Expr] | frozenset[Expr]) -> Expr:
     while variable in taken:
         variable = renamed(variable, f"{{{variable.name}}}'")
     return variable
-
-
-def declared(variable: Expr) -> str:
-    """The variable in LaTeX, with what it ranges over."""
-    name = sp.latex(variable)
-    match variable:
-        case Function():
-            return rf"\text{{function }} {name}"
-        case Measure() if is_a_set(variable):
-            return rf"\text{{{'finite set' if isinstance(variable, FiniteMeasure) else 'region'} }} {name}"
-        case Measure():
-            return (
-                rf"\text{{{'discrete' if isinstance(variable, FiniteMeasure) else 'distribution'} }} {name}"
-            )
-        case Point():
-            return rf"{name} \in \Delta_K"
-        case Label():
-            return rf"\text{{class }} {name}"
-    sign = next((sign for word, sign in _SIGNS.items() if getattr(variable, f"is_{word}")), "")
-    kinds = [word for word in _KINDS if getattr(variable, f"is_{word}")][:1]
-    if isinstance(variable, Vector) or kinds:
-        return rf"\text{{{kinds[0].replace('integer', 'whole') if kinds else 'vector'} }} {name} {sign}"
-    return f"{name} {sign}" if sign else name + (r" \in \mathbb{R}" if variable.is_real else "")
-
-
-def is_a_set(measure: Expr) -> bool:
-    """Some measures serve only to name the set that carries them, and are printed as that set."""
-    return isinstance(measure, Region) or (
-        isinstance(measure, Measure) and measure.name.startswith(r"\mathcal")
-    )

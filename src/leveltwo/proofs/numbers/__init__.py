@@ -3,7 +3,3 @@
 It shares no code with the algebra, so a mistake in one is unlikely to be repeated in the other. It can only
 withhold a proof, and never grant one.
 """
-
-from leveltwo.proofs.numbers.trials import Trial, trial
-
-__all__ = ["Trial", "trial"]

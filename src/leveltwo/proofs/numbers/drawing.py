@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from leveltwo.proofs.language import (
+from leveltwo.proofs.language.variables import (
     Expr,
     FiniteMeasure,
     Label,

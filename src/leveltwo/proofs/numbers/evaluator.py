@@ -12,20 +12,16 @@ from typing import Any, TypeAlias
 import numpy as np
 import sympy as sp
 
-from leveltwo.proofs.language import (
-    CONSTANTS,
+from leveltwo.proofs.language.terms import (
     ENT,
     L1,
-    SIMPLEX,
     Atoms,
     Call,
     Coordinate,
     Density,
     Expect,
-    Expr,
     Frequencies,
     Integrated,
-    K,
     Limit,
     Listed,
     Operator,
@@ -38,17 +34,14 @@ from leveltwo.proofs.language import (
     Slope,
     Summed,
     Term,
-    Vector,
     Vertex,
     Volume,
     Weighted,
-    Y,
     bare,
-    free,
     is_measure,
     is_vector,
-    theta,
 )
+from leveltwo.proofs.language.variables import CONSTANTS, SIMPLEX, Expr, K, Vector, Y, free, theta
 from leveltwo.proofs.numbers import calculus, precision
 from leveltwo.proofs.numbers.precision import (
     ONE,

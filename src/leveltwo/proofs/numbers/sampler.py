@@ -8,24 +8,9 @@ from fractions import Fraction
 from functools import lru_cache, partial
 from typing import Any
 
-from leveltwo.proofs.language import (
-    And,
-    Compare,
-    Coordinate,
-    Expr,
-    ForAll,
-    Function,
-    Implies,
-    Label,
-    Measure,
-    Point,
-    Vector,
-    Within,
-    bare,
-    free,
-    is_a_value,
-    outermost,
-)
+from leveltwo.proofs.language.formulas import And, Compare, ForAll, Implies, Within, outermost
+from leveltwo.proofs.language.terms import Coordinate, bare
+from leveltwo.proofs.language.variables import Expr, Function, Label, Measure, Point, Vector, free, is_a_value
 from leveltwo.proofs.numbers import precision
 from leveltwo.proofs.numbers.drawing import SPECIAL, draw, draw_point, fits
 from leveltwo.proofs.numbers.evaluator import Coordinates, Distribution, Evaluator, Values

@@ -7,18 +7,9 @@ from functools import lru_cache
 import numpy as np
 import sympy as sp
 
-from leveltwo.proofs.language import (
-    L1,
-    SIMPLEX,
-    Binder,
-    Expr,
-    ForAll,
-    Label,
-    Quantifier,
-    bare,
-    free,
-    outermost,
-)
+from leveltwo.proofs.language.formulas import ForAll, Quantifier, outermost
+from leveltwo.proofs.language.terms import L1, Binder, bare
+from leveltwo.proofs.language.variables import SIMPLEX, Expr, Label, free
 from leveltwo.proofs.numbers.evaluator import Evaluator
 from leveltwo.proofs.numbers.sampler import carrier, conjuncts
 from leveltwo.proofs.numbers.truth import SAMPLE_BUDGET, Confidence, Sample, Truth

@@ -4,18 +4,17 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum, auto
 from typing import Any
 
-from leveltwo.proofs.language import (
+from leveltwo.proofs.language.formulas import (
     And,
     Compare,
     Exists,
-    Expr,
     ForAll,
     Implies,
     Within,
     as_comparison,
-    free,
     outermost,
 )
+from leveltwo.proofs.language.variables import Expr, free
 from leveltwo.proofs.numbers import precision
 from leveltwo.proofs.numbers.evaluator import Evaluator, Values, within
 from leveltwo.proofs.numbers.precision import ZERO, Number, Undefined, Unknown

@@ -5,7 +5,8 @@ import unicodedata
 from contextlib import suppress
 from typing import Any
 
-from leveltwo.proofs.language import SIMPLEX, Expr, K, OverClasses, ProductOverClasses, free
+from leveltwo.proofs.language.terms import OverClasses, ProductOverClasses
+from leveltwo.proofs.language.variables import SIMPLEX, Expr, K, free
 from leveltwo.proofs.numbers import precision
 from leveltwo.proofs.numbers.evaluator import Distribution
 from leveltwo.proofs.numbers.precision import ONE, Number, exact

@@ -4,9 +4,11 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from leveltwo.proofs.kernel.checker import BY_CERTIFICATE, CITED, PROVED, REFUTED, check
-from leveltwo.proofs.language import Compare, Expr, Named, implies
+from leveltwo.proofs.language.formulas import Compare, implies
 from leveltwo.proofs.language.settings import Setting, loss_named
 from leveltwo.proofs.language.statements import FINITE, Chain, Evidence, Hypothesis, Line, Statement
+from leveltwo.proofs.language.terms import Named
+from leveltwo.proofs.language.variables import Expr
 from leveltwo.proofs.printing.latex import abbreviations, chosen, declarations, latex
 from leveltwo.proofs.printing.sentences import maths, sentences
 

@@ -5,7 +5,9 @@ The checker never sees these terms. In them, `Q` stands for the reader's distrib
 
 import sympy as sp
 
-from leveltwo.proofs.language import Binder, Called, Expr, Term, Y, theta
+from leveltwo.proofs.language.formulas import Called
+from leveltwo.proofs.language.terms import Binder, Term
+from leveltwo.proofs.language.variables import Expr, Y, theta
 
 STAND_IN = "That has no value here that the proof allows, so this is a stand-in"
 

@@ -11,29 +11,20 @@ from typing import Any
 
 import sympy as sp
 
-from leveltwo.proofs.language import (
-    SIMPLEX,
+from leveltwo.proofs.language.formulas import (
     And,
     Compare,
     Exists,
-    Expect,
-    Expr,
     FiniteLoss,
     ForAll,
     Implies,
     Integrable,
-    Label,
-    Measure,
-    Point,
-    Variable,
-    Volume,
     Within,
     as_comparison,
-    bare,
-    free,
     outermost,
-    theta,
 )
+from leveltwo.proofs.language.terms import Expect, Volume, bare
+from leveltwo.proofs.language.variables import SIMPLEX, Expr, Label, Measure, Point, Variable, free, theta
 from leveltwo.proofs.numbers.drawing import fits
 from leveltwo.proofs.numbers.evaluator import Distribution, Values, same_point
 from leveltwo.proofs.numbers.precision import SAFETY, ZERO, Number, Undefined, Unknown, total

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from leveltwo import distributions, simplex
-from leveltwo.proofs.language import Expr, Measure, Point, Vector, is_a_set
+from leveltwo.proofs.language.variables import Expr, Measure, Point, Vector
 from leveltwo.proofs.numbers.evaluator import Coordinates, Distribution, grid
 from leveltwo.proofs.numbers.precision import Number, exact
+from leveltwo.proofs.printing.notation import is_a_set
 
 MOST_CLASSES, MOST_POINTS = 100, 2000
 _SIMPLE_DENOMINATOR = 10**6  # of a fraction that a float is taken to stand for, such as 1/3 or 1 − 0.7

@@ -12,8 +12,9 @@ import numpy as np
 from leveltwo.distributions import Dirichlet, Mixture
 from leveltwo.losses import Record, expectation
 from leveltwo.minimiser.pattern_search import locate
-from leveltwo.proofs.language import SIMPLEX, Expect, Expr, Volume, free
-from leveltwo.proofs.language.settings import Setting, checkers_name
+from leveltwo.proofs.language.settings import Setting
+from leveltwo.proofs.language.terms import Expect, Volume
+from leveltwo.proofs.language.variables import SIMPLEX, Expr, free
 from leveltwo.proofs.numbers import calculus, precision
 from leveltwo.proofs.numbers.evaluator import (
     FLOAT_ALLOWANCE,
@@ -27,6 +28,7 @@ from leveltwo.proofs.numbers.evaluator import (
 from leveltwo.proofs.numbers.precision import ONE, TWO, ZERO, Number, Undefined, Unknown, approximate, total
 from leveltwo.proofs.values import choices, separable
 from leveltwo.proofs.values.inputs import Distinct, Smooth, as_array, as_set, position, shares, typed
+from leveltwo.proofs.values.numeric_losses import checkers_name
 
 _VECTORS = (choices.Minimiser, choices.Atom, choices.Parameters)
 _REFINEMENT = {2: 16, 3: 3}  # by classes; a reader's small λ or large α makes a narrow peak

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from leveltwo.proofs.language import Compare, free
+from leveltwo.proofs.language.formulas import Compare
 from leveltwo.proofs.language.statements import Hypothesis, Line
+from leveltwo.proofs.language.variables import free
 from leveltwo.proofs.printing.latex import latex
 from leveltwo.proofs.printing.markdown import badge, scope
 from leveltwo.proofs.values import findings

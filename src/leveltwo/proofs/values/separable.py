@@ -8,19 +8,18 @@ import numpy as np
 import sympy as sp
 from scipy import special
 
-from leveltwo.proofs.language import (
+from leveltwo.proofs.language.terms import (
     L1,
     Binder,
     Call,
     Coordinate,
-    Expr,
     OverClasses,
     OverLabels,
     ProductOverClasses,
     Weighted,
     bare,
-    free,
 )
+from leveltwo.proofs.language.variables import Expr, free
 from leveltwo.proofs.numbers import calculus
 from leveltwo.proofs.numbers.evaluator import CLASS, FLOAT_ALLOWANCE, Coordinates
 from leveltwo.proofs.numbers.precision import (

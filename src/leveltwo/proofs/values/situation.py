@@ -10,32 +10,30 @@ import sympy as sp
 
 from leveltwo import simplex
 from leveltwo.losses import Record
-from leveltwo.proofs.language import (
-    And,
+from leveltwo.proofs.language.formulas import And, Implies, Quantifier
+from leveltwo.proofs.language.substitution import parts
+from leveltwo.proofs.language.terms import bare
+from leveltwo.proofs.language.variables import (
     Expr,
     FiniteMeasure,
     Function,
-    Implies,
     K,
     Label,
     Measure,
     Point,
-    Quantifier,
     Variable,
     Vector,
-    bare,
-    declared,
     free,
     is_a_value,
     label,
     theta,
 )
-from leveltwo.proofs.language.substitution import parts
 from leveltwo.proofs.numbers.drawing import fits
 from leveltwo.proofs.numbers.evaluator import Coordinates, Distribution
 from leveltwo.proofs.numbers.precision import ZERO, Number, Undefined, Unknown
 from leveltwo.proofs.numbers.sampler import given_function
 from leveltwo.proofs.printing.latex import latex
+from leveltwo.proofs.printing.notation import declared
 from leveltwo.proofs.values import inputs
 from leveltwo.proofs.values.choices import Choice
 from leveltwo.proofs.values.readers_evaluator import ReadersEvaluator

@@ -9,13 +9,16 @@ import sympy as sp
 from numpy.typing import ArrayLike
 
 from leveltwo.losses import Loss, Record, as_loss
-from leveltwo.proofs.language import L1, Called, Exists, Expr, FiniteLoss, bare, for_all, free
-from leveltwo.proofs.language.settings import Setting, checkers_name, loss_named
+from leveltwo.proofs.language.formulas import Called, Exists, FiniteLoss, for_all
+from leveltwo.proofs.language.settings import Setting, loss_named
 from leveltwo.proofs.language.statements import Hypothesis, Line
 from leveltwo.proofs.language.substitution import parts
+from leveltwo.proofs.language.terms import L1, bare
+from leveltwo.proofs.language.variables import Expr, free
 from leveltwo.proofs.values import results
 from leveltwo.proofs.values.choices import Choice, Minimiser
 from leveltwo.proofs.values.findings import Finder, Finding
+from leveltwo.proofs.values.numeric_losses import checkers_name, in_numpy
 from leveltwo.proofs.values.results import Row, Valuation
 from leveltwo.proofs.values.situation import Situation, input_of, ranges_over_all
 
@@ -153,7 +156,7 @@ def _loss(argument: Argument, loss: Any) -> tuple[Record | None, str]:
     if not any(isinstance(part, L1 | FiniteLoss | Minimiser) for part in parts(terms)):
         return None, ""
     if loss is None:
-        own = {loss_named(setting.loss).function for setting in argument.settings}
+        own = {in_numpy(setting.loss) for setting in argument.settings}
         if len(own) > 1 or None in own:
             raise ValueError(
                 "loss is missing; give leveltwo.brier, or any function from (..., K) to (..., K)."
@@ -171,7 +174,7 @@ def _twin(record: Record, settings: Sequence[Setting], classes: int) -> Any:
     """The loss in scope that a reader has written out again, if there is one."""
     points = np.random.default_rng(0).dirichlet(np.ones(classes), _COMPARED_POINTS)
     for setting in settings:
-        function = loss_named(setting.loss).function
+        function = in_numpy(setting.loss)
         if function and np.allclose(record(points), function(points), rtol=_SAME_LOSS, atol=_SAME_LOSS):
             return function
     return None
@@ -223,7 +226,7 @@ def _example(anchor: str, step: Line) -> Row:
     centre = np.full(classes, 1 / classes)
     given = {"q": ([1], [centre]), "counts": np.ones(classes), "theta_star": centre, "lam": 1}
     choices = [Choice(variable, "", term) for variable, term in step.choose.items()]
-    function = loss_named(setting.loss).function
+    function = in_numpy(setting.loss)
     body = step.conclusion
     while isinstance(step.conclusion, Called) and isinstance(bare(body), Exists):  # as `broken` makes it
         body = bare(body).body

@@ -1,0 +1,62 @@
+"""Floating point that guides the kernel's search for a sign. Nothing that it says counts as a proof."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy.optimize import linprog
+
+# A sum, as the rational coefficient of each product in it. It is not negative, and may even be positive.
+Inequality: TypeAlias = tuple[Mapping[Any, Any], bool]
+
+_NEGLIGIBLE = 1e-11
+_SAMPLES, _SAMPLE_VALUES = 400, (0, 0, 0.01, 0.1, 0.3, 0.5, 0.7, 1, 2, 7, 100, -0.3, -1, -7)
+
+
+def worth_adding(known: list[Inequality]) -> list[int]:
+    """The positions of those that seem to add up to 0 > 0, by a linear programme."""
+    facts = _cancellable(dict(enumerate(known)))
+    if not any(strict for _, strict in facts.values()):
+        return []
+    keys = dict.fromkeys(key for terms, _ in facts.values() for key in terms)
+    rows = {key: row for row, key in enumerate(keys)}
+    matrix = np.zeros((len(rows) + 1, len(facts)))
+    for column, (terms, strict) in enumerate(facts.values()):
+        largest = max(map(abs, terms.values()), default=1)
+        matrix[-1, column] = strict
+        for key, coefficient in terms.items():
+            matrix[rows[key], column] = coefficient / largest
+    target = np.zeros(len(matrix))
+    target[-1] = 1  # every product cancels, and the strict inequalities have some weight
+    guess = linprog(np.ones(len(facts)), A_eq=matrix, b_eq=target, method="highs-ds")
+    return np.compress(guess.x > _NEGLIGIBLE, list(facts)).tolist() if guess.success else []
+
+
+def _cancellable(facts: dict[int, Inequality]) -> dict[int, Inequality]:
+    """Drop each fact with a product that no other fact could cancel."""
+    signs = defaultdict(set)
+    for terms, _ in facts.values():
+        for key, coefficient in terms.items():
+            signs[key].add(coefficient.numerator > 0)
+    kept = {
+        position: fact for position, fact in facts.items() if all(len(signs[key]) == 2 for key in fact[0])
+    }
+    return kept if len(kept) == len(facts) else _cancellable(kept)
+
+
+def satisfiable(facts: list[tuple[Any, bool]], floors: dict[int, tuple[Any, bool]]) -> bool:
+    """Whether some sample meets all these polynomial facts, so that no contradiction can be found."""
+    samples = np.random.default_rng(0).choice(_SAMPLE_VALUES, (_SAMPLES, facts[0][0].ring.ngens))
+    for index, (floor, strict) in floors.items():
+        samples[:, index] = float(floor) + abs(samples[:, index]) + strict * (samples[:, index] == 0)
+    for p, strict in sorted(facts, key=lambda fact: len(fact[0])):
+        powers = np.reshape(list(p), (len(p), p.ring.ngens))
+        used = powers.any(axis=0)
+        with np.errstate(all="ignore"):
+            terms = np.prod(samples[:, None, used] ** powers[:, used], axis=-1) * [
+                float(c) for c in p.values()
+            ]
+            total, noise = terms.sum(axis=-1), _NEGLIGIBLE * abs(terms).sum(axis=-1)
+            samples = samples[(total > noise) | ((noise == 0) & (not strict))]
+    return bool(len(samples))
