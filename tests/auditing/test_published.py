@@ -175,11 +175,11 @@ def test_pooled_counts_give_the_posteriors_figures():
 
 def test_one_odd_class_among_many_does_not_slip_through():
     def loss(alpha, y):
-        return (1 + (y == 3)) * expected_log(alpha, y)
+        return (1 + (y == 17)) * expected_log(alpha, y)
 
-    report = lt.audit(loss, penalty=lambda a: -h(a), classes=5, thetas=[0.2] * 5, sizes=[5e3, 5e4])
-    assert verdicts(report) == (F, V, V) and "tells its classes apart" in report.method
-    assert report.curves[-1].alpha == approx(1 + 1e4 * (1 + (np.arange(5) == 3)), rel=1e-3)
+    report = lt.audit(loss, penalty=lambda a: -h(a), classes=30, thetas=[1 / 30] * 30, sizes=[3e4, 3e5])
+    assert verdicts(report) == (F, V, V) and "2 different ways" in report.method
+    assert report.curves[-1].alpha == approx(1 + 1e4 * (1 + (np.arange(30) == 17)), rel=1e-3)
 
 
 def test_a_loss_that_is_lopsided_only_near_its_minimum():
@@ -227,7 +227,7 @@ def test_half_precision_gives_no_finding():
 
 
 def test_past_the_limit_there_is_no_verdict():
-    with pytest.raises(ValueError, match=r"tells its classes apart.*25 parameters"):
-        lt.audit(lambda a, y: (1 + (y == 17)) * expected_log(a, y), penalty=lambda a: -h(a), classes=25)
-    with pytest.raises(ValueError, match=r"unequal entries.*25 parameters.*limit is 20"):
+    report = lt.audit(lambda a, y: (1 + y) * expected_log(a, y), penalty=lambda a: -h(a), classes=25)
+    assert verdicts(report) == (U, U, U) and "25 different ways" in report.shrinks.reason
+    with pytest.raises(ValueError, match=r"25 different entries.*limit is 20"):
         lt.audit(expected_log, classes=25, thetas=np.arange(1, 26) / 325)

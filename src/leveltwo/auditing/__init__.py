@@ -19,7 +19,7 @@ from leveltwo.auditing.judging.verdicts import Finding
 from leveltwo.auditing.loss.blackbox import BlackBox, Level2Loss, Penalty, arguments_of, name_of
 from leveltwo.auditing.loss.conditioning import examine, trial_point
 from leveltwo.auditing.loss.pytorch import TorchLoss, from_torch
-from leveltwo.auditing.loss.symmetry import is_symmetric
+from leveltwo.auditing.loss.symmetry import Symmetry
 from leveltwo.simplex import Array, Seed
 
 __all__ = ["Curve", "Finding", "Report", "audit", "audit_learner", "from_torch"]
@@ -54,8 +54,8 @@ def audit(
         The least α_k that your network can output, such as 1 where α = evidence + 1. The default is 0,
         or the value below which the loss is flat.
     classes
-        K, from 2 to 100. With more than 20, the loss must treat all classes alike and θ* may have 20
-        different entries, unless it is a PyTorch loss without a penalty.
+        K, from 2 to 100. At most 20 may differ from each other, in θ* or in how the loss treats them,
+        unless it is a PyTorch loss without a penalty.
     thetas
         True class probabilities inside the simplex, one a row. The default gives class 0 the probabilities
         0.7, 1/K and 0.2/K, and the other classes equal shares of the rest.
@@ -83,11 +83,12 @@ def audit(
     with np.errstate(all="ignore"):  # a loss that overflows gets our message, not NumPy's warning
         box = BlackBox(loss, penalty, trial_point(truths.shape[1], bounds, 3.0))
         conditioning = examine(box, bounds)
-        for symmetric in (is_symmetric(box, conditioning), False):
-            subject = Minimisers(box, conditioning, symmetric)
+        symmetry = Symmetry(box, conditioning)
+        while True:
+            subject = Minimisers(box, conditioning, symmetry)
             for theta in truths:
                 subject.check_size(theta)
-            with suppress(Asymmetric):  # what was fitted without knowing that is dropped
+            with suppress(Asymmetric):  # the symmetry now knows, and what was fitted before is dropped
                 report = run(subject, truths, ns, generator, progress)
                 report = _without_a_penalty(report, subject, truths) if penalty is None else report
                 break

@@ -5,17 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from leveltwo.auditing.judging.predictions import Predictions, Witness
-from leveltwo.auditing.loss.blackbox import BlackBox, Labels, name_of
+from leveltwo.auditing.loss.blackbox import BlackBox, name_of
 from leveltwo.auditing.loss.conditioning import Conditioning
 from leveltwo.auditing.loss.pytorch import TorchLoss
-from leveltwo.auditing.loss.symmetry import is_symmetric_near
+from leveltwo.auditing.loss.symmetry import Symmetry
 from leveltwo.auditing.search.objective import Objective
 from leveltwo.auditing.search.profile import Minimiser, find_minimiser
 from leveltwo.simplex import Array
 
 MOST_GROUPS = 20  # without gradients, one Newton step costs about groups³ / 2 calls
-_FEW_GROUPS = 10  # up to this many distinct counts, a data set is fitted as it is
-_LEAST_BINS = 4  # into which the counts of like classes are pooled
+_REMEDY = "audit fewer classes, or use from_torch with no penalty, whose gradients lift the limit"
 _ALIKE_FROM = 30  # examples. Smaller data sets differ too much for one minimiser to be a start for the rest
 _ON_BOUND = 1e-5  # an α this near alpha_min, in proportion, is reported as alpha_min
 
@@ -29,8 +28,8 @@ class Minimisers:
 
     first, budget = 16, 400  # data sets for each θ* and N, and the fits after which it gets no more
 
-    def __init__(self, box: BlackBox, conditioning: Conditioning, symmetric: bool) -> None:
-        self.box, self.conditioning, self.symmetric = box, conditioning, symmetric
+    def __init__(self, box: BlackBox, conditioning: Conditioning, symmetry: Symmetry) -> None:
+        self.box, self.conditioning, self.symmetry = box, conditioning, symmetry
         self.pooled = False
         self._known: dict[tuple[bytes, bool], Minimiser] = {}
 
@@ -38,47 +37,20 @@ class Minimisers:
     def spent(self) -> int:
         return len(self._known)
 
-    def _groups(self, values: Array) -> Labels:
-        """Number the classes from 0, alike where they may share a parameter."""
-        return np.unique(values, return_inverse=True)[1] if self.symmetric else np.arange(len(values))
+    def _too_many(self, parameters: int) -> bool:
+        return parameters > MOST_GROUPS and not self.conditioning.has_slopes
 
     def check_size(self, theta: Array) -> None:
-        if (count := self._groups(theta).max() + 1) > MOST_GROUPS and not self.conditioning.has_slopes:
-            cause = (
-                "A row of thetas has unequal entries"
-                if self.symmetric
-                else "The loss tells its classes apart"
-            )
+        parameters = self.symmetry.groups(theta).max() + 1
+        if self._too_many(parameters) and not self._too_many(self.symmetry.count):
             raise ValueError(
-                f"{cause}, so the search would need {count} parameters. Its limit is {MOST_GROUPS}: "
-                "audit fewer classes, or use from_torch with no penalty, whose gradients lift the limit."
+                f"A row of thetas has {len(np.unique(theta))} different entries, so the search would need "
+                f"{parameters} parameters. Its limit is {MOST_GROUPS}: {_REMEDY}, or make entries equal."
             )
-
-    def _pooled(self, counts: Array, theta: Array) -> Array:
-        """The counts, or, if too many differ, with near ones replaced by their mean.
-
-        Only like classes of one θ* are pooled, so a count moves by a fraction of its sampling error.
-        """
-        if self._groups(counts).max() < _FEW_GROUPS:
-            return counts
-        sets, result = self._groups(theta), counts.copy()
-        sizes = np.bincount(sets)
-        bins = max((_FEW_GROUPS - (sizes == 1).sum()) // max((sizes > 1).sum(), 1), _LEAST_BINS)
-        for members in (sets == number for number in range(len(sizes))):
-            if len(np.unique(counts[members])) > bins:
-                root = np.sqrt(counts[members])  # on this scale the sampling error is even
-                place = np.digitize(root, np.linspace(root.min(), root.max(), bins + 1)[1:-1])
-                result[members] = np.bincount(place, counts[members])[place] / np.bincount(place)[place]
-                self.pooled = True
-        return result
 
     def witness(self, counts: Array) -> Witness:
         fit = self._fit(counts, None)
-        if (
-            self.symmetric
-            and fit.kind != "unresolved"
-            and not is_symmetric_near(self.box, self.conditioning, fit.alpha)
-        ):
+        if fit.kind != "unresolved" and not self.symmetry.holds_near(fit.alpha):
             raise Asymmetric
         alpha = self._reported(fit.alpha)
         return Witness(fit.kind, counts, alpha, alpha / alpha.sum())
@@ -87,9 +59,10 @@ class Minimisers:
         if witness.kind in ("free", "unresolved"):  # that settles the answers, whatever the others are
             fits = [self._fit(witness.counts, None)] * len(counts)
         else:
-            counts = np.array([self._pooled(row, theta) for row in counts])
+            pooled = np.array([self.symmetry.pooled(row, theta) for row in counts])
+            self.pooled |= bool((pooled != counts).any())
             near = witness.counts if witness.counts.sum() >= _ALIKE_FROM else None
-            fits = [self._fit(row, near) for row in counts]
+            counts, fits = pooled, [self._fit(row, near) for row in pooled]
         found = Predictions.of_dirichlets(counts, self._reported(np.array([fit.alpha for fit in fits])))
         kinds, settled = np.array([fit.kind for fit in fits]), np.array([fit.settled for fit in fits])
         # Where α0 is free a Dirac measure ties for the best, and is chosen if the typical data set gives one.
@@ -104,6 +77,11 @@ class Minimisers:
         )
 
     def obstacle(self, settled: bool) -> str:
+        if self._too_many(self.symmetry.count):
+            return (
+                f"the loss treats the classes in {self.symmetry.count} different ways, and the search takes "
+                f"at most {MOST_GROUPS}; {_REMEDY}"
+            )
         if not self.conditioning.response:
             return "the loss of an example does not change with α where it was tried"
         if self.conditioning.single:
@@ -117,7 +95,10 @@ class Minimisers:
 
     def searched(self) -> str:
         """What a reader of the verdicts should know of the search."""
-        conditioning, notes = self.conditioning, []
+        conditioning, kinds = self.conditioning, self.symmetry.count
+        if self._too_many(kinds):
+            return "No minimiser was searched for."
+        notes = []
         if isinstance(loss := self.box.loss, TorchLoss):
             batch = f"{name_of(loss.inputs)}(α)" if callable(loss.inputs) else loss.inputs
             notes.append(f"It is a PyTorch loss, with {batch} as its input.")
@@ -136,12 +117,14 @@ class Minimisers:
             )
         elif conditioning.single:
             notes.append("It rounds too coarsely for its values at any larger α to be trusted.")
-        notes.append(
-            "In trials the loss treats all classes alike, so like classes with equal counts shared a "
-            f"parameter, and each minimum was checked in all {self.box.classes} directions."
-            if self.symmetric
-            else "The loss tells its classes apart, so each had a parameter of its own."
-        )
+        if kinds == self.box.classes:
+            notes.append("The loss treats no two classes alike, so each had a parameter of its own.")
+        else:
+            alike = "all classes alike" if kinds == 1 else f"the classes in {kinds} different ways"
+            notes.append(
+                f"In trials the loss treats {alike}, so like classes with equal counts shared a parameter, "
+                f"and each minimum was checked in all {self.box.classes} directions."
+            )
         if self.pooled:
             notes.append("Where many counts differed, near ones were replaced by their mean.")
         return " ".join([*notes, "A second, narrow minimum can be missed."])
@@ -152,13 +135,15 @@ class Minimisers:
 
     def _fit(self, counts: Array, typical: Array | None) -> Minimiser:
         """The minimiser for these counts, by a search that starts from the one for ``typical``, if given."""
+        if self._too_many(self.symmetry.count):
+            return Minimiser("unresolved", np.ones(len(counts)), 0.0, settled=False)
         weights = counts / counts.sum() if self.box.penalty is None else counts
-        groups = self._groups(counts)
-        order = np.argsort(groups, kind="stable")
+        order = np.lexsort((weights, self.symmetry.kinds))
         key, thorough = weights[order].tobytes(), typical is None
         fit = self._known.get((key, True)) or self._known.get((key, thorough))
         if fit is None:
-            objective = Objective(self.box, self.conditioning, weights, groups)
+            groups = self.symmetry.groups(counts)
+            objective = Objective(self.box, self.conditioning, weights, groups, self.symmetry.ties_matter)
             if typical is None:
                 fit = find_minimiser(objective)
             else:

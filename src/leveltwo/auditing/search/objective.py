@@ -13,13 +13,17 @@ _RUN_OFFSET = 10  # runs. Rounding is measured this far from the point, which ma
 class Objective:
     """Σ_y counts[y]·loss(α, y) + penalty(α), at α_k = exp(x[groups[k]]), for x from ``lower`` to ``upper``.
 
-    The loss treats the classes of a group alike, so one label stands for them all.
+    The loss treats the classes of a group alike, so one label stands for them all, unless ``ties_matter``.
     """
 
-    def __init__(self, box: BlackBox, conditioning: Conditioning, counts: Array, groups: Labels) -> None:
+    def __init__(
+        self, box: BlackBox, conditioning: Conditioning, counts: Array, groups: Labels, ties_matter: bool
+    ) -> None:
         self.box, self.conditioning, self.counts, self.groups = box, conditioning, counts, groups
-        self.sizes, totals = np.bincount(groups), np.bincount(groups, counts)
-        self._labels = np.unique(groups, return_index=True)[1][totals > 0]
+        self.sizes, self._ties_matter = np.bincount(groups), ties_matter
+        sharing = np.arange(len(counts)) if ties_matter else groups
+        totals = np.bincount(sharing, counts)
+        self._labels = np.unique(sharing, return_index=True)[1][totals > 0]
         self._weights = np.append(totals[totals > 0], 1)  # the penalty counts once
         self.lead = int(groups[counts.argmax()])
         self.lower = np.full(len(self.sizes), np.log(conditioning.low))
@@ -65,4 +69,4 @@ class Objective:
         groups = self.groups.copy()
         groups[list(classes)] = len(self.sizes) + np.arange(len(classes))
         renumbered = np.unique(groups, return_inverse=True)[1]
-        return Objective(self.box, self.conditioning, self.counts, renumbered)
+        return Objective(self.box, self.conditioning, self.counts, renumbered, self._ties_matter)
