@@ -31,10 +31,15 @@ def _texts(tree: nodes.document) -> dict[str, str]:
     }
 
 
+def keep_texts(app: Any, tree: nodes.document) -> None:
+    """In the environment, which Sphinx stores for the pages that a later build does not read again."""
+    vars(app.env).setdefault("page_texts", {})[app.env.docname] = _texts(tree)
+
+
 def write_script(app: Any, error: Exception | None) -> None:
     if error is None and app.builder.format == "html":
         in_order = app.env.collect_relations()
-        texts = {page: _texts(app.env.get_doctree(page)) for page in in_order}
+        texts = {page: app.env.page_texts[page] for page in in_order}
         script = f"const PAGE_TEXTS = {json.dumps(texts)};\n"
         Path(app.outdir, "_static", _SCRIPT).write_text(script, encoding="utf-8")
 
@@ -45,6 +50,7 @@ def add_script(app: Any, page: str, template: str, context: dict[str, Any], tree
 
 
 def setup(app: Any) -> dict[str, bool]:
+    app.connect("doctree-read", keep_texts, priority=900)
     app.connect("html-page-context", add_script)
     app.connect("build-finished", write_script)
-    return {"parallel_read_safe": True}
+    return {"parallel_read_safe": False}

@@ -3,7 +3,9 @@
 PID is the build's. Each job imports its own library, which takes seconds.
 """
 
+import gc
 import importlib
+import os
 import signal
 import sys
 import threading
@@ -18,6 +20,7 @@ IN_A_CELL = " in code cell "  # begins the report of a failure, after whatever t
 _WATCH_SECONDS = 0.2
 _REPLY_SECONDS = 0.02
 _NEEDED_BY_SPHINX = ("jupyter_book.sphinx", "myst_nb.sphinx_ext", "leveltwo.display")  # the slowest imports
+_NO_OUTPUT_CACHE = "--InteractiveShell.cache_size=0"  # emptying it between chapters takes seconds
 _LINES_SHOWN = 8  # of a cell that failed
 
 
@@ -82,6 +85,7 @@ def _executed(notebook: Any, kernel: Any) -> Any:
             None,
             progress_bar=False,
             km=kernel,
+            extra_arguments=[_NO_OUTPUT_CACHE],
             on_cell_execute=lambda cell, cell_index: started.append(cell.source),
             on_cell_executed=refuse_an_exit,
         )
@@ -105,13 +109,15 @@ def _failure(started: list[str], cause: str) -> str:
 
 def write_pages(cue: Path, folder: Path) -> None:
     """Import what Sphinx will need once ``cue`` exists, and begin once ``folder`` does."""
+    gc.disable()  # Sphinx keeps nearly all that it makes, so a search for garbage only costs time
     _wait_for(cue)
     from jupyter_book.cli.main import main
 
     for module in _NEEDED_BY_SPHINX:
         importlib.import_module(module)
     _wait_for(folder)
-    main(["build", str(folder), "--warningiserror", "--nitpick", "--keep-going", "--quiet"])
+    main(["build", str(folder), "--warningiserror", "--nitpick", "--keep-going", "--quiet"], standalone_mode=False)
+    os._exit(0)  # the pages are written, and freeing the memory would take seconds
 
 
 def _wait_for(path: Path) -> None:

@@ -16,6 +16,7 @@ from leveltwo.proofs.language.terms import (
     at_k,
     bare,
     is_vector,
+    shared,
 )
 from leveltwo.proofs.language.variables import CONSTANTS, Expr, Region, k, theta
 
@@ -24,7 +25,7 @@ _OPPOSITE = {"==": "!=", "!=": "==", "<=": ">", "<": ">=", ">=": "<", ">": "<="}
 
 class Formula(Node, Boolean):  # type: ignore[misc]
     def __new__(cls, *args: Any) -> Any:
-        return sp.Basic.__new__(cls, *(Str(arg) if isinstance(arg, str) else sp.sympify(arg) for arg in args))
+        return shared(cls, *(Str(arg) if isinstance(arg, str) else sp.sympify(arg) for arg in args))
 
 
 class Compare(Formula):

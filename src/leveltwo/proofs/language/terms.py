@@ -5,7 +5,7 @@ among them counts for every class.
 """
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import sympy as sp
@@ -46,6 +46,12 @@ class Node:
 
     def _sympystr(self, printer: Any) -> str:
         return f"{type(self).__name__}({', '.join(map(printer._print, self.args))})"
+
+
+@lru_cache(maxsize=100_000)
+def shared(cls: Any, *args: Expr) -> Any:
+    """Equal nodes are one object, which SymPy compares at once and examines only once."""
+    return (sp.Expr if issubclass(cls, sp.Expr) else sp.Basic).__new__(cls, *args)
 
 
 class Binder:
@@ -93,7 +99,7 @@ class Term(Indexable, Node, sp.Expr):  # type: ignore[misc]
                 raise ValueError(f"{cls.__name__} is given {part!r}; give a SymPy expression.")
         if issubclass(cls, Binder) and parts[-1] == K:
             raise ValueError("K is the number of classes, so nothing can vary it; use another symbol.")
-        return sp.Expr.__new__(cls, *parts)
+        return shared(cls, *parts)
 
 
 class Named(Abbreviation, Term):
