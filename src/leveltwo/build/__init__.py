@@ -34,7 +34,6 @@ _WITH_THE_PROOFS = (
     "measures",
     "claims",
 )
-_CORE_IS_FREE = "core-is-free"  # a file that tells the page writer to get ready, while the last chapters run
 _LOG_SHOWN = 2000  # characters, from the end
 # Sphinx, a kernel and shutil.copytree each pass an OSError on as text.
 _NO_ROOM = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT))
@@ -69,7 +68,7 @@ def build(
         processes.interruptible(),
         _full_disk_named(out),
         workspace(out) as work,
-        processes.started("pages", [[work / _CORE_IS_FREE, work / "stage"]]) as writer,
+        processes.started("pages", [[work / "stage"]]) as writer,
     ):
         earlier = {name: out / "notebooks" / f"{name}.ipynb" for name in chapters if name not in wanted}
         earlier = {name: path for name, path in earlier.items() if unchanged(out, f"notebooks/{path.name}")}
@@ -130,17 +129,10 @@ def _execute(chapters: dict[str, Any], parameters: dict[str, Any], work: Path) -
     tasks = [[done, *(waiting / f"{name}.ipynb" for name in group)] for group in groups]
 
     with (
-        tqdm(total=len(paths), desc="Running chapters", unit=" chapters") as bar,
+        tqdm(total=len(paths), desc="Running chapters", unit=" chapters", miniters=1) as bar,
         processes.started("chapters", tasks) as kernels,
     ):
-
-        def follow_progress(running: int) -> None:
-            if running <= 1:
-                (work / _CORE_IS_FREE).touch()
-            if finished := len(list(done.iterdir())) - bar.n:
-                bar.update(finished)
-
-        failure = processes.wait(kernels, follow_progress)
+        failure = processes.wait(kernels, lambda: bar.update(len(list(done.iterdir())) - bar.n))
     if failure:
         _, *group = failure.paths
         chapter = next((path for path in group if path.exists()), group[-1]).stem

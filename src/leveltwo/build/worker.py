@@ -1,4 +1,4 @@
-"""One job of a build: ``worker.py PID chapters FOLDER NOTEBOOK...`` or ``worker.py PID pages CUE FOLDER``.
+"""One job of a build: ``worker.py PID chapters FOLDER NOTEBOOK...`` or ``worker.py PID pages FOLDER``.
 
 PID is the build's. Each job imports its own library, which takes seconds.
 """
@@ -20,7 +20,6 @@ IN_A_CELL = " in code cell "  # begins the report of a failure, after whatever t
 _WATCH_SECONDS = 0.2
 _REPLY_SECONDS = 0.02
 _NEEDED_BY_SPHINX = ("jupyter_book.sphinx", "myst_nb.sphinx_ext", "leveltwo.display")  # the slowest imports
-_NO_OUTPUT_CACHE = "--InteractiveShell.cache_size=0"  # emptying it between chapters takes seconds
 _LINES_SHOWN = 8  # of a cell that failed
 
 
@@ -52,12 +51,12 @@ def run_chapters(folder: Path, *chapters: Path) -> None:
 
 
 def _forget_variables(kernel: Any) -> None:
-    """This also numbers the next chapter's cells from 1."""
+    """This also numbers the next chapter's cells from 1. What stays is cached, and so is no garbage."""
     from nbclient.util import run_sync
 
     client = kernel.blocking_client()
     client.start_channels()
-    client.execute("get_ipython().reset()", silent=True)
+    client.execute("get_ipython().reset(); __import__('gc').freeze()", silent=True)
     while not client.shell_channel.msg_ready():
         if not run_sync(kernel.is_alive)():
             sys.exit("The kernel died after the last cell.")
@@ -85,7 +84,6 @@ def _executed(notebook: Any, kernel: Any) -> Any:
             None,
             progress_bar=False,
             km=kernel,
-            extra_arguments=[_NO_OUTPUT_CACHE],
             on_cell_execute=lambda cell, cell_index: started.append(cell.source),
             on_cell_executed=refuse_an_exit,
         )
@@ -107,22 +105,20 @@ def _failure(started: list[str], cause: str) -> str:
     return f"{IN_A_CELL}{len(started)}:{source}\n{cause}"
 
 
-def write_pages(cue: Path, folder: Path) -> None:
-    """Import what Sphinx will need once ``cue`` exists, and begin once ``folder`` does."""
+def write_pages(folder: Path) -> None:
+    """Import what Sphinx will need while the chapters run, and begin once ``folder`` exists."""
     gc.disable()  # Sphinx keeps nearly all that it makes, so a search for garbage only costs time
-    _wait_for(cue)
     from jupyter_book.cli.main import main
 
     for module in _NEEDED_BY_SPHINX:
         importlib.import_module(module)
-    _wait_for(folder)
-    main(["build", str(folder), "--warningiserror", "--nitpick", "--keep-going", "--quiet"], standalone_mode=False)
-    os._exit(0)  # the pages are written, and freeing the memory would take seconds
-
-
-def _wait_for(path: Path) -> None:
-    while not path.exists():
+    while not folder.exists():
         time.sleep(_WATCH_SECONDS)
+    main(
+        ["build", str(folder), "--warningiserror", "--nitpick", "--keep-going", "--quiet"],
+        standalone_mode=False,
+    )
+    os._exit(0)  # the pages are written, and freeing the memory would take seconds
 
 
 def _stop_with(pid: int) -> None:

@@ -141,9 +141,10 @@ def _hexagon_masses(q: Dirichlet | Gibbs, steps: int) -> Array:
     below = np.maximum.accumulate(second_below(np.where(repeats, -np.inf, borders)), axis=-1)
     shares = np.diff(below)
     cells = np.zeros((steps + 1, steps + 1))
+    rows, starts = np.unique(row, return_index=True)
     for turn in (0, 1):
-        exists = columns <= (steps - row - turn)[:, None]
-        np.add.at(cells, row + turn, mass[:, None] * shares[:, turn::2][:, columns] * exists)
+        in_cells = np.add.reduceat(mass[:, None] * shares[:, turn : 2 * steps + 2 : 2], starts)
+        cells[rows + turn] += in_cells * (columns <= (steps - rows - turn)[:, None])
     return cells.ravel()
 
 
