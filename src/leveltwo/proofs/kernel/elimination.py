@@ -31,14 +31,18 @@ _DIGITS, _LOOSE_DIGITS = 60, 7  # for a constant alone, and for one among variab
 _MOST_SPLITS = 4
 
 
-@cache
 def follows(goal: Fact, facts: frozenset[Fact], classes: int | None) -> bool:
     if _evident(goal) or goal in facts:
         return True
-    known = sorted(facts if goal == FALSE else _connected(goal, facts), key=sp.default_sort_key)
-    return _Problem(goal, known, classes).solved(_MOST_SPLITS)
+    return _solved(goal, facts if goal == FALSE else _connected(goal, facts), classes)
 
 
+@cache
+def _solved(goal: Fact, facts: frozenset[Fact], classes: int | None) -> bool:
+    return _Problem(goal, sorted(facts, key=sp.default_sort_key), classes).solved(_MOST_SPLITS)
+
+
+@cache
 def _evident(fact: Fact) -> bool:
     term, sign = fact
     if sign == "==":
@@ -51,12 +55,12 @@ def _evident(fact: Fact) -> bool:
     return bool(ends and ends[0] > 0)
 
 
-def _connected(goal: Fact, facts: frozenset[Fact]) -> set[Fact]:
+def _connected(goal: Fact, facts: frozenset[Fact]) -> frozenset[Fact]:
     reached, found = atoms_of(goal[0], True), set[Fact]()
     while near := {fact for fact in facts - found if atoms_of(fact[0], True) & reached}:
         found |= near
         reached = reached.union(*(atoms_of(term, True) for term, _ in near))
-    return {fact for fact in found if not _evident(fact)}
+    return frozenset(fact for fact in found if not _evident(fact))
 
 
 def _about(atoms: list[Expr]) -> Iterator[Fact]:
