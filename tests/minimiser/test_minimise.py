@@ -120,7 +120,7 @@ def test_extreme_lambda(family, loss):
 
 
 def test_a_search_cut_short_says_so():
-    model = partial(closed_form.quadratic, np.array([0.3, 0.7]), 0.01)
+    model = partial(closed_form.quadratic, f=np.array([0.3, 0.7]), temperature=0.01)
     start = np.array([[0.0, 0, 1, 1, 0]])
     assert not mixture.polished(model, start, POLISH._replace(rounds=2)).settled
     assert mixture.polished(model, start).settled
@@ -128,7 +128,7 @@ def test_a_search_cut_short_says_so():
 
 def test_a_fit_has_converged_only_on_a_rule_that_is_fine_enough(monkeypatch):
     counts, lam = (5, 0, 5), 0.01
-    monkeypatch.setattr("leveltwo.minimiser.fit_mixture", closed_form.fit_mixture.__wrapped__)
+    monkeypatch.setattr("leveltwo.minimiser.fit_mixtures", closed_form.fit_mixtures.__wrapped__)
 
     def polished_on(*nodes):
         monkeypatch.setattr(mixture, "_POLISH_NODES", nodes)
@@ -145,7 +145,7 @@ def test_derivatives_match_differences(f):
     x = np.random.default_rng(0).normal(0, 0.4, (1, 2 * len(f) + 1)) + np.append(
         np.tile(np.eye(len(f))[-1], 2), 0
     )
-    model = partial(mixture.of_mixtures, partial(closed_form.quadratic, np.array(f), 0.1), 80)
+    model = partial(mixture.of_mixtures, partial(closed_form.quadratic, f=np.array(f), temperature=0.1), 80)
     here, up, down = (model(x + step * np.eye(x.size)) for step in (0, 1e-5, -1e-5))
     assert here.gradient[0] == approx((up.value - down.value) / 2e-5, abs=1e-6)
     assert here.hessian[0] == approx((up.gradient - down.gradient) / 2e-5, abs=1e-5)

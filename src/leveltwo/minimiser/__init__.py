@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from leveltwo import simplex
 from leveltwo.distributions import Dirac, Dirichlet, Distribution, Gibbs, Mixture
 from leveltwo.losses import Loss, Record, as_loss, expected_loss
 from leveltwo.minimiser import numerical, pattern_search, penalty
-from leveltwo.minimiser.closed_form import fit_dirichlet, fit_mixture
+from leveltwo.minimiser.closed_form import fit_dirichlet, fit_mixtures
 from leveltwo.simplex import Array
 
 # Below these temperatures the answer cannot be held in double precision. A fitted Dirichlet's mean is
@@ -102,30 +103,46 @@ def minimise(
     >>> lt.minimise([7, 3], lambda theta: 1 - theta, lam=0.1, reduction="mean").distribution.mean.round(4)
     array([0.7687, 0.2313])
     """
-    seen, record = simplex.as_data_set(counts), as_loss(loss)
+    return next(minimise_each([counts], loss, lam=lam, reduction=reduction, family=family, prior=prior))
+
+
+def minimise_each(
+    batch: Iterable[ArrayLike],
+    loss: Loss | str,
+    *,
+    lam: float,
+    reduction: str,
+    family: str,
+    prior: Dirichlet | None,
+) -> Iterator[Fit]:
+    """`minimise` for data sets of one size. The Brier loss's mixtures are found faster together."""
+    seen, record = np.array(list(map(simplex.as_data_set, batch))), as_loss(loss)
     lam = simplex.as_real(lam, "lam", zero=True)
     simplex.one_of(reduction, "reduction", REDUCTIONS)
     simplex.one_of(family, "family", FAMILIES)
-    if prior is not None and not (isinstance(prior, Dirichlet) and prior.alpha.shape == seen.shape):
-        raise ValueError(f"prior is {prior!r}; give one Dirichlet with {len(seen)} classes, as counts has.")
-    f = seen / seen.sum()
-    weight = float(seen.sum()) if reduction == "sum" else 1.0
+    if prior is not None and not (isinstance(prior, Dirichlet) and prior.alpha.shape == seen[0].shape):
+        raise ValueError(
+            f"prior is {prior!r}; give one Dirichlet with {len(seen[0])} classes, as counts has."
+        )
+    frequencies = seen / seen[0].sum()
+    weight = float(seen[0].sum()) if reduction == "sum" else 1.0
 
-    if lam == 0:
-        return _at_a_point(f, record, weight)
-    if record.gibbs == "dirichlet":
-        fit = _conjugate(f, record, weight, lam, prior)
-    elif record.gibbs == "gaussian" and (prior is None or len(f) > 3):
-        fit = _gaussian(f, record, weight, lam, family, prior)
-    else:
-        fit = _numerical(f, record, weight, lam, family, prior)
-    if family == "mixture" and isinstance(fit.distribution, Dirichlet):
-        return replace(fit, distribution=Mixture([0.5, 0.5], [fit.distribution] * 2))
-    return fit
+    for f in frequencies:
+        if lam == 0:
+            fit = _at_a_point(f, record, weight)
+        elif record.gibbs == "dirichlet":
+            fit = _conjugate(f, record, weight, lam, prior)
+        elif record.gibbs == "gaussian" and (prior is None or len(f) > 3):
+            fit = _gaussian(f, record, weight, lam, family, prior, frequencies)
+        else:
+            fit = _numerical(f, record, weight, lam, family, prior)
+        if family == "mixture" and isinstance(fit.distribution, Dirichlet):
+            fit = replace(fit, distribution=Mixture([0.5, 0.5], [fit.distribution] * 2))
+        yield fit
 
 
 def _warn(message: str) -> None:
-    warnings.warn(message, RuntimeWarning, stacklevel=4)  # at the line that called `minimise`
+    warnings.warn(message, RuntimeWarning, stacklevel=5)  # at the line that called `minimise`
 
 
 def _at_a_point(f: Array, record: Record, weight: float) -> Fit:
@@ -162,7 +179,7 @@ def _conjugate(f: Array, record: Record, weight: float, lam: float, prior: Diric
 
 
 def _gaussian(
-    f: Array, record: Record, weight: float, lam: float, family: str, prior: Dirichlet | None
+    f: Array, record: Record, weight: float, lam: float, family: str, prior: Dirichlet | None, batch: Array
 ) -> Fit:
     """D(θ) = least + weight·‖θ − f‖². The gap leaves ``least`` out, or it would lose every digit."""
     if len(f) > 3 and family != "dirichlet":
@@ -180,7 +197,8 @@ def _gaussian(
         return Fit(exact, least - lam * log_normaliser, temperature >= _COLDEST_EXACT, 0.0)
     held = max(temperature, _COLDEST_FIT)
     if family == "mixture":
-        _, free_energy, _, converged = found = fit_mixture(tuple(sorted(f)), held)
+        together = fit_mixtures(frozenset(map(tuple, np.sort(batch))), held)
+        _, free_energy, _, converged = found = together[tuple(np.sort(f))]
         q = found.distribution(np.argsort(np.argsort(f, kind="stable")))
     else:
         q, free_energy, converged = fit_dirichlet(f, held, prior)

@@ -13,6 +13,8 @@ from leveltwo.minimiser.coordinates import mean_and_total, split_in_two, to_alph
 from leveltwo.minimiser.levenberg_marquardt import Quadratic, by_nudging
 from leveltwo.simplex import Array
 
+Rising = tuple[float, ...]  # frequencies in rising order, so that counts in another order share a fit
+
 _HOT = 1e7  # above this temperature, the prior itself is nearer to the minimum than a search can get
 _TOLERANCE = 1e-5  # of the root mean square slope, in units where each curvature is near 1
 _STRICTEST_AT = 1e3  # with a prior the tolerance tightens as the temperature grows, up to this one
@@ -57,7 +59,7 @@ def gradient(x: Array, f: Array, temperature: float, prior: Dirichlet | None = N
     return result
 
 
-def quadratic(f: Array, temperature: float, x: Array) -> Quadratic:
+def quadratic(x: Array, f: Array, temperature: float) -> Quadratic:
     """`free_energy` with its derivatives.
 
     Moving z_k moves the mean by about m_k, so ‖mean − f‖²/T adds 2·m_k²/T to its curvature. It adds none
@@ -66,17 +68,24 @@ def quadratic(f: Array, temperature: float, x: Array) -> Quadratic:
     unit = 1 / np.sqrt(1 + 2 * mean_and_total(x)[0] ** 2 / temperature)
     unit[..., -1] = 1
     value = free_energy(x, f, temperature)
-    return Quadratic(value, *by_nudging(lambda near: gradient(near, f, temperature), x), unit, 0 * value)
+    slopes = by_nudging(lambda near: gradient(near, f[..., None, :], temperature), x)
+    return Quadratic(value, *slopes, unit, 0 * value)
 
 
-@lru_cache(maxsize=4096)  # an experiment's counts recur in another order, and its variants share their fits
-def fit_mixture(rising: tuple[float, ...], temperature: float) -> mixture.Minimum:
-    """For frequencies in rising order, from starts that are cut from the Gibbs distribution."""
-    f = np.array(rising)
-    offsets, mass, _ = Gibbs(f, temperature=temperature).quadrature(_START_NODES[len(f)])
-    model = partial(quadratic, f, temperature)
+@lru_cache(maxsize=1000)  # an experiment's variants share their fits
+def fit_mixtures(batch: frozenset[Rising], temperature: float) -> dict[Rising, mixture.Minimum]:
+    """The best mixture for each of the frequencies, from starts that are cut from its Gibbs distribution."""
+    model, frequencies = partial(quadratic, temperature=temperature), np.array(list(batch))
     with np.errstate(all="ignore"):  # a wild trial step gives NaN, and is turned down
-        return mixture.polished(model, mixture.best_start(model, split_in_two(f, offsets, mass)))
+        starts = [
+            split_in_two(f, *Gibbs(f, temperature=temperature).quadrature(_START_NODES[len(f)])[:2])
+            for f in frequencies
+        ]
+        best = mixture.best_starts(model, np.array(starts), 1, frequencies[:, None])
+        return {
+            f: mixture.polished(partial(model, f=np.array(f)), x[None])
+            for f, x in zip(batch, best, strict=True)
+        }
 
 
 def fit_dirichlet(

@@ -40,7 +40,7 @@ class Effort(NamedTuple):
     first_damping: float
 
 
-Model: TypeAlias = Callable[[Array], Quadratic]
+Model: TypeAlias = Callable[..., Quadratic]  # of the rows of parameters, and of any data for each row
 
 SEARCH = Effort(tolerance=1e-6, rounds=30, first_damping=0.02)  # in nats, from starts that are far off
 POLISH = Effort(tolerance=2e-9, rounds=400, first_damping=_LIGHT_DAMPING)
@@ -55,10 +55,10 @@ def by_nudging(gradient: Callable[[Array], Array], x: Array) -> tuple[Array, Arr
 
 
 def descend(
-    model: Model, starts: Array, effort: Effort, scale: float = 1
+    model: Model, starts: Array, effort: Effort, scale: float = 1, *data: Array
 ) -> tuple[Array, Quadratic, NDArray[np.bool_]]:
     """Where each row ended, the model there, and whether it settled. ``scale`` multiplies the tolerance."""
-    x, local, tolerance = starts.copy(), model(starts), effort.tolerance * scale
+    x, local, tolerance = starts.copy(), model(starts, *data), effort.tolerance * scale
     damping, settled = np.full(len(x), effort.first_damping), np.zeros(len(x), bool)
     local.value[~_is_finite(local)] = np.inf
     live = np.flatnonzero(_is_finite(local))  # the rows that are still moving
@@ -77,7 +77,7 @@ def descend(
         if not going.any():
             break
         live, step = live[going], step[going]
-        new = model(x[live] + step)
+        new = model(x[live] + step, *(part[live] for part in data))
         better = (new.value < local.value[live]) & _is_finite(new)
         tightened = np.maximum(damping[live] * _TIGHTEN, _LEAST_AFTER_FAILURE)
         damping[live] = np.where(better, damping[live] / _RELAX, tightened)

@@ -45,9 +45,9 @@ def free_energy(values: Array, overlap: Overlap) -> Array:
     return np.asarray(np.vecdot(overlap.weights, values + np.log(overlap.weights)) + overlap.value)
 
 
-def of_mixtures(dirichlet: Model, size: int, parameters: Array) -> Quadratic:
+def of_mixtures(dirichlet: Model, size: int, parameters: Array, *data: Array) -> Quadratic:
     """`free_energy` with its derivatives, on ``size`` nodes for each stick."""
-    values, slopes, curvature, unit, error = dirichlet(components(parameters))
+    values, slopes, curvature, unit, error = dirichlet(components(parameters), *data)
     overlap = Overlap(parameters, size)
     gradient, hessian = overlap.derivatives()
     classes, w = slopes.shape[-1], overlap.weights
@@ -65,11 +65,13 @@ def of_mixtures(dirichlet: Model, size: int, parameters: Array) -> Quadratic:
     return Quadratic(free_energy(values, overlap), gradient, hessian, unit, np.vecdot(w, error))
 
 
-def best_start(dirichlet: Model, starts: Array, scale: float = 1) -> Array:
-    """Where the best of the starts has got to after a rough descent, as one row."""
-    size = SEARCH_NODES[starts.shape[1] // 2]
-    ends, *_ = descend(partial(of_mixtures, dirichlet, size), starts, SEARCH, scale)
-    return ends[[np.nanargmin(free_energy(dirichlet(components(ends)).value, Overlap(ends, 2 * size)))]]
+def best_starts(dirichlet: Model, starts: Array, scale: float = 1, *data: Array) -> Array:
+    """Where each problem's best start is after a rough descent. The axes are (problem, start, parameter)."""
+    problems, tries, width = starts.shape
+    size, rows = SEARCH_NODES[width // 2], [np.repeat(part, tries, axis=0) for part in data]
+    ends, *_ = descend(partial(of_mixtures, dirichlet, size), starts.reshape(-1, width), SEARCH, scale, *rows)
+    values = free_energy(dirichlet(components(ends), *rows).value, Overlap(ends, 2 * size))
+    return ends.take(tries * np.arange(problems) + np.nanargmin(values.reshape(problems, tries), axis=1), 0)
 
 
 def polished(dirichlet: Model, x: Array, effort: Effort = POLISH, scale: float = 1) -> Minimum:

@@ -71,7 +71,7 @@ def fit_family(
             heights < _MINOR_WELL
         ]
         cuts = coordinates.split_in_two(mass @ draws, draws - mass @ draws, mass, sparsest)
-        x = mixture.best_start(coarse, _sound(np.vstack([cuts, pairs])), scale)
+        x = mixture.best_starts(coarse, _sound(np.vstack([cuts, pairs]))[None], scale)
         mixed = mixture.polished(
             last, mixture.polished(fine, x, POLISH, scale).parameters, _LAST_STEPS, scale
         )

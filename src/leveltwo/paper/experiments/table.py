@@ -6,7 +6,7 @@ unreadable in our copy, and is entered as 1e-5.
 
 import warnings
 from collections.abc import Mapping, Sequence
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ from leveltwo import simplex
 from leveltwo.distributions import Dirichlet, quantised_entropy
 from leveltwo.losses import Loss, as_loss, brier
 from leveltwo.measures import decompose
-from leveltwo.minimiser import minimise
+from leveltwo.minimiser import minimise_each
 from leveltwo.simplex import Array
 
 SCENARIOS: Mapping[str, Sequence[float]] = {
@@ -34,6 +34,7 @@ _RANGE = {"entropy": float(np.log2(1326)), "theta1": 1.0}
 _PUBLISHED_RUNS, _ROUNDING = 10, 0.0005
 _ERRORS = 3  # standard errors allowed to a mean; a deviation is tested at the same level, 0.27%
 _CLOSE = 0.01  # of a quantity's range
+_BATCH = 10  # runs of a cell that are fitted together
 _STEPS_A_CLASS = 3  # with fewer, the interior nodes all lie near the centre
 
 
@@ -74,17 +75,16 @@ def sweep(
     truths = {name: simplex.as_probabilities(theta, "a scenario") for name, theta in scenarios.items()}
     for theta in truths.values() if steps is not None else ():
         _check_lattice(theta, simplex.as_whole(steps, "steps", len(theta)))
-    rows = []
-    for (j, (name, theta)), lam, n, run in product(enumerate(truths.items()), weights, ns, range(runs)):
-        counts = tuple(np.random.default_rng([seed, j, n, run]).multinomial(n, theta).tolist())
-        setting = {"scenario": name, "theta_star": tuple(theta.tolist()), "steps": steps}
-        rows.append(setting | {"lam": lam, "n": n, "run": run, "counts": counts})
+    batches = []
+    for (j, (name, theta)), lam, n in product(enumerate(truths.items()), weights, ns):
+        cell = {"scenario": name, "theta_star": tuple(theta.tolist()), "steps": steps, "lam": lam, "n": n}
+        draws = (np.random.default_rng([seed, j, n, run]).multinomial(n, theta) for run in range(runs))
+        rows = [cell | {"run": run, "counts": tuple(counts.tolist())} for run, counts in enumerate(draws)]
+        batches += [rows[first : first + _BATCH] for first in range(0, runs, _BATCH)]
     protocol = {"loss": as_loss(loss), "reduction": reduction, "family": family, "prior": prior}
-    cases = dict.fromkeys((row["counts"], row["lam"]) for row in rows)  # small samples often repeat
-    jobs = (delayed(_fit)(*case, protocol, steps, rule) for case in cases)
-    fits = Parallel(n_jobs=-1, return_as="generator")(jobs)
-    found = dict(zip(cases, tqdm(fits, total=len(cases), unit=" fits", disable=not progress), strict=True))
-    frame = pd.DataFrame([row | found[row["counts"], row["lam"]] for row in rows])
+    fits = Parallel(n_jobs=-1, return_as="generator")(delayed(_fit)(rows, protocol, rule) for rows in batches)
+    done = tqdm(chain.from_iterable(fits), total=sum(map(len, batches)), unit=" fits", disable=not progress)
+    frame = pd.DataFrame(list(done))
     if len(warned := frame[frame["warning"] != ""]):
         first = warned.iloc[0]
         warnings.warn(
@@ -110,24 +110,26 @@ def _check_lattice(theta: Array, steps: int) -> None:
         )
 
 
-def _fit(
-    counts: tuple[int, ...], lam: float, protocol: dict[str, Any], steps: int | None, rule: str
-) -> dict[str, Any]:
-    """One row's figures, and its warnings, which a worker process could not show in a notebook."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", RuntimeWarning)
-        fit = minimise(counts, lam=lam, **protocol)
-        uncertainty = decompose(q := fit.distribution)
-    return {
-        "entropy": float(quantised_entropy(q, steps=steps, rule=rule, base=2)) if steps else np.nan,
-        "information": float(uncertainty.epistemic),
-        "total_variance": float(uncertainty.total_variance),
-        "theta1": float(q.mean[0]),
-        "gap": fit.gap,
-        "converged": fit.converged,
-        "distribution": q,
-        "warning": " ".join(str(warning.message) for warning in caught),
-    }
+def _fit(rows: list[dict[str, Any]], protocol: dict[str, Any], rule: str) -> list[dict[str, Any]]:
+    """Rows of one cell with their figures and warnings, which a worker could not show in a notebook."""
+    found: dict[Any, Any] = dict.fromkeys(row["counts"] for row in rows)  # small samples often repeat
+    fits, steps = minimise_each(list(found), lam=rows[0]["lam"], **protocol), rows[0]["steps"]
+    for counts in found:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", RuntimeWarning)
+            fit = next(fits)
+            uncertainty = decompose(q := fit.distribution)
+        found[counts] = {
+            "entropy": float(quantised_entropy(q, steps=steps, rule=rule, base=2)) if steps else np.nan,
+            "information": float(uncertainty.epistemic),
+            "total_variance": float(uncertainty.total_variance),
+            "theta1": float(q.mean[0]),
+            "gap": fit.gap,
+            "converged": fit.converged,
+            "distribution": q,
+            "warning": " ".join(str(warning.message) for warning in caught),
+        }
+    return [row | found[row["counts"]] for row in rows]
 
 
 def published() -> pd.DataFrame:

@@ -24,7 +24,7 @@ _OPPOSITE = {"==": "!=", "!=": "==", "<=": ">", "<": ">=", ">=": "<", ">": "<="}
 
 
 class Formula(Node, Boolean):  # type: ignore[misc]
-    def __new__(cls, *args: Any) -> Any:
+    def __new__(cls: Any, *args: Any) -> Any:
         return shared(cls, *(Str(arg) if isinstance(arg, str) else sp.sympify(arg) for arg in args))
 
 

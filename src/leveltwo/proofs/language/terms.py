@@ -92,7 +92,7 @@ class Term(Indexable, Node, sp.Expr):  # type: ignore[misc]
     is_commutative = True
     is_real = True
 
-    def __new__(cls, *args: Any) -> Any:
+    def __new__(cls: Any, *args: Any) -> Any:
         parts = [Str(arg) if isinstance(arg, str) else sp.sympify(arg) for arg in args]
         for part in parts:
             if not isinstance(part, sp.Expr | Str):
