@@ -20,6 +20,8 @@ IN_A_CELL = " in code cell "  # begins the report of a failure, after whatever t
 _WATCH_SECONDS = 0.2
 _REPLY_SECONDS = 0.02
 _NEEDED_BY_SPHINX = ("jupyter_book.sphinx", "myst_nb.sphinx_ext", "leveltwo.display")  # the slowest imports
+# The proofs' caches hold millions of objects, which Python would search for garbage again and again.
+_BETWEEN_CHAPTERS = "import gc; gc.set_threshold(100_000); get_ipython().reset(); __import__('gc').freeze()"
 _LINES_SHOWN = 8  # of a cell that failed
 
 
@@ -51,12 +53,12 @@ def run_chapters(folder: Path, *chapters: Path) -> None:
 
 
 def _forget_variables(kernel: Any) -> None:
-    """This also numbers the next chapter's cells from 1. What stays is cached, and so is no garbage."""
+    """This also numbers the next chapter's cells from 1."""
     from nbclient.util import run_sync
 
     client = kernel.blocking_client()
     client.start_channels()
-    client.execute("get_ipython().reset(); __import__('gc').freeze()", silent=True)
+    client.execute(_BETWEEN_CHAPTERS, silent=True)
     while not client.shell_channel.msg_ready():
         if not run_sync(kernel.is_alive)():
             sys.exit("The kernel died after the last cell.")

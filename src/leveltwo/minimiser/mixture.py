@@ -71,7 +71,8 @@ def best_starts(dirichlet: Model, starts: Array, scale: float = 1, *data: Array)
     size, rows = SEARCH_NODES[width // 2], [np.repeat(part, tries, axis=0) for part in data]
     ends, *_ = descend(partial(of_mixtures, dirichlet, size), starts.reshape(-1, width), SEARCH, scale, *rows)
     values = free_energy(dirichlet(components(ends), *rows).value, Overlap(ends, 2 * size))
-    return ends.take(tries * np.arange(problems) + np.nanargmin(values.reshape(problems, tries), axis=1), 0)
+    best = tries * np.arange(problems) + np.nanargmin(values.reshape(problems, tries), axis=1)
+    return np.asarray(ends[best])
 
 
 def polished(dirichlet: Model, x: Array, effort: Effort = POLISH, scale: float = 1) -> Minimum:

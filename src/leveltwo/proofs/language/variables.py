@@ -104,6 +104,7 @@ def is_a_value(variable: Expr) -> bool:
     return isinstance(variable, sp.Symbol) and not isinstance(variable, Function)
 
 
+@cache
 def renamed(variable: Expr, name: str) -> Expr:
     """A variable of the same kind, under another name."""
     if isinstance(variable, Function):
