@@ -34,6 +34,7 @@ _WITH_THE_PROOFS = (
     "measures",
     "claims",
 )
+_CORE_IS_FREE = "core-is-free"  # a file that tells the page writer to get ready, while the last chapters run
 _LOG_SHOWN = 2000  # characters, from the end
 # Sphinx, a kernel and shutil.copytree each pass an OSError on as text.
 _NO_ROOM = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT))
@@ -68,7 +69,7 @@ def build(
         processes.interruptible(),
         _full_disk_named(out),
         workspace(out) as work,
-        processes.started("pages", [[work / "stage"]]) as writer,
+        processes.started("pages", [[work / _CORE_IS_FREE, work / "stage"]]) as writer,
     ):
         earlier = {name: out / "notebooks" / f"{name}.ipynb" for name in chapters if name not in wanted}
         earlier = {name: path for name, path in earlier.items() if unchanged(out, f"notebooks/{path.name}")}
@@ -79,14 +80,14 @@ def build(
         outdated = any(notebooks.prose(kept[name]) != notebooks.prose(chapters[name]) for name in kept)
         chapters |= kept | _execute(todo, parameters, work)
 
+        pages.stage(root, chapters, work / "staging", check_links=not outdated)
+        (work / "staging").rename(work / "stage")
         (work / "notebooks").mkdir()
         for name, notebook in plain(chapters, root / "book" / "references.bib").items():
             if name in earlier:
                 shutil.copy(earlier[name], work / "notebooks")
             else:
                 notebooks.write(notebook, work / "notebooks" / f"{name}.ipynb")
-        pages.stage(root, chapters, work / "staging", check_links=not outdated)
-        (work / "staging").rename(work / "stage")
         _collect_pages(writer, work)
         if browser:
             say("Printing the PDF")
@@ -132,7 +133,13 @@ def _execute(chapters: dict[str, Any], parameters: dict[str, Any], work: Path) -
         tqdm(total=len(paths), desc="Running chapters", unit=" chapters", miniters=1) as bar,
         processes.started("chapters", tasks) as kernels,
     ):
-        failure = processes.wait(kernels, lambda: bar.update(len(list(done.iterdir())) - bar.n))
+
+        def follow_progress(running: int) -> None:
+            if running <= 1:
+                (work / _CORE_IS_FREE).touch()
+            bar.update(len(list(done.iterdir())) - bar.n)
+
+        failure = processes.wait(kernels, follow_progress)
     if failure:
         _, *group = failure.paths
         chapter = next((path for path in group if path.exists()), group[-1]).stem

@@ -66,11 +66,11 @@ class Job:
         return text or f"Its process ended with status {self.process.returncode}."
 
 
-def wait(jobs: list[Job], meanwhile: Callable[[], object] = lambda: None) -> Job | None:
-    """Until all are done, or one fails, which is returned."""
+def wait(jobs: list[Job], meanwhile: Callable[[int], None] = lambda _: None) -> Job | None:
+    """Until all are done, or one fails, which is returned. ``meanwhile`` is told how many still run."""
     while True:
         codes = [job.process.poll() for job in jobs]
-        meanwhile()
+        meanwhile(codes.count(None))
         if any(codes) or None not in codes:
             return next((job for job, code in zip(jobs, codes, strict=True) if code), None)
         time.sleep(_POLL_SECONDS)

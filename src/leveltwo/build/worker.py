@@ -1,4 +1,4 @@
-"""One job of a build: ``worker.py PID chapters FOLDER NOTEBOOK...`` or ``worker.py PID pages FOLDER``.
+"""One job of a build: ``worker.py PID chapters FOLDER NOTEBOOK...`` or ``worker.py PID pages CUE FOLDER``.
 
 PID is the build's. Each job imports its own library, which takes seconds.
 """
@@ -20,8 +20,6 @@ IN_A_CELL = " in code cell "  # begins the report of a failure, after whatever t
 _WATCH_SECONDS = 0.2
 _REPLY_SECONDS = 0.02
 _NEEDED_BY_SPHINX = ("jupyter_book.sphinx", "myst_nb.sphinx_ext", "leveltwo.display")  # the slowest imports
-# The proofs' caches hold millions of objects, which Python would search for garbage again and again.
-_BETWEEN_CHAPTERS = "import gc; gc.set_threshold(100_000); get_ipython().reset(); __import__('gc').freeze()"
 _LINES_SHOWN = 8  # of a cell that failed
 
 
@@ -58,7 +56,8 @@ def _forget_variables(kernel: Any) -> None:
 
     client = kernel.blocking_client()
     client.start_channels()
-    client.execute(_BETWEEN_CHAPTERS, silent=True)
+    # What survives is in the proofs' caches, which Python would search for garbage again and again.
+    client.execute("get_ipython().reset(); __import__('gc').freeze()", silent=True)
     while not client.shell_channel.msg_ready():
         if not run_sync(kernel.is_alive)():
             sys.exit("The kernel died after the last cell.")
@@ -107,20 +106,25 @@ def _failure(started: list[str], cause: str) -> str:
     return f"{IN_A_CELL}{len(started)}:{source}\n{cause}"
 
 
-def write_pages(folder: Path) -> None:
-    """Import what Sphinx will need while the chapters run, and begin once ``folder`` exists."""
+def write_pages(cue: Path, folder: Path) -> None:
+    """Import what Sphinx will need once ``cue`` exists, and begin once ``folder`` does."""
+    _wait_for(cue)
     gc.disable()  # Sphinx keeps nearly all that it makes, so a search for garbage only costs time
     from jupyter_book.cli.main import main
 
     for module in _NEEDED_BY_SPHINX:
         importlib.import_module(module)
-    while not folder.exists():
-        time.sleep(_WATCH_SECONDS)
+    _wait_for(folder)
     main(
         ["build", str(folder), "--warningiserror", "--nitpick", "--keep-going", "--quiet"],
         standalone_mode=False,
     )
     os._exit(0)  # the pages are written, and freeing the memory would take seconds
+
+
+def _wait_for(path: Path) -> None:
+    while not path.exists():
+        time.sleep(_WATCH_SECONDS)
 
 
 def _stop_with(pid: int) -> None:

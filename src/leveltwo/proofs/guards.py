@@ -66,6 +66,7 @@ def require_met(hypotheses: tuple[Hypothesis, ...], setting: Setting) -> None:
             raise Undecided(f"no sample meets the hypothesis {_named(*some)}, so this may be about nothing")
 
 
+@cache
 def require_distinct_names(formula: Expr) -> None:
     """No two different things may print alike."""
     vectors = {_plainly(vector.name) for vector in formula.atoms(Vector)}
@@ -76,6 +77,7 @@ def require_distinct_names(formula: Expr) -> None:
             raise Undecided(f"two different things are both printed as ${name}$; rename yours, or use ours")
 
 
+@cache
 def _printed(expr: Expr, bound: frozenset[Expr]) -> list[tuple[str, Expr]]:
     if isinstance(expr, sp.exp):
         return [("e", sp.E), *_printed(expr.exp, bound)]
