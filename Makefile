@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check -c requirements.txt
 # pip would compile on one core, and the packages' own tests too, which is most of an install's time.
 COMPILE := $(BIN)/python -m compileall -qq -j0 -x /tests/ .venv/lib || true
-PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n logical --maxprocesses 4 --dist loadgroup
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -q -n logical --maxprocesses 4 --dist loadgroup
 
 .PHONY: book pdf test test-all lab lint pins
 
@@ -16,11 +16,10 @@ pdf: .venv/ready
 test: .venv/ready-test
 	$(PYTEST) $(ARGS)
 
-# The book comes before PyTorch, because it must build without it. pip prefers the CPU build, 2.13.0+cpu, where
-# it is offered one. If your index has only the large CUDA build, name PyTorch's in PIP_EXTRA_INDEX_URL.
-test-all: .venv/ready-dev
+# The book comes first, because it must build without the tools and without PyTorch.
+test-all: .venv/ready
 	$(BIN)/leveltwo build --pdf
-	$(INSTALL) torch==2.13.0
+	$(MAKE) .venv/torch
 	$(PYTEST) --all $(ARGS)
 
 # The first file makes a double click open a chapter as a notebook. The second leaves outputs to
@@ -56,3 +55,9 @@ $(BIN)/pip:
 	$(INSTALL) --no-compile -e ".[$*]"
 	$(COMPILE)
 	touch .venv/ready $@
+
+# pip prefers the CPU build, 2.13.0+cpu, where it is offered one. If your index has only the large CUDA build, name
+# PyTorch's in PIP_EXTRA_INDEX_URL.
+.venv/torch: .venv/ready-dev
+	$(INSTALL) --no-compile torch==2.13.0
+	touch $@

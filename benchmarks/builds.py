@@ -1,4 +1,4 @@
-"""Cold builds of the whole book, in turn with the first release, each from its own new environment."""
+"""Cold builds of the whole book, in turn with the last release, each from its own new environment."""
 
 import resource
 import subprocess
@@ -8,7 +8,7 @@ from statistics import median
 from time import perf_counter
 
 _REPOSITORY = Path(__file__).parents[1]
-_COMMITS = {"first release": "6a469e8", "this one": "HEAD"}
+_COMMITS = {"last release": "f2d44e9", "this one": "HEAD"}
 _ROUNDS = 3
 
 

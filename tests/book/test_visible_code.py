@@ -1,6 +1,7 @@
 """Pastes what the copy buttons give into a fresh interpreter. Code that is folded away is left out."""
 
 import code
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -57,7 +58,10 @@ def copied(page):
 def paste(text, folder):
     assert text
     command = [sys.executable, "-X", "utf8", "-W", "error::RuntimeWarning", "-"]
-    run = subprocess.run(command, input=text, cwd=folder, capture_output=True, encoding="utf-8")
+    on_one_core = os.environ | {"LOKY_MAX_CPU_COUNT": "1"}  # other tests fill the rest
+    run = subprocess.run(
+        command, input=text, cwd=folder, env=on_one_core, capture_output=True, encoding="utf-8"
+    )
     assert run.returncode == 0, f"{text}\n\n{run.stderr}"
 
 

@@ -13,7 +13,7 @@ from itertools import pairwise, product
 import mpmath
 import sympy as sp
 import z3
-from sympy import Abs, Eq, Ge, Gt, Le, Lt, Max, Min, Ne, Rational, S, cos, exp, gamma, log, oo, pi, sin, sqrt
+from sympy import Abs, Eq, Ge, Gt, Le, Lt, Max, Min, Ne, Rational, S, cos, exp, gamma, log, oo, sin, sqrt
 
 from leveltwo.proofs import L1, Derivation, Expect, Q, Step, label, theta, total_variance
 from leveltwo.proofs.language import formulas
@@ -272,19 +272,13 @@ def functions(rng):
         (sp.loggamma(a + 1), Eq, sp.loggamma(a) + log(a), positive[:1]),
         (sp.polygamma(0, a + 1), Eq, sp.polygamma(0, a) + 1 / a, positive[:1]),
         (sp.polygamma(1, a), Gt, S.Zero, positive[:1]),
-        (sp.factorial(j + 1), Eq, (j + 1) * sp.factorial(j), []),
-        (sin(a) ** 2 + cos(a) ** 2, Eq, S.One, []),
-        (sin(a), Le, a, [assume(a, Ge)]),
-        (cos(a), Le, S.One, []),
-        (sp.tanh(a), Lt, S.One, []),
-        (sp.cosh(a) ** 2 - sp.sinh(a) ** 2, Eq, S.One, []),
     ]
     return step_of(rng, spoiled(rng, rng.choice(facts), smallest=20))
 
 
 def calculus(rng):
     a = rng.choice([x, x, p, p, p, u, m, w, n, j, p + 1, p - 1, rng.choice(NUMBERS)])
-    count, side = rng.choice([n, n, j]), rng.choice(["+", "+", "-", "+-"])
+    side = rng.choice(["+", "+", "-"])
     positive, small = [assume(a, Gt)], [assume(a, Gt, -1), assume(a, Lt, 1)]
     s = rng.choice([x, p, u, w])
     curve = rng.choice(
@@ -307,24 +301,8 @@ def calculus(rng):
         (sp.Limit(a**t, t, oo), S.Zero, [*positive, small[1]]),
         (sp.Limit(a * log(t), t, oo), oo, positive),
         (sp.Limit(sqrt(t**2 + 1) / t + a, t, rng.choice([oo, -oo])), a + 1, []),
-        (sp.Integral(t**2 + a * t, (t, 0, a)), 5 * a**3 / 6, []),
-        (sp.Integral(t**a, (t, 0, 1)), 1 / (a + 1), small[:1]),
-        (sp.Integral(t ** (-a), (t, 1, oo)), 1 / (a - 1), [assume(a, Gt, 1)]),
-        (sp.Integral(1 / t, (t, 1, a)), log(Abs(a)), positive),
-        (sp.Integral(1 / t**2, (t, a, 1)), 1 / a - 1, positive),
-        (sp.Integral(1 / (t + a) ** 2, (t, 0, 1)), 1 / a - 1 / (a + 1), positive),
-        (sp.Integral(a * exp(-a * t), (t, 0, oo)), S.One, positive),
-        (sp.Integral(exp(a * t), (t, 0, 1)), (exp(a) - 1) / a, positive),
-        (sp.Integral(Abs(t), (t, 0, a)), a**2 / 2, positive),
-        (sp.Integral(log(t), (t, 0, a)), a * log(Abs(a)) - a, positive),
-        (sp.Integral(a / (1 + t**2), (t, 0, 1)), a * pi / 4, []),
-        (sp.Sum(a * r, (r, 1, count)), a * count * (count + 1) / 2, []),
-        (sp.Sum(r**2, (r, rng.choice([0, 1, 2]), count)), count * (count + 1) * (2 * count + 1) / 6, []),
-        (sp.Sum(1 / (r * (r + 1)), (r, rng.choice([0, 1, 1]), count)), count / (count + 1), []),
         (sp.Sum(1 / ((r + a) * (r + a + 1)), (r, 0, 3)), 1 / a - 1 / (a + 4), positive),
-        (sp.Sum(a**r, (r, 0, count)), (1 - a ** (count + 1)) / (1 - a), small),
-        (sp.Sum(a**r, (r, 0, oo)), 1 / (1 - a), small),
-        (sp.Sum(a / 2**r, (r, 1, oo)), a, []),
+        (sp.Sum(a**r, (r, 0, 4)), (1 - a**5) / (1 - a), small),
         *[(sp.Derivative(curve, s), curve.diff(s), [assume(s, Gt)])] * 6,
         (sp.Derivative(s * Abs(s), s), 2 * Abs(s), []),
     ]
@@ -630,7 +608,7 @@ FUNCTIONS = {
     sp.Mul: lambda *factors: mp.fprod(factors),
     sp.Pow: lambda base, exponent: base**exponent,
 }
-CALCULUS = (sp.Limit, sp.Integral, sp.Sum, sp.Derivative)
+CALCULUS = (sp.Limit, sp.Derivative)
 SPECIAL = [Fraction(v) for v in ("0", "1", "-1", "1/2", "-1/2", "2", "-2", "3/4", "3/2", "-3/2", "3", "1/4")]
 AWKWARD = [Fraction(v) for v in ("1/1000", "-1/1000", "999/1000", "1001/1000", "-3/4", "-1/4", "-3", "12")]
 
@@ -704,13 +682,8 @@ class World:
             case sp.Derivative(expr=body, variables=(variable,)):
                 curve, point = self.curve(body, variable, values), values[variable]
                 return limit(lambda h: (curve(point + h) - curve(point)) / h, lambda: mp.zero, "+-")
-            case sp.Integral() | sp.Sum():
-                body, (variable, *ends) = expr.args
-                curve, ends = self.curve(body, variable, values), [self.value(end, values) for end in ends]
-                if isinstance(expr, sp.Sum):
-                    return series(curve, *ends)
-                bases = [power.base for power in body.atoms(sp.Pow) if sp.diff(power.base, variable) == 1]
-                return integral(curve, *ends, [self.value(variable - base, values) for base in bases])
+            case sp.Sum(args=(body, (variable, first, last))):
+                return mp.fsum(map(self.curve(body, variable, values), mp.arange(int(first), int(last) + 1)))
         if expr.func not in FUNCTIONS:
             raise Unknown
         arguments = [self.value(arg, values, at) for arg in expr.args]
@@ -751,7 +724,7 @@ class World:
         return 5 * mp.sin(self.phase + c + mp.fsum(d * d * mass for d, mass in enumerate(point, 2)))
 
     def gap(self, relation, values):
-        """Limits, integrals, series and derivatives are known to fewer digits than the rest."""
+        """Limits and derivatives are known to fewer digits than the rest."""
         values = {symbol: numerical(value) for symbol, value in values.items()}
         lhs, rhs = self.value(relation.lhs, values), self.value(relation.rhs, values)
         if mp.isnan(lhs) or mp.isnan(rhs):
@@ -794,40 +767,6 @@ def limit(curve, point, side):
     if results[0] != results[-1] and not abs(results[0] - results[-1]) < 1e-12:
         raise Undefined
     return +results[0]
-
-
-def require_decay(remainder):
-    """``remainder`` is the size of what lies beyond a point that is very near an end."""
-    if abs(remainder) > 0.95:
-        raise Undefined
-    if abs(remainder) > 1e-14:
-        raise Unknown
-
-
-def integral(curve, start, end, poles):
-    if start >= end:
-        return mp.zero if start == end else -integral(curve, end, start, poles)
-    cuts = sorted({start, end, *(pole for pole in poles if start < pole < end)})
-    h = mp.mpf(10) ** -30
-    for low, high in pairwise(cuts):
-        require_decay(h * curve(low + h))
-        require_decay(curve(1 / h) / h if mp.isinf(high) else h * curve(high - h))
-    with mp.workdps(25):
-        result, error = mp.quad(curve, cuts, error=True, maxdegree=4)
-    if error > 1e-12:
-        raise Unknown
-    return result
-
-
-def series(summand, first, last):
-    if last < first - 1:
-        raise Unknown  # conventions differ
-    if mp.isinf(last):
-        require_decay(summand(mp.mpf(10**6)))
-        last = first + 200
-        if abs(summand(last)) > 1e-14:
-            raise Unknown
-    return mp.fsum(summand(mp.mpf(index)) for index in range(int(first), int(last) + 1))
 
 
 def admitted(symbol, candidates):

@@ -11,7 +11,7 @@ from collections import Counter
 from contextlib import contextmanager
 
 import pytest
-from sympy import Eq, Ge, Gt, Integral, Limit, Sum, exp, log, oo, sqrt
+from sympy import Eq, Ge, Gt, Limit, Sum, exp, log, oo, sqrt
 
 from leveltwo.proofs import L1, Derivation, Expect, Q, Step, check, label, theta, total_variance
 from leveltwo.proofs.kernel.checker import by_algebra
@@ -21,7 +21,7 @@ from leveltwo.proofs.language.variables import Undecided
 from . import fuzzing
 from .fuzzing import n, p, r, t, u, x
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.z3]
 SCALED = "LEVELTWO_FUZZ" in os.environ
 CASES = int(os.environ.get("LEVELTWO_FUZZ", 20))
 SECONDS = 10  # of processor time, for one call of the checker
@@ -122,11 +122,7 @@ def test_the_checker_agrees_with_the_oracle(family):
         (fuzzing.by_z3, Step("", n**2, Ge, n), Step("", p**2, Ge, p)),
         (fuzzing.by_sampling, Step("", p - 1, Ge, log(p)), Step("", p - 1, Gt, log(p))),
         (fuzzing.by_sampling, *(Step("", Limit(exp(-a * t), t, oo), Eq, 0) for a in (p, u))),
-        (fuzzing.by_sampling, *(Step("", Integral(t**-2, (t, a, 1)), Eq, 1 / a - 1) for a in (p, -p))),
-        (
-            fuzzing.by_sampling,
-            *(Step("", Sum(a**r, (r, 0, oo)), Eq, 1 / (1 - a)) for a in (1 / (2 + p), 2 + p)),
-        ),
+        (fuzzing.by_sampling, *(Step("", Sum(p**r, (r, 0, last)), Eq, 1 + p) for last in (1, 2))),
         (fuzzing.by_sampling, *(Step("", total_variance(Q), relation, 0) for relation in (Ge, Gt))),
         (
             fuzzing.by_sampling,

@@ -1,6 +1,6 @@
 """Whether one comparison of normal forms follows from others.
 
-Roots get names, absolute values are opened, and equations eliminate atoms. `clearing` takes what is left.
+Roots get names, absolute values are opened, and equations eliminate atoms. `denominators` takes the rest.
 """
 
 from collections.abc import Iterable, Iterator

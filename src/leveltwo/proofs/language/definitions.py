@@ -209,7 +209,7 @@ def _replaced(term: Expr, old: Expr, new: Expr) -> Expr:
 
 
 def derivative(term: Expr, variable: Expr) -> Expr:
-    """Of a spelled term, where `conditions.smoothness` holds. It passes through sums and expectations."""
+    """Of a spelled term, where its `smoothness` holds. It passes through sums and expectations."""
     if variable not in term.free_symbols:
         return sp.S.Zero
     match term:
