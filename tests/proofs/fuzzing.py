@@ -682,7 +682,7 @@ class World:
             case sp.Derivative(expr=body, variables=(variable,)):
                 curve, point = self.curve(body, variable, values), values[variable]
                 return limit(lambda h: (curve(point + h) - curve(point)) / h, lambda: mp.zero, "+-")
-            case sp.Sum(args=(body, (variable, first, last))):
+            case sp.Sum(args=(body, sp.Tuple(args=(variable, first, last)))):
                 return mp.fsum(map(self.curve(body, variable, values), mp.arange(int(first), int(last) + 1)))
         if expr.func not in FUNCTIONS:
             raise Unknown
