@@ -2,6 +2,7 @@
 
 import math
 
+import mpmath
 import numpy as np
 import pytest
 import sympy as sp
@@ -288,3 +289,9 @@ def test_there_is_uses_the_choice_and_is_never_false_for_want_of_one():
     assert (without.agreed, without.failure) == (0, None)
     chosen = trial([], claim, "any", 2, choices={x: (a + R(1, 13)) / 7})
     assert chosen.agreed == chosen.tried
+
+
+@pytest.mark.parametrize("name", ["tan", "sinh", "cosh", "tanh", "atan", "erf", "factorial"])
+def test_a_function_that_the_kernel_has_no_rule_for_still_has_values(name):
+    value = Evaluator(2, "any").number(getattr(sp, name)(sp.Rational(3, 10)), {})
+    assert value.rough == pytest.approx(float(getattr(mpmath, name)("0.3")), rel=1e-14)

@@ -14,8 +14,12 @@ from leveltwo.proofs.language.variables import Expr, Y, k, theta, unused
 class Loss:
     title: str
     formula: Callable[[Expr, Expr], Expr] | None  # of a point and a label; None for an unknown function
-    finite: Callable[[Expr, Expr], Expr] = lambda point, y: And()  # where the loss is finite
-    bounded: bool = True
+    finite: Callable[[Expr, Expr], Expr]  # where the loss is finite
+    bounded: bool
+
+
+def _everywhere(point: Expr, y: Expr) -> Expr:
+    return And()
 
 
 def _brier(point: Expr, y: Expr) -> Expr:
@@ -32,16 +36,16 @@ def _spherical(point: Expr, y: Expr) -> Expr:
 # over to a loss that is infinite somewhere, provided that the statement never evaluates it there.
 LOSSES = {
     "any": Loss("any finite loss", None, FiniteLoss, bounded=False),
-    "brier": Loss("Brier loss", _brier),
+    "brier": Loss("Brier loss", _brier, _everywhere, bounded=True),
     "log": Loss(
         "log-loss",
         lambda point, y: -sp.log(Coordinate(point, y)),
         lambda point, y: Compare(Coordinate(point, y), ">", 0),
         bounded=False,
     ),
-    "spherical": Loss("spherical score", _spherical),
-    "linear": Loss("linear loss", lambda point, y: 1 - Coordinate(point, y)),
-    "constant": Loss("constant loss", lambda point, y: sp.S.One),
+    "spherical": Loss("spherical score", _spherical, _everywhere, bounded=True),
+    "linear": Loss("linear loss", lambda point, y: 1 - Coordinate(point, y), _everywhere, bounded=True),
+    "constant": Loss("constant loss", lambda point, y: sp.S.One, _everywhere, bounded=True),
 }
 
 
