@@ -104,3 +104,9 @@ def test_one_command_gives_a_table_and_a_figure(cli, tmp_path):
 def test_a_bad_setting_is_refused_by_name(cli, option, value, cause):
     code, out, err = cli(*TYPED, option, value)
     assert (code, out) == (2, "") and cause in err
+
+
+def test_a_data_set_that_recurs_in_many_runs_is_fitted_once(capsys):
+    fits = sweep(scenarios={"coin": [0.5, 0.5]}, sizes=[2], lams=[0], runs=40, progress=True)
+    assert len(fits) == 40 and set(fits["counts"]) == {(2, 0), (1, 1), (0, 2)}
+    assert "3/3" in capsys.readouterr().err

@@ -66,7 +66,6 @@ def require_met(hypotheses: tuple[Hypothesis, ...], setting: Setting) -> None:
             raise Undecided(f"no sample meets the hypothesis {_named(*some)}, so this may be about nothing")
 
 
-@cache
 def require_distinct_names(formula: Expr) -> None:
     """No two different things may print alike."""
     vectors = {_plainly(vector.name) for vector in formula.atoms(Vector)}

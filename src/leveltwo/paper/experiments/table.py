@@ -34,7 +34,7 @@ _RANGE = {"entropy": float(np.log2(1326)), "theta1": 1.0}
 _PUBLISHED_RUNS, _ROUNDING = 10, 0.0005
 _ERRORS = 3  # standard errors allowed to a mean; a deviation is tested at the same level, 0.27%
 _CLOSE = 0.01  # of a quantity's range
-_BATCH = 10  # runs of a cell that are fitted together
+_BATCH = 10  # data sets of a cell that are fitted together
 _STEPS_A_CLASS = 3  # with fewer, the interior nodes all lie near the centre
 
 
@@ -75,16 +75,20 @@ def sweep(
     truths = {name: simplex.as_probabilities(theta, "a scenario") for name, theta in scenarios.items()}
     for theta in truths.values() if steps is not None else ():
         _check_lattice(theta, simplex.as_whole(steps, "steps", len(theta)))
-    batches = []
+    rows, batches = [], []
     for (j, (name, theta)), lam, n in product(enumerate(truths.items()), weights, ns):
         cell = {"scenario": name, "theta_star": tuple(theta.tolist()), "steps": steps, "lam": lam, "n": n}
-        draws = (np.random.default_rng([seed, j, n, run]).multinomial(n, theta) for run in range(runs))
-        rows = [cell | {"run": run, "counts": tuple(counts.tolist())} for run, counts in enumerate(draws)]
-        batches += [rows[first : first + _BATCH] for first in range(0, runs, _BATCH)]
+        streams = (np.random.default_rng([seed, j, n, run]) for run in range(runs))
+        draws = [tuple(stream.multinomial(n, theta).tolist()) for stream in streams]
+        rows += [cell | {"run": run, "counts": counts} for run, counts in enumerate(draws)]
+        distinct = list(dict.fromkeys(draws))  # small samples often repeat
+        batches += [(distinct[first : first + _BATCH], lam) for first in range(0, len(distinct), _BATCH)]
     protocol = {"loss": as_loss(loss), "reduction": reduction, "family": family, "prior": prior}
-    fits = Parallel(n_jobs=-1, return_as="generator")(delayed(_fit)(rows, protocol, rule) for rows in batches)
-    done = tqdm(chain.from_iterable(fits), total=sum(map(len, batches)), unit=" fits", disable=not progress)
-    frame = pd.DataFrame(list(done))
+    jobs = (delayed(_fit)(*batch, protocol, steps, rule) for batch in batches)
+    fits = chain.from_iterable(Parallel(n_jobs=-1, return_as="generator")(jobs))
+    cases = [(counts, lam) for batch, lam in batches for counts in batch]
+    found = dict(zip(cases, tqdm(fits, total=len(cases), unit=" fits", disable=not progress), strict=True))
+    frame = pd.DataFrame([row | found[row["counts"], row["lam"]] for row in rows])
     if len(warned := frame[frame["warning"] != ""]):
         first = warned.iloc[0]
         warnings.warn(
@@ -110,16 +114,17 @@ def _check_lattice(theta: Array, steps: int) -> None:
         )
 
 
-def _fit(rows: list[dict[str, Any]], protocol: dict[str, Any], rule: str) -> list[dict[str, Any]]:
-    """Rows of one cell with their figures and warnings, which a worker could not show in a notebook."""
-    found: dict[Any, Any] = dict.fromkeys(row["counts"] for row in rows)  # small samples often repeat
-    fits, steps = minimise_each(list(found), lam=rows[0]["lam"], **protocol), rows[0]["steps"]
-    for counts in found:
+def _fit(
+    batch: list[tuple[int, ...]], lam: float, protocol: dict[str, Any], steps: int | None, rule: str
+) -> list[dict[str, Any]]:
+    """Each data set's figures, and its warnings, which a worker process could not show in a notebook."""
+    fits, found = minimise_each(batch, lam=lam, **protocol), []
+    for _ in batch:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", RuntimeWarning)
             fit = next(fits)
             uncertainty = decompose(q := fit.distribution)
-        found[counts] = {
+        figures = {
             "entropy": float(quantised_entropy(q, steps=steps, rule=rule, base=2)) if steps else np.nan,
             "information": float(uncertainty.epistemic),
             "total_variance": float(uncertainty.total_variance),
@@ -129,7 +134,8 @@ def _fit(rows: list[dict[str, Any]], protocol: dict[str, Any], rule: str) -> lis
             "distribution": q,
             "warning": " ".join(str(warning.message) for warning in caught),
         }
-    return [row | found[row["counts"]] for row in rows]
+        found.append(figures)
+    return found
 
 
 def published() -> pd.DataFrame:
