@@ -75,7 +75,8 @@ def sweep(
     truths = {name: simplex.as_probabilities(theta, "a scenario") for name, theta in scenarios.items()}
     for theta in truths.values() if steps is not None else ():
         _check_lattice(theta, simplex.as_whole(steps, "steps", len(theta)))
-    rows, batches = [], []
+    rows: list[dict[str, Any]] = []
+    batches = []
     for (j, (name, theta)), lam, n in product(enumerate(truths.items()), weights, ns):
         cell = {"scenario": name, "theta_star": tuple(theta.tolist()), "steps": steps, "lam": lam, "n": n}
         streams = (np.random.default_rng([seed, j, n, run]) for run in range(runs))
