@@ -1,6 +1,6 @@
 """Cell masses of distributions that are far narrower than a cell."""
 
-from itertools import product
+from itertools import permutations, product
 
 import mpmath
 import numpy as np
@@ -93,6 +93,24 @@ def test_every_scale_of_alpha_gives_an_entropy_whatever_the_order_of_classes(cla
     for alpha in product([1e-150, 1e-8, 2.0, 3e11, 1e17, 1e150], repeat=classes):
         entropy = cells(lt.Dirichlet(alpha), steps=5)
         assert entropy == approx(found.setdefault(tuple(sorted(alpha)), entropy), abs=1e-4), alpha
+
+
+@pytest.mark.parametrize(
+    "alphas",
+    [
+        [(1927280615, 19471502, 10154)],
+        [(2.5e10, 7.5e10, 0.3)],
+        [(1927280615, 19471502, 10154), (30, 4900, 5100)],
+    ],
+)
+def test_a_thin_ridge_across_a_border_matches_samples_in_every_order(alphas):
+    generator, weights = np.random.default_rng(0), np.full(len(alphas), 1 / len(alphas))
+    draws = np.vstack([generator.dirichlet(alpha, 300_000) for alpha in alphas])
+    expected = stats.entropy(np.bincount(KDTree(lattice(3, 50)).query(draws)[1]))
+    orders = [np.take(alphas, order, axis=1) for order in permutations(range(3))]
+    found = [cells(lt.Mixture(weights, map(lt.Dirichlet, rows))) for rows in orders]
+    assert found == approx([expected] * 6, abs=0.003)
+    assert np.ptp(found) < 1e-12
 
 
 def test_the_widest_gibbs_is_flat():

@@ -11,6 +11,7 @@ from leveltwo.distributions.dirichlet import Dirichlet
 from leveltwo.distributions.general_gibbs import GeneralGibbs
 from leveltwo.distributions.gibbs import Gibbs
 from leveltwo.distributions.mixture import Mixture
+from leveltwo.integration.cubature import Indices
 from leveltwo.simplex import Array
 
 # Signatures name them, so that the API page links to each.
@@ -100,7 +101,7 @@ def _node_masses(q: _Density, nodes: Array) -> Array:
 
 
 def _cell_masses(q: _Density, steps: int) -> Array:
-    """The mass nearest to each node: an interval for two classes, a hexagon for three."""
+    """The mass nearest to each node of the lattice: an interval for two classes, a hexagon for three."""
     if isinstance(q, GeneralGibbs):
         raise ValueError(
             "rule='cells' does not take an exact minimiser that has no closed form; use rule='nodes', or "
@@ -118,17 +119,29 @@ def _cell_masses(q: _Density, steps: int) -> Array:
     if len(q.mean) == 2:
         slices = q.slices(np.clip((np.arange(steps + 2) - 0.5) / steps, 0, 1))
         return np.bincount(slices.strip, slices.mass, steps + 1).astype(float)
-    return _hexagon_masses(q, steps)
+    # θ_1 is integrated by a rule, and θ_2 exactly. So θ_1 must be the narrowest coordinate: in a wider one,
+    # a cell's share would jump between the rule's nodes. A Gibbs distribution is equally wide in each.
+    order = np.arange(3)
+    if isinstance(q, Dirichlet):
+        order = np.argsort(q.alpha)
+        q = Dirichlet(q.alpha[order])
+    rows, columns, _ = _whole_nodes(3, steps).T[order]
+    return np.asarray(_hexagon_masses(q, steps)[rows, columns])
+
+
+def _whole_nodes(classes: int, steps: int) -> Indices:
+    """The lattice, counted in steps."""
+    return np.rint(steps * simplex.lattice(classes, steps)).astype(int)
 
 
 def _hexagon_masses(q: Dirichlet | Gibbs, steps: int) -> Array:
-    """`_cell_masses` for three classes, by rows (θ_1) and columns (θ_2) of the lattice.
+    """The cells' masses for three classes, by rows (θ_1) and columns (θ_2) of the lattice.
 
     A line of fixed θ_1 lies between two rows of nodes, and passes through a cell of each by turns.
     """
     edges = np.append(np.arange(steps)[:, None] + _KINKS, steps) / steps
     strip, first, mass, second_below = q.slices(edges)
-    row, columns = strip // len(_KINKS), np.arange(steps + 1)
+    row = strip // len(_KINKS)
     away = (first * steps - row)[:, None]  # from the row, in steps
     half_width = np.clip(2 - 3 * abs(away), 0, 1) / 2  # of that row's cells, along the line
     # Where the line enters and leaves each of them. In between it is in the next row's.
@@ -143,9 +156,8 @@ def _hexagon_masses(q: Dirichlet | Gibbs, steps: int) -> Array:
     cells = np.zeros((steps + 1, steps + 1))
     rows, starts = np.unique(row, return_index=True)
     for turn in (0, 1):
-        in_cells = np.add.reduceat(mass[:, None] * shares[:, turn : 2 * steps + 2 : 2], starts)
-        cells[rows + turn] += in_cells * (columns <= (steps - rows - turn)[:, None])
-    return cells.ravel()
+        cells[rows + turn] += np.add.reduceat(mass[:, None] * shares[:, turn : 2 * steps + 2 : 2], starts)
+    return cells
 
 
 def _needle_masses(peak: Array, shape: Array, width: float, steps: int) -> Array:
@@ -155,12 +167,11 @@ def _needle_masses(peak: Array, shape: Array, width: float, steps: int) -> Array
     """
     from scipy.stats import multivariate_normal  # slow to import, and `import leveltwo` should be quick
 
-    classes = len(peak)
-    nodes = np.rint(steps * simplex.lattice(classes, steps))
-    nearest = nodes[np.argsort(((nodes - steps * peak) ** 2).sum(axis=-1))[:classes]]
-    cells = np.zeros((steps + 1,) * (classes - 1))
-    for j, node in enumerate(nearest):
-        rivals = np.delete(nearest, j, axis=0)
+    nodes = _whole_nodes(len(peak), steps)
+    nearest = np.argsort(((nodes - steps * peak) ** 2).sum(axis=-1))[: len(peak)]
+    cells = np.zeros(len(nodes))
+    for j in nearest:
+        node, rivals = nodes[j], nodes[nearest[nearest != j]]
         normals = rivals - node
         room = (normals * ((rivals + node) / (2 * steps) - peak)).sum(axis=-1)
         room[abs(room) < _ROUNDING] = 0
@@ -170,5 +181,5 @@ def _needle_masses(peak: Array, shape: Array, width: float, steps: int) -> Array
         normal = multivariate_normal(
             cov=factors @ factors.T / np.outer(lengths, lengths), allow_singular=True
         )
-        cells[tuple(node[:-1].astype(int))] = normal.cdf(scores)
-    return cells.ravel()
+        cells[j] = normal.cdf(scores)
+    return cells
