@@ -82,8 +82,12 @@ def _parser() -> argparse.ArgumentParser:
     add("--columns", metavar="A,B,C", help="the columns that are classes; FIRST..LAST stands for a run")
     add("--point", metavar="NAME", help="the column that names the points (default: point)")
     add("--member", metavar="NAME", help="the column that names the members (default: member)")
-    add("--by-row", action="store_true", help="match several files by position, whatever they hold")
+    add(
+        "--by-row", action="store_true", help="take each row for a point, and match several files by position"
+    )
     add("--encoding", help="such as gbk or cp1251 (default: UTF-8, UTF-16 or Windows-1252)")
+    add("--sep", metavar="CHAR", help="between the cells, such as ';' or tab (default: found)")
+    add("--decimal", metavar="CHAR", help="'.' or ','; the other may then mark thousands (default: found)")
     add(
         "--binary", action="store_true", help="each value is a yes/no probability or logit, as from a sigmoid"
     )
@@ -143,7 +147,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (MemoryError, RuntimeError) as error:
         if isinstance(error, RuntimeError) and "can't start new thread" not in str(error):
             raise
-        _notify("Ran out of memory. Split the input, or save predictions as .npy, which is read in pieces.")
+        remedy = " Split the input, or save predictions as .npy, which is read in pieces."
+        _notify(f"Ran out of memory.{remedy if args.run is _measure else ''}")
         return 2
     except ModuleNotFoundError as error:
         _notify(f"This command needs {error.name}; install leveltwo with its dependencies: pip install .")
@@ -169,7 +174,7 @@ def _build(args: argparse.Namespace) -> int:
     try:
         print(build(args.out, args.only, parameters, as_pdf=args.pdf))
     except BuildFailed as error:
-        _notify(f"{error}\nEarlier output is as it was.")
+        _notify(str(error))
         return 1
     return 0
 

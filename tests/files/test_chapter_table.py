@@ -102,3 +102,89 @@ def test_copies_of_a_network_agree_and_stay_as_they_were(saved):
     assert not np.allclose(*saved("save_from_torch", [model] * 2, x, dropout=True))
     assert model.training and model[0].weight.requires_grad and not model[1].running_mean.any()
     assert first == approx(model.eval()(x).detach().numpy())
+
+
+def networks():
+    """Ordinary networks from 4 features to 3 classes, each with dropout of some kind."""
+    import torch
+    from torch import nn
+
+    class Plain(nn.Module):
+        def __init__(self, wrap=lambda layer: layer, drop=None):
+            super().__init__()
+            self.first, self.norm, self.last = wrap(nn.Linear(4, 32)), nn.BatchNorm1d(32), nn.Linear(32, 3)
+            self.drop = drop or nn.Dropout()
+
+        def forward(self, x):
+            return self.last(self.drop(self.norm(self.first(x))))
+
+    class Remembering(Plain):
+        def forward(self, x):
+            self.kept = super().forward(x)
+            return self.kept
+
+    class OwnTrain(Plain):
+        def train(self, mode=True):
+            super().train(mode)
+            self.norm.eval()
+
+    class Auxiliary(Plain):
+        def forward(self, x):
+            return (x, super().forward(x)) if self.training else super().forward(x)
+
+    class Functional(Plain):
+        def forward(self, x):
+            return self.last(nn.functional.dropout(self.first(x), 0.5, self.training))
+
+    class Recurrent(Plain):
+        def forward(self, x):
+            return self.last(self.drop(self.first(x))[0])
+
+    class Masking(nn.Module):
+        def forward(self, x):
+            return x * (torch.rand_like(x) < 0.5) if self.training else x
+
+    with pytest.warns(FutureWarning):
+        normed = Plain(nn.utils.weight_norm)
+    return {
+        "weight_norm": normed,
+        "spectral_norm": Plain(nn.utils.parametrizations.spectral_norm),
+        "kept activation": Remembering(),
+        "own train": OwnTrain(),
+        "auxiliary head": Auxiliary(),
+        "functional": Functional(drop=nn.Identity()),
+        "recurrent": Recurrent(drop=nn.LSTM(32, 32, 2, dropout=0.5)),
+        "own layer": Plain(drop=Masking()),
+    }
+
+
+@pytest.mark.torch
+@pytest.mark.parametrize("training", [True, False])
+def test_ordinary_networks_are_sampled_and_stay_as_they_were(saved, training):
+    import torch
+
+    torch.manual_seed(0)
+    x = torch.randn(5, 4)
+    for name, model in networks().items():
+        model(x)
+        model.train(training)
+        state = {key: value.clone() for key, value in model.state_dict().items()}
+        modes, kept = [layer.training for layer in model.modules()], getattr(model, "kept", None)
+        passes = saved("save_from_torch", [model] * 30, x, dropout=True)
+        assert passes.shape == (30, 5, 3) and passes.std(axis=0).min() > 0, name
+        [plain] = saved("save_from_torch", [model], x)
+        with pytest.raises(RuntimeError):
+            saved("save_from_torch", [model], x[:, :2], dropout=True)
+        assert all(torch.equal(value, state[key]) for key, value in model.state_dict().items()), name
+        assert [layer.training for layer in model.modules()] == modes, name
+        assert getattr(model, "kept", None) is kept and all(p.requires_grad for p in model.parameters())
+        model.eval()
+        assert plain == approx(model(x).detach().numpy()), name
+
+
+@pytest.mark.torch
+def test_a_network_without_dropout_is_not_passed_off_as_certain(saved):
+    import torch
+
+    with pytest.raises(ValueError, match="no dropout"):
+        saved("save_from_torch", [torch.nn.Linear(4, 3)] * 2, torch.ones(5, 4), dropout=True)

@@ -140,8 +140,8 @@ def test_capitals_do_not_hide_a_column_that_disagrees(measure):
     measure(["a,b,id / 1,0,x / 0,1,y", "a,b,ID / 0,1,y / 1,0,x"]).refused("'id'")
 
 
-def test_rows_that_are_skipped_or_swallowed_show_in_the_count(measure):
-    assert "1 rows on 4 lines" in measure('t,a,b / "x,1,0 / y",0,1 / ,,').err
+def test_lines_that_are_skipped_or_joined_show_in_the_count(measure):
+    assert "1 rows on 4 lines" in measure('t,a,b / "x / y",0,1 / ,,').err
 
 
 def test_by_row_ignores_the_names(measure):

@@ -3,6 +3,7 @@
 import csv
 import math
 import os
+import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -31,6 +32,8 @@ def measure_file(
     member: str | None = None,
     by_row: bool = False,
     encoding: str | None = None,
+    sep: str | None = None,
+    decimal: str | None = None,
     logits: bool = False,
     alphas: bool = False,
     evidence: bool = False,
@@ -42,7 +45,7 @@ def measure_file(
 
     ``path`` is a file, or a list with one for each member. The keywords are the command's options, and a
     message names them as the command does: ``--logits`` is ``logits=True``. ``notify`` gets each notice
-    about how the file was read.
+    about how the file was read. ``sep`` and ``decimal`` are as in pandas, and are found if they are None.
 
     Several axes of points add the columns index_0, index_1 and so on, the labels of a multi-label model
     add class, and evidence adds vacuity.
@@ -70,25 +73,44 @@ def measure_file(
         )
     if isinstance(columns, str):
         columns = next(csv.reader([columns], skipinitialspace=True))
-    listed = [] if columns is None else [*map(str, columns)]
-    keys = point or "point", member or "member"
-    reading = Reading(kind, binary, axes, key, listed, keys, by_row, encoding, several, [], {})
+    sep = "\t" if sep in (r"\t", "tab") else sep
+    if sep is not None and not (
+        isinstance(sep, str) and sep.isascii() and re.fullmatch(r'[^\w".+\r\n-]', sep)
+    ):
+        raise ValueError(
+            f"--sep is {sep!r}; give the one character between the cells, such as ';', or 'tab'."
+        )
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"--decimal is {decimal!r}; give '.' or ','.")
+    reading = Reading(
+        kind=kind,
+        binary=binary,
+        axes=axes,
+        key=key,
+        columns=[] if columns is None else [*map(str, columns)],
+        keys=(point or "point", member or "member"),
+        by_row=by_row,
+        encoding=encoding,
+        sep=sep,
+        decimal=decimal,
+        several=several,
+    )
     sources = [_open(each, reading) for each in paths]
-    source = members.joined(paths, sources, reading) if several else sources[0]
+    source = members.joined(paths, sources, by_row) if several else sources[0]
     try:
         figures, remarks = measure_pieces(_pieces(source), kind)
     except BadRow as bad:
         raise ValueError(bad.told(source.locate(bad.point, bad.member), COMMAND)) from None
-    for notice in dict.fromkeys(reading.notices + remarks):
+    for notice in dict.fromkeys([*source.notices, *remarks]):
         notify(notice)
     figures[:3] /= unit
-    return pd.DataFrame(_labels(source.layout, reading.seen) | dict(zip(_FIGURES, figures, strict=False)))
+    return pd.DataFrame(_labels(source.layout, source.names) | dict(zip(_FIGURES, figures, strict=False)))
 
 
 def _open(path: Path, reading: Reading) -> Source:
     try:
         source = _reader(path, reading)(path, reading)
-        if (reading.several or reading.kind in PARAMETERS) and source.layout.size("members") > 1:
+        if reading.one_member and source.layout.size("members") > 1:
             raise ValueError(
                 "This has several members. As one of several files, or as Dirichlets, it may not."
             )

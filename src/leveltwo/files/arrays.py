@@ -50,7 +50,9 @@ def read_npy(path: Path, reading: Reading) -> Source:
 
 
 def _source(path: Path, layout: Layout, read: Callable[[slice], Values]) -> Source:
-    return Source(layout, read, lambda point, member: f"{path}: point {layout.place(point)}, member {member}")
+    return Source(
+        layout=layout, read=read, locate=lambda i, j: f"{path}: point {layout.place(i)}, member {j}"
+    )
 
 
 def read_npz(path: Path, reading: Reading) -> Source:

@@ -1,144 +1,191 @@
-"""From a delimited file to its header and its cells."""
+"""From a table's text to its header and its cells."""
 
-import bz2
 import csv
-import gzip
 import io
-import lzma
 import re
 import warnings
-import zlib
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import clevercsv
 import numpy as np
 import pandas as pd
 
+from leveltwo.files.decoding import LIMIT, decoded
+from leveltwo.files.numerals import is_number, number
 from leveltwo.files.source import Reading, Values
 
-LIMIT = 1 << 30  # the text is held in memory beside its numbers
-_OPEN: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_SAMPLE, _HEAD = 1 << 13, 100  # characters that show the separator, and rows among which the header is
-_DECIMAL_COMMA = re.compile(r"\b0,|\d{4},|,(?!\d{3}\b)\d")  # one that cannot separate thousands
+HEAD = 100  # rows among which the header is, and which show what a column holds
+_SAMPLE, _LINE_END = 1 << 13, 500  # characters that show the separator: in all, and at each end of a line
 # A probability, or a number as np.savetxt writes it. A line that has one is data, unless --columns names it.
 _FRACTION = re.compile(r"(?i)(0?[.,]\d+|1[.,]0+|\d([.,]\d+)?(e[-+]\d+))")
 
 
 class Cells:
-    """A table's ``names``, and the ``frame`` of its filled rows. A column is known by its position."""
+    """A table's ``names``, and the ``frame`` of its filled rows, whose index is their lines in the file.
+
+    A column is known by its position. ``decimal`` is the mark with which the frame's numbers were read.
+    """
 
     def __init__(self, path: Path, reading: Reading) -> None:
-        data = _decoded(path, reading)
-        self.lines, self._text = data.count(b"\n"), io.TextIOWrapper(io.BytesIO(data), "utf-8")
-        sample = self._text.read(_SAMPLE)
-        dialect = clevercsv.Sniffer().sniff(sample, delimiters=",;\t| ")
-        self.separator = (dialect and dialect.delimiter) or ","
-        rows = list(islice(self._rows(), _HEAD))
+        self._data, self.notices = decoded(path, reading.encoding)
+        self.lines, self._reading = self._data.count(b"\n"), reading
+        self.separator = reading.sep or _separator(self._lines(), reading.decimal)
+        self._quoting: Any = csv.QUOTE_MINIMAL
+        self._first = 0  # the rows above the data
+        csv.field_size_limit(LIMIT)
+        starts, rows = zip(*islice(self.rows(), HEAD), strict=True)
         keys = {*map(str.casefold, reading.keys)}
-        self._first, header = _header([*map(_filled, rows)], keys, reading.columns)
+        wanted = {name for run in reading.columns for name in run.casefold().split("..")}
+        self._first, header = _header([*map(_filled, rows)], keys, wanted)
+        if not all(map(is_number, header)):  # a header such as 0,1,2 is also a likely row of votes
+            line = next(islice(self._lines(), starts[self._first - 1] - 1, None))
+            while (repeated := f"\n{line}".encode()) in self._data:  # as from appending to the file
+                self._data = self._data.replace(repeated, b"\n\n")
+        head = [cells for row in rows[self._first :] if (cells := _filled(row)) and cells != header]
+        if not head:
+            raise ValueError("The table is empty, or has no row below its header.")
         # R's write.table has no cell above its row names. The last name may as well be the missing one,
         # unless R's quotes show otherwise, or the classes are found by their values.
-        widths = {len(_filled(row)) for row in rows[self._first :]} - {0}
         if (
             header
-            and widths == {len(header) + 1}
+            and {*map(len, head)} == {len(header) + 1}
             and rows[self._first - 1][-1]
-            and (sample[0] == '"' or not reading.columns)
+            and (self._data.startswith(b'"') or not wanted)
         ):
             header.insert(0, "")
         self.header = header
         self.names = header or [f"V{j + 1}" for j in range(len(rows[self._first]))]
-        as_text = {j: object for j, name in enumerate(self.names) if j == 0 or name.casefold() in keys}
-        self._text.seek(0)
-        with warnings.catch_warnings(action="ignore"):  # about a column of mixed types
-            frame = pd.read_csv(
-                self._text,
+        numerals = "".join(filter(is_number, islice(chain(*head), _SAMPLE)))
+        self.decimal = reading.decimal or max(".,", key=numerals.count)
+        # A name such as 007 must stay text, and the first column may hold names unless it holds a class.
+        self._as_text = [j for j, name in enumerate(self.names) if name.casefold() in keys]
+        if self.names[0].casefold() not in wanted and (
+            wanted or not all(_FRACTION.fullmatch(row[0]) for row in head)
+        ):
+            self._as_text.append(0)
+
+        frame = self._numbered(max(len(self.names), *map(len, rows)))
+        without_numbers = frame[frame.select_dtypes("number").isna().all(axis=1)]
+        self.blank_lines = without_numbers.index[without_numbers.isna().all(axis=1)].to_numpy()
+        self.frame = frame.drop(self.blank_lines) if len(self.blank_lines) else frame
+        if (long := self.frame.iloc[:, len(self.names) :].notna().any(axis=1)).any():
+            raise ValueError(
+                f"{self.place(long.argmax())} has more cells than the header, if {self.separator!r} "
+                "separates them. Set --sep, or give every column a name, or if a title was taken for the "
+                "header, name the classes in --columns. One column with decimal commas needs --decimal, and "
+                "a quote inside quotes must be doubled."
+            )
+
+    def _lines(self) -> Iterator[str]:
+        return io.TextIOWrapper(io.BytesIO(self._data), "utf-8")
+
+    def _split(self, lines: Iterable[str], quoting: Any) -> Any:
+        return csv.reader(lines, delimiter=self.separator, quoting=quoting, skipinitialspace=True)
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row of data as it is written, with the line on which it starts."""
+        reader = self._split(self._lines(), self._quoting)
+        next(islice(reader, self._first, self._first), None)
+        start = reader.line_num + 1
+        for row in reader:
+            yield start, row
+            start = reader.line_num + 1
+
+    def _parsed(self, width: int) -> pd.DataFrame:
+        with warnings.catch_warnings(action="ignore"):  # about mixed types, and float_precision
+            return pd.read_csv(
+                io.BytesIO(self._data),
                 sep=self.separator,
+                decimal=self.decimal,
+                quoting=self._quoting,
                 skiprows=self._first,
-                names=range(max(len(self.names), *map(len, rows))),
-                dtype=as_text,
+                names=range(width),
+                dtype=dict.fromkeys(self._as_text, object),
+                float_precision="round_trip",  # pandas 2 would drop the digits after the 17th place
                 keep_default_na=False,
                 na_values=[""],
                 skipinitialspace=True,
                 skip_blank_lines=False,
             )
-        self.frame = frame.dropna(how="all")
-        self.gaps = frame.index.drop(self.frame.index)
-        if self.frame.empty:
-            raise ValueError("The table is empty, or has no row below its header.")
-        if (long := self.frame.iloc[:, len(self.names) :].notna().any(axis=1)).any():
-            raise ValueError(
-                f"{self.place(long.argmax())} has more cells than the header. Give every column a name, or "
-                "if a title was taken for the header, name the classes in --columns. A single column takes "
-                "no decimal commas, and a quote inside quotes must be doubled."
-            )
 
-    def _rows(self) -> Any:
-        self._text.seek(0)
-        return csv.reader(self._text, delimiter=self.separator, skipinitialspace=True)
+    def _numbered(self, width: int) -> pd.DataFrame:
+        """The rows by their lines. Only where those are not one for one must Python go through them."""
+        with suppress(pd.errors.ParserError):
+            frame = self._parsed(width)
+            if len(frame) == self.lines - self._first:
+                return frame.set_axis(frame.index + self._first + 1)
+        starts = []
+        for start, row in self.rows():
+            if self._joins_rows(row):
+                self._quoting = csv.QUOTE_NONE
+                self.notices.append(
+                    f"Quotes were read as text, since one on line {start} would join whole rows."
+                )
+                return self._numbered(width)
+            starts.append(start)
+            width = max(width, len(row))
+        return self._parsed(width).set_axis(starts)
+
+    def _joins_rows(self, row: list[str]) -> bool:
+        """Whether it runs over lines that each have the header's cells, and a number in the same one."""
+        if "\n" not in (text := self.separator.join(row)):
+            return False
+        lines = [line for line in self._split(text.split("\n"), csv.QUOTE_NONE) if any(line)]
+        if len(lines) < 2 or not all(len(_filled(line)) <= len(self.names) <= len(line) for line in lines):
+            return False
+        return any(all(map(is_number, column)) for column in zip(*lines, strict=False))
 
     def place(self, row: Any) -> str:
-        """The rows before it are read again, since a quoted cell may run over several lines."""
-        rows = self._rows()
-        sum(map(len, islice(rows, self._first + self.frame.index[row])))
-        return f"line {rows.line_num + 1}"
+        return f"line {self.frame.index[row]}"
 
-    def text(self, column: int) -> Values:
-        cells = self.frame[column].to_numpy(object, na_value="")
-        return np.fromiter(map(str.strip, map(str, cells)), object)
+    def text(self, column: int, rows: Any = slice(None)) -> Values:
+        codes, distinct = self.distinct(column, rows)
+        return distinct[codes]
 
-    def numbers(self, column: int) -> Values:
+    def distinct(self, column: int, rows: Any = slice(None)) -> tuple[Values, Values]:
+        """A code for each row, and the texts that they stand for, in order of first appearance."""
+        codes, cells = pd.factorize(self.frame[column].to_numpy()[rows])
+        texts = [
+            cell.strip() if type(cell) is str else str(cell).replace(".", self.decimal) for cell in cells
+        ]
+        if texts != cells.tolist() or codes.min() < 0:  # which is the code of an empty cell
+            codes, cells = pd.factorize(np.array([*texts, ""], object)[codes])
+        return codes, cells
+
+    def numbers(self, column: int, rows: Any = slice(None)) -> Values:
         """NaN where a cell holds none."""
         if self.frame[column].dtype.kind in "fi":
-            return self.frame[column].to_numpy(float)
-        cells = "\0".join(self.text(column)).replace("−", "-")
-        if _DECIMAL_COMMA.search(cells) and not re.search(r"\d\.\d", cells):
-            cells = cells.replace(",", ".")
-        return np.asarray(pd.to_numeric(cells.split("\0"), errors="coerce"), float)
+            return self.frame[column].to_numpy(float)[rows]
+        codes, cells = self.distinct(column, rows)
+        return np.array([number(cell, self._reading.decimal) for cell in cells])[codes]
 
 
-def _decoded(path: Path, reading: Reading) -> bytes:
-    with _OPEN.get(path.suffix.lower(), open)(path, "rb") as file:
-        try:
-            data = file.read(LIMIT + 1)
-        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-            raise ValueError(f"The file is damaged or cut off ({error}).") from None
-    if len(data) > LIMIT:
-        raise ValueError("A text file may take 1 GiB. Use np.save: a .npy is read in pieces.")
-    encoding = reading.encoding
-    if not encoding:
-        candidates = ["utf_16", "utf_16_le", "utf_16_be"] if b"\0" in data else ["utf_8", "cp1252"]
-        found = charset_normalizer.from_bytes(data, cp_isolation=candidates, threshold=np.inf)
-        # A table is no prose, so how natural it reads must not count against UTF-8.
-        match = next((match for match in found if match.encoding == "utf_8"), found.best())
-        if match is None:
-            raise ValueError("This is not text in UTF-8, UTF-16 or Windows-1252. Give its --encoding.")
-        if (encoding := match.encoding) == "cp1252":
-            reading.notices.append(
-                "Read as Windows-1252, since it is not UTF-8. If names look wrong, set --encoding."
-            )
-    text: str = data.decode(encoding).removeprefix("\ufeff")
-    if "\0" in text or not text.strip():
-        raise ValueError("The file is empty, binary or damaged; give .npy, .npz, CSV or TSV.")
-    if text[-1] not in "\r\n":
-        reading.notices.append(
-            "The last line has no line end. If the file was cut off, its last value is wrong."
-        )
-    return text.encode()
+def _separator(lines: Iterable[str], decimal: str | None) -> str:
+    """Long lines lose their middles, or one header or one cell could fill the sample."""
+    shortened = (line[:_LINE_END] + line[_LINE_END:][-_LINE_END:] for line in islice(lines, _SAMPLE))
+    sample = "".join(shortened)[:_SAMPLE]
+    candidates = ";\t| " if decimal == "," and '"' not in sample else ",;\t| "
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=candidates)
+    return (dialect and dialect.delimiter) or candidates[0]
 
 
 def _filled(row: list[str]) -> list[str]:
-    """Without padding, empty cells at the end, or the mark that np.savetxt puts before a header."""
-    cells = re.sub(r"\A#[ \0]+", "", "\0".join(map(str.strip, row))).rstrip("\0")
-    return cells.split("\0") if cells else []
+    """Without padding, the mark that np.savetxt puts before a header, or empty cells at the end."""
+    cells = [cell.strip() for cell in row]
+    if cells and cells[0].partition(" ")[0] == "#":
+        cells[0] = cells[0][1:].strip()
+        cells = cells if cells[0] else cells[1:]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
 
 
-def _header(rows: list[list[str]], keys: set[str], columns: list[str]) -> tuple[int, list[str]]:
+def _header(rows: list[list[str]], keys: set[str], wanted: set[str]) -> tuple[int, list[str]]:
     """Where the data start, and the names in the header, if there is one."""
-    wanted = {name for run in columns for name in run.casefold().split("..")}
 
     def rank(row: list[str]) -> tuple[bool, ...]:
         names = {*map(str.casefold, row)}
@@ -148,7 +195,9 @@ def _header(rows: list[list[str]], keys: set[str], columns: list[str]) -> tuple[
     names = max(rows, key=rank)
     first = rows.index(names)
     if not rank(names)[0] and (
-        re.match(r"V\d+\b", columns[0]) if wanted else any(map(_FRACTION.fullmatch, names))
+        all(re.fullmatch(r"v\d+", name) for name in wanted)
+        if wanted
+        else any(map(_FRACTION.fullmatch, names))
     ):
         return first, []
     return first + 1, names

@@ -10,10 +10,14 @@ from pathlib import Path
 from typing import TextIO
 
 import numpy as np
+import orjson
 import pandas as pd
+
+from leveltwo.files.source import Values
 
 # A spreadsheet runs a cell that starts like this, unless it is a number.
 _FORMULA = re.compile(r"(?![-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\Z)\s*[=+@-]")
+_NOT_PLAIN = re.compile(r'[,"\n]|\r\s*[=+@-]')  # in names that each follow a carriage return
 _ROWS = 1 << 15  # written at a time
 _WRITABLE = 0o222
 
@@ -51,14 +55,28 @@ def replacing(target: Path) -> Iterator[Path]:
 
 
 def write_csv(table: pd.DataFrame, stream: TextIO) -> None:
-    """Seventeen digits read back as the same number. This takes a quarter of the time of to_csv."""
-    row = ",".join("%.17g" if dtype.kind == "f" else "%s" for dtype in table.dtypes) + "\n"
-    print(*table, sep=",", file=stream)
+    """Labels, then figures with all their digits. orjson writes those ten times as fast as Python does."""
+    labels, figures = table.select_dtypes(exclude=float), table.select_dtypes(float)
+    print(*labels, *figures, sep=",", file=stream)
     for start in range(0, len(table), _ROWS):
-        cells = table[start : start + _ROWS].to_numpy(object)
-        names = [dtype.kind == "O" for dtype in table.dtypes]
-        cells[:, names] = np.frompyfunc(_as_text, 1, 1)(cells[:, names])
-        stream.write(row * len(cells) % tuple(cells.flat))
+        rows = slice(start, start + _ROWS)
+        columns = [_texts(labels[name].to_numpy()[rows]) for name in labels]
+        stream.write(
+            "\n".join(map(",".join, zip(*columns, _numerals(figures[rows].to_numpy()), strict=True))) + "\n"
+        )
+
+
+def _numerals(numbers: Values) -> list[str]:
+    """The text of each row."""
+    rows = np.ascontiguousarray(numbers).reshape(len(numbers), -1)
+    return orjson.dumps(rows, option=orjson.OPT_SERIALIZE_NUMPY)[2:-2].decode().split("],[")
+
+
+def _texts(labels: Values) -> list[str]:
+    if labels.dtype.kind == "i":
+        return _numerals(labels)
+    names: list[str] = labels.tolist()
+    return [*map(_as_text, names)] if _NOT_PLAIN.search("\r".join(["", *names])) else names
 
 
 def _as_text(name: str) -> str:

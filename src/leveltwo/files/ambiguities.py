@@ -1,0 +1,79 @@
+"""Tables that can be read in two ways. Each check asks, by naming both and the option that settles it."""
+
+from itertools import combinations
+
+import numpy as np
+
+from leveltwo.files.cells import Cells
+from leveltwo.files.numerals import OTHER_MARK, in_thousands, number
+from leveltwo.files.source import Reading, Values
+
+COLUMNS = "--columns A,B,C or --columns FIRST..LAST"
+_LOG_ODDS = 15  # by which a stray column must explain the rows' sums better than rounding does
+_DOUBLE_PRECISION = 1e-15  # of a row's sum
+_FULL = 0.9  # of a grid, since a member may have failed on a few points
+_ROUNDED_TOTAL = 0.005  # relative
+
+
+def class_or_stray(cells: Cells, classes: list[int], values: Values) -> None:
+    """A small column, such as a deviation, can hide within the rounding that a row's sum is allowed.
+
+    It shows where the rows sum to 1 exactly without it, or, if they are many, much more nearly. The test is
+    the likelihood ratio of normal errors with unknown variance.
+    """
+    excess = values.sum(axis=1) - 1
+    gain = 2 * excess @ values - np.einsum("ij,ij->j", values, values)  # in squared error, without each
+    for strays in ([gain.argmax()], np.flatnonzero(gain > 0)):
+        rest = np.mean((excess - values[:, strays].sum(axis=1)) ** 2) + _DOUBLE_PRECISION**2
+        if np.mean(excess**2) > 2 * np.exp(2 * _LOG_ODDS / len(values)) * rest:
+            raise ValueError(
+                f"The rows sum to 1 without {', '.join(cells.names[classes[k]] for k in strays)}, which may "
+                f"be a class or some other figure. Name the classes, with or without it, as in {COLUMNS}."
+            )
+
+
+def points_or_members(cells: Cells, others: list[int]) -> None:
+    """Two columns that form a grid, with each pair once, may be the point and the member."""
+    rows = len(cells.frame)
+    sizes = {j: cells.frame[j].nunique() for j in others}
+    for i, j in combinations([j for j in others if 1 < sizes[j] < rows], 2):
+        if _FULL * sizes[i] * sizes[j] <= rows and not cells.frame.duplicated([i, j]).any():
+            raise ValueError(
+                f"The columns {cells.names[i]!r} and {cells.names[j]!r} form a grid, so a row may be a "
+                "point, or one member's prediction for a point. Name the two in --point and --member, or add "
+                "--by-row if each row is a point."
+            )
+
+
+def decimals_or_thousands(cells: Cells, classes: list[int], reading: Reading) -> None:
+    """A mark is one of decimals only if some number shows it, as 0.125 and 12.5 do and 1.204 does not."""
+    kinds = {cells.frame[j].dtype.kind for j in classes}
+    marks = {*OTHER_MARK} if "O" in kinds else {cells.decimal} if "f" in kinds else set()
+    if reading.kind == "probabilities" or (cells.separator, cells.decimal) == (",", "."):
+        marks -= {"."}
+    for mark in sorted(marks):
+        marked = (
+            (line, j, row[j].strip())
+            for line, row in cells.rows()
+            for j in classes
+            if j < len(row) and mark in row[j]
+        )
+        line, j, cell = next(marked, (0, 0, ""))
+        if in_thousands(cell, mark) and all(in_thousands(other, mark) for _, _, other in marked):
+            raise ValueError(
+                f"line {line}, column {cells.names[j]}: in {cell}, the {mark!r} may mark decimals or "
+                f"thousands. Add --decimal {mark} if it marks decimals, or --decimal {OTHER_MARK[mark]} to "
+                f"read {number(cell, OTHER_MARK[mark]):.0f}."
+            )
+
+
+def point_or_total(cells: Cells, values: Values) -> None:
+    """The last or the first row may be a total, if it is the sum of three or more others."""
+    if len(values) < 4 or not np.isfinite(sums := np.einsum("ij->j", values)).all():
+        return
+    for row in (-1, 0):
+        if values[row].any() and np.allclose(values[row], sums - values[row], _ROUNDED_TOTAL, 0):
+            raise ValueError(
+                f"{cells.place(row)} is the sum of the other rows, so it may be their total or a point. "
+                "Delete a total, or add --by-row if each row is a point."
+            )

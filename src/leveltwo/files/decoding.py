@@ -1,0 +1,49 @@
+"""From a file on disk to its text."""
+
+import bz2
+import gzip
+import io
+import lzma
+import zlib
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import numpy as np
+
+LIMIT = 1 << 30  # the text is held in memory beside its numbers
+_PIECE = 1 << 25  # `read` reserves all that it is asked for, however short the file
+_OPEN: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+
+def decoded(path: Path, encoding: str | None) -> tuple[bytes, list[str]]:
+    """The text in UTF-8, with a line feed at the end of each line, and notices about it."""
+    with _OPEN.get(path.suffix.lower(), open)(path, "rb") as file:
+        try:
+            data = b"".join(islice(iter(partial(file.read, _PIECE), b""), LIMIT // _PIECE + 1))
+        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+            raise ValueError(f"The file is damaged or cut off ({error}).") from None
+    if len(data) > LIMIT:
+        raise ValueError("A text file may take 1 GiB. Use np.save: a .npy is read in pieces.")
+    notices = []
+    if not encoding:
+        candidates = ["utf_16", "utf_16_le", "utf_16_be"] if b"\0" in data else ["utf_8", "cp1252"]
+        found = charset_normalizer.from_bytes(data, cp_isolation=candidates, threshold=np.inf)
+        # A table is no prose, so how natural it reads must not count against UTF-8.
+        match = next((match for match in found if match.encoding == "utf_8"), found.best())
+        if match is None:
+            raise ValueError("This is not text in UTF-8, UTF-16 or Windows-1252. Give its --encoding.")
+        if (encoding := match.encoding) == "cp1252":
+            notices.append(
+                "Read as Windows-1252, since it is not UTF-8. If names look wrong, set --encoding."
+            )
+    # Files that were joined each bring their byte-order mark.
+    text = io.TextIOWrapper(io.BytesIO(data), encoding).read().replace("\ufeff", "")
+    if "\0" in text or not text or text.isspace():
+        raise ValueError("The file is empty, binary or damaged; give .npy, .npz, CSV or TSV.")
+    if text[-1] != "\n":
+        text += "\n"
+        notices.append("The last line has no line end. If the file was cut off, its last value is wrong.")
+    return text.encode(), notices
