@@ -94,16 +94,18 @@ def as_real(value: Any, name: str, *, zero: bool = False) -> float:
     return float(value)
 
 
-def as_whole(value: Any, name: str, least: int) -> int:
+def as_whole(value: Any, name: str, least: int, most: float = math.inf) -> int:
     """A whole number, which may be written like 1e6."""
     if not _is_finite(value) or value != int(value) or value < least:
         raise ValueError(f"{name} is {value!r}; give a whole number of at least {least}.")
+    if value > most:
+        raise ValueError(f"{name} is {value!r}; give at most {most:,}.")
     return int(value)
 
 
-def as_sizes(values: ArrayLike) -> list[int]:
+def as_sizes(values: ArrayLike, most: float = math.inf) -> list[int]:
     """Distinct sample sizes, in rising order."""
-    return sorted({as_whole(n, "an entry of sizes", 1) for n in np.ravel(values).tolist()})
+    return sorted({as_whole(n, "an entry of sizes", 1, most) for n in np.ravel(values).tolist()})
 
 
 def as_generator(rng: Seed) -> np.random.Generator:

@@ -110,3 +110,19 @@ def test_a_data_set_that_recurs_in_many_runs_is_fitted_once(capsys):
     fits = sweep(scenarios={"coin": [0.5, 0.5]}, sizes=[2], lams=[0], runs=40, progress=True)
     assert len(fits) == 40 and set(fits["counts"]) == {(2, 0), (1, 1), (0, 2)}
     assert "3/3" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"runs": 10**9}, "runs is 1000000000; give at most 10,000"),
+        ({"sizes": [1e19]}, "give at most 1,000,000,000,000"),
+        ({"runs": 10_000, "sizes": list(range(1, 101)), "lams": list(range(10))}, "20,000,000 fits"),
+    ],
+)
+def test_sweep_and_the_command_share_their_limits(cli, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        sweep(**options)
+    typed = [f"--{name}={','.join(map(str, np.ravel(value)))}" for name, value in options.items()]
+    code, out, err = cli("table", *typed)
+    assert (code, out) == (2, "") and cause in err

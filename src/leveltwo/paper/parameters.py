@@ -12,11 +12,10 @@ import numpy as np
 from leveltwo import simplex
 from leveltwo.losses import BUILT_IN, Loss
 from leveltwo.minimiser import FAMILIES, REDUCTIONS
+from leveltwo.paper.experiments.table import LARGEST_SIZE, MOST_RUNS
 from leveltwo.scripts import functions_in, names_a_function
 
 MOST_CLASSES = 10  # the lattices of the theorems' chapters outgrow memory soon after
-LARGEST_SIZE = 10**12
-MOST_RUNS = 10_000
 LAST_DIGIT = 9
 _SWITCHES = {
     "true": True,
@@ -83,12 +82,7 @@ def numbers(value: Any, name: str) -> list[Any]:
 
 
 def _whole(least: int, most: float) -> Callable[[Any, str], int]:
-    def read(value: Any, name: str) -> int:
-        if (number := simplex.as_whole(_number(value), name, least)) > most:
-            raise ValueError(f"{name} is {value!r}; give at most {most:,}.")
-        return number
-
-    return read
+    return lambda value, name: simplex.as_whole(_number(value), name, least, most)
 
 
 def _lam(value: Any, name: str) -> float:
@@ -180,6 +174,8 @@ _READERS: dict[str, Callable[[Any, str], Any]] = {
     "member": _text,
     "by_row": _switch,
     "encoding": _text,
+    "sep": _text,
+    "decimal": _text,
     "alphas": _switch,
     "evidence": _switch,
     "binary": _switch,

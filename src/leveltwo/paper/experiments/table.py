@@ -29,6 +29,8 @@ SCENARIOS: Mapping[str, Sequence[float]] = {
 }
 SIZES = (10, 100, 1_000, 10_000, 100_000)
 LAMS = (0, 1e-5, 10)
+MOST_RUNS, LARGEST_SIZE = 10_000, 10**12
+MOST_FITS = 1_000_000  # each keeps its distribution in memory
 _CELL = ["scenario", "quantity", "lam", "n"]
 _RANGE = {"entropy": float(np.log2(1326)), "theta1": 1.0}
 _PUBLISHED_RUNS, _ROUNDING = 10, 0.0005
@@ -66,18 +68,26 @@ def sweep(
 
     ``loss``, ``reduction``, ``family`` and ``prior`` go to `minimise`, so the loss may be your own. One
     `RuntimeWarning` counts the fits that gave a warning, and quotes the first.
+
+    There may be up to 10,000 runs, sizes up to 1e12, and a million fits in all.
     """
-    seed, runs = simplex.as_whole(seed, "seed", 0), simplex.as_whole(runs, "runs", 1)
-    ns = simplex.as_sizes(sizes)
+    seed, runs = simplex.as_whole(seed, "seed", 0), simplex.as_whole(runs, "runs", 1, MOST_RUNS)
+    ns = simplex.as_sizes(sizes, LARGEST_SIZE)
     weights = sorted({simplex.as_real(lam, "an entry of lams", zero=True) for lam in np.ravel(lams).tolist()})
     if not (ns and weights and scenarios):
         raise ValueError("sizes, lams or scenarios is empty; give at least one of each.")
+    if (total := runs * len(ns) * len(weights) * len(scenarios)) > MOST_FITS:
+        raise ValueError(
+            f"runs × sizes × lams × scenarios is {runs:,} × {len(ns):,} × {len(weights):,} × "
+            f"{len(scenarios):,} = {total:,} fits; ask for at most {MOST_FITS:,}."
+        )
     truths = {name: simplex.as_probabilities(theta, "a scenario") for name, theta in scenarios.items()}
     for theta in truths.values() if steps is not None else ():
         _check_lattice(theta, simplex.as_whole(steps, "steps", len(theta)))
     rows: list[dict[str, Any]] = []
     batches = []
-    for (j, (name, theta)), lam, n in product(enumerate(truths.items()), weights, ns):
+    cells = list(product(enumerate(truths.items()), weights, ns))
+    for (j, (name, theta)), lam, n in tqdm(cells, "Drawing data", delay=1, disable=not progress):
         cell = {"scenario": name, "theta_star": tuple(theta.tolist()), "steps": steps, "lam": lam, "n": n}
         streams = (np.random.default_rng([seed, j, n, run]) for run in range(runs))
         draws = [tuple(stream.multinomial(n, theta).tolist()) for stream in streams]
