@@ -21,7 +21,10 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
-      - run: make pdf  # the runner has Chrome, and the PDF is among the pages
+      - run: make pdf  # the PDF is among the pages
+        env:
+          # The runner has chromium too, but Ubuntu's AppArmor allows only Chrome its sandbox.
+          LEVELTWO_CHROMIUM: google-chrome
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html

@@ -15,6 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+import pypdf
 import pytest
 
 from leveltwo.build import BuildFailed, build, processes
@@ -134,6 +135,7 @@ def test_only_reruns_one_chapter_and_the_prose_follows_without_standard_error(bu
     cells = ["".join(cell["source"]) for cell in json.loads(notebook)["cells"]]
     assert cells[1] == "level = 'noisy'  # a comment" and len(cells) == 4
     assert cells[3].endswith("See [Front](index.ipynb).")
+    assert '"execution"' not in notebook and '"papermill"' not in notebook
     assert (out / "html" / "_sources" / "double.ipynb").read_text() == notebook
     assert (out / "notebooks" / "index.ipynb").read_text() == (
         built / "out" / "notebooks" / "index.ipynb"
@@ -192,15 +194,15 @@ def test_only_may_link_to_a_heading_that_a_kept_chapter_does_not_have_yet(built,
         ("die later", r"(?s)'double' failed.*The kernel died after the last cell"),
         ("quit", r"(?s)'double' failed in code cell 2.*called sys.exit"),
         ("exit", r"(?s)'double' failed in code cell 2.*called sys.exit or exit"),
-        pytest.param("full", r"\AThe disk is full, [^\n]*\.\Z", marks=linux),
+        pytest.param("full", r"\AThe disk is full, [^\n]*\.\n[^\n]*\Z", marks=linux),
     ],
 )
 @pytest.mark.slow
 def test_a_failure_is_named_and_changes_nothing(built, out, level, message):
     before = snapshot(out)
-    with pytest.raises(BuildFailed, match=message):
+    with pytest.raises(BuildFailed, match=message) as failure:
         build(out, "double", {"level": level}, built)
-    assert snapshot(out) == before
+    assert snapshot(out) == before and str(failure.value).endswith("\nEarlier output is as it was.")
 
 
 @linux
@@ -281,15 +283,17 @@ def test_a_disk_that_fills_while_publishing_changes_neither_folder(built, out, m
     assert snapshot(out) == before
 
 
-@pytest.mark.parametrize("refused", range(5))
-def test_a_folder_that_cannot_be_renamed_leaves_the_last_build_whole(tmp_path, monkeypatch, refused):
+@pytest.mark.parametrize("annotated", [False, True])
+@pytest.mark.parametrize("refused", range(7))
+def test_what_cannot_be_renamed_leaves_the_last_build_whole(tmp_path, monkeypatch, refused, annotated):
     """As on Windows, when another program has it open."""
 
     def run(content):
         with workspace(tmp_path) as work:
             for name in ("html", "notebooks"):
                 (work / name).mkdir()
-                (work / name / "a").write_text(content)
+                (work / name / "leveltwo.pdf").write_text(content)
+            (work / "leveltwo.pdf").write_text(content)
             publish(work, tmp_path)
 
     def replace(source, target, replace=Path.replace):
@@ -298,11 +302,13 @@ def test_a_folder_that_cannot_be_renamed_leaves_the_last_build_whole(tmp_path, m
         return replace(source, target)
 
     run("old")
+    if annotated:
+        (tmp_path / "leveltwo.pdf").write_text("mine")
     before, calls = snapshot(tmp_path), itertools.count()
     monkeypatch.setattr(Path, "replace", replace)
-    with pytest.raises(BuildFailed, match="Access is denied"):
+    with pytest.raises(BuildFailed, match="Access is denied") as failure:
         run("new")
-    assert snapshot(tmp_path) == before
+    assert snapshot(tmp_path) == before and ".building-" not in str(failure.value)
 
 
 @linux
@@ -396,4 +402,27 @@ def test_the_wheel_carries_the_book(tmp_path):
 def test_a_pdf_without_a_browser_is_refused_before_anything_runs(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("LEVELTWO_CHROMIUM", str(tmp_path / "absent"))
     code, _, err = cli("build", "--pdf", "--out", tmp_path / "out")
-    assert code == 2 and "needs Chromium or Chrome" in err and not (tmp_path / "out").exists()
+    assert code == 2 and f"found none at {tmp_path / 'absent'}" in err and not (tmp_path / "out").exists()
+
+
+@linux
+@pytest.mark.slow
+def test_a_failed_print_publishes_the_pages_and_leaves_no_pdf(built, out, tmp_path, monkeypatch):
+    (good := pypdf.PdfWriter()).add_blank_page(100, 100)
+    good.write(tmp_path / "good.pdf")
+    (browser := tmp_path / "browser").write_text(
+        f'#!/bin/sh\nfor a; do case $a in --print-to-pdf=*) cp "{tmp_path}/good.pdf" "${{a#*=}}"; esac; done'
+    )
+    browser.chmod(0o755)
+    monkeypatch.setenv("LEVELTWO_CHROMIUM", str(browser))
+    build(out, "double", {}, built, as_pdf=True)
+    assert sorted(out.rglob("*.pdf")) == [out / "html" / "leveltwo.pdf", out / "leveltwo.pdf"]
+
+    (tmp_path / "good.pdf").write_bytes(b"")
+    arguments = command(built, out, "--pdf", "--only", "double", "-p", "level", "noisy")
+    run = subprocess.run(arguments, capture_output=True, text=True)
+    assert run.returncode == 1 and "status 0 and wrote no readable PDF" in run.stderr
+    assert f"The new pages and notebooks are in {out}, with no PDF." in run.stderr
+    assert "as it was" not in run.stderr
+    assert "Twice is 42." in text(out / "html" / "double.html")
+    assert not list(out.rglob("*.pdf")) and "one PDF" not in text(out / "html" / "index.html")

@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import shutil
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,9 +15,8 @@ from tqdm import tqdm
 
 from leveltwo.build import notebooks, pages, pdf, processes
 from leveltwo.build.plain import plain, restored
-from leveltwo.build.publishing import BuildFailed, publish, say, unchanged, workspace
+from leveltwo.build.publishing import NOTHING_PUBLISHED, BuildFailed, publish, say, unchanged, workspace
 from leveltwo.build.worker import IN_A_CELL
-from leveltwo.files.output import replacing
 from leveltwo.locations import sources
 from leveltwo.scripts import names_a_function
 
@@ -43,9 +43,12 @@ _NO_ROOM = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT))
 def build(
     out: Path, only: str | None, parameters: dict[str, Any], root: Path | None = None, *, as_pdf: bool = False
 ) -> Path:
-    """Write ``out/html`` and ``out/notebooks``, or leave both as they were. Returns the front page."""
+    """Write ``out/html`` and ``out/notebooks``, or leave both as they were. Returns the front page.
+
+    If only the PDF fails, the rest is published before ``BuildFailed`` is raised.
+    """
     root, out = root or sources(), out.resolve()
-    browser = as_pdf and pdf.browser()
+    browsers = as_pdf and pdf.browsers()
     toc = yaml.safe_load((root / "_toc.yml").read_text(encoding="utf-8"))
     files = [toc["root"], *(chapter["file"] for part in toc["parts"] for chapter in part["chapters"])]
     chapters = {Path(file).name: notebooks.read(root / f"{file}.md") for file in files}
@@ -57,10 +60,10 @@ def build(
         raise ValueError(
             f"Unknown parameter {unknown[0]!r}; {only or 'the book'} takes {', '.join(known) or 'none'}."
         )
-    for folder in (out, out / "html", out / "notebooks"):
-        if folder.exists() and not folder.is_dir():
+    for folder in filter(Path.exists, [out, out / "html", out / "notebooks"]):
+        if not folder.is_dir():
             raise ValueError(f"{folder} is a file; choose another --out.")
-        if folder.exists() and not os.access(folder, os.W_OK):
+        if not os.access(folder, os.W_OK):
             raise ValueError(f"{folder} is read-only; make it writable, or choose another --out.")
     if out.is_relative_to(root / "book"):
         raise ValueError(f"{out} is among the book's sources; choose another --out.")
@@ -71,17 +74,20 @@ def build(
         workspace(out) as work,
         processes.started("pages", [[work / _CORE_IS_FREE, work / "stage"]]) as writer,
     ):
-        earlier = {name: out / "notebooks" / f"{name}.ipynb" for name in chapters if name not in wanted}
-        earlier = {name: path for name, path in earlier.items() if unchanged(out, f"notebooks/{path.name}")}
+        earlier = {
+            name: out / "notebooks" / f"{name}.ipynb"
+            for name in chapters
+            if name not in wanted and unchanged(out, f"notebooks/{name}.ipynb")
+        }
         todo = {name: notebook for name, notebook in chapters.items() if name not in earlier}
         if others := [name for name in todo if name not in wanted]:
             say(f"These run too, since their last run in {out} is missing or edited: {', '.join(others)}.")
-        kept = {name: restored(notebooks.read(path)) for name, path in earlier.items()}
-        outdated = any(notebooks.prose(kept[name]) != notebooks.prose(chapters[name]) for name in kept)
-        chapters |= kept | _execute(todo, parameters, work)
+        reused = {name: restored(notebooks.read(path)) for name, path in earlier.items()}
+        outdated = any(notebooks.prose(reused[name]) != notebooks.prose(chapters[name]) for name in reused)
+        chapters |= reused | _execute(todo, parameters, work)
 
         pages.stage(root, chapters, work / "staging", check_links=not outdated)
-        (work / "staging").rename(work / "stage")
+        (work / "staging").rename(work / "stage")  # the page writer begins as soon as this folder exists
         (work / "notebooks").mkdir()
         for name, notebook in plain(chapters, root / "book" / "references.bib").items():
             if name in earlier:
@@ -89,13 +95,14 @@ def build(
             else:
                 notebooks.write(notebook, work / "notebooks" / f"{name}.ipynb")
         _collect_pages(writer, work)
-        if browser:
-            say("Printing the PDF")
-            pdf.write(work / "html", [Path(file).name for file in files], browser)
+        why_no_pdf = browsers and pdf.write(work, list(chapters), browsers)
         publish(work, out)
-        if browser:
-            with replacing(out / pdf.NAME) as draft:
-                shutil.copyfile(out / "html" / pdf.NAME, draft)
+    if why_no_pdf:
+        raise BuildFailed(
+            f"The PDF could not be printed.\n{why_no_pdf}"
+            f"The new pages and notebooks are in {out}, with no PDF. "
+            "To print with another browser, put its path in LEVELTWO_CHROMIUM."
+        )
     return out / "html" / "index.html"
 
 
@@ -105,32 +112,35 @@ def _full_disk_named(out: Path) -> Iterator[None]:
         yield
     except (OSError, BuildFailed) as error:
         if any(words in str(error) for words in _NO_ROOM):
-            raise BuildFailed(f"The disk is full, so the book could not be written to {out}.") from error
+            raise BuildFailed(
+                f"The disk is full, so the book could not be written to {out}.\n{NOTHING_PUBLISHED}"
+            ) from error
         raise
 
 
 def _by_kernel(chapters: dict[str, Any], parameters: dict[str, Any]) -> list[list[str]]:
     """A chapter that runs a reader's FILE.py:FUNCTION shares no kernel, since the file may set a style."""
-    scripts = {name for name, value in parameters.items() if names_a_function(value)}
-    alone = [name for name in chapters if scripts & set(notebooks.parameters(chapters[name]))]
-    with_proofs = [name for name in chapters if name in _WITH_THE_PROOFS and name not in alone]
-    others = [name for name in chapters if name not in with_proofs and name not in alone]
-    return [group for group in (with_proofs, others) if group] + [[name] for name in alone]
+    groups = defaultdict(list)
+    for name, notebook in chapters.items():
+        shared = "proofs" if name in _WITH_THE_PROOFS else "fits"
+        alone = any(names_a_function(parameters.get(key)) for key in notebooks.parameters(notebook))
+        groups[name if alone else shared].append(name)
+    return list(groups.values())
 
 
 def _execute(chapters: dict[str, Any], parameters: dict[str, Any], work: Path) -> dict[str, Any]:
     waiting, done = work / "waiting", work / "done"
     waiting.mkdir()
     done.mkdir()
-    paths = [waiting / f"{name}.ipynb" for name in chapters]
-    for path in paths:
-        notebooks.set_parameters(chapters[path.stem], parameters)
-        notebooks.write(chapters[path.stem], path)
-    groups = _by_kernel(chapters, parameters)
-    tasks = [[done, *(waiting / f"{name}.ipynb" for name in group)] for group in groups]
+    for name, notebook in chapters.items():
+        notebooks.set_parameters(notebook, parameters)
+        notebooks.write(notebook, waiting / f"{name}.ipynb")
+    tasks = [
+        [done, *(waiting / f"{name}.ipynb" for name in group)] for group in _by_kernel(chapters, parameters)
+    ]
 
     with (
-        tqdm(total=len(paths), desc="Running chapters", unit=" chapters", miniters=1) as bar,
+        tqdm(total=len(chapters), desc="Running chapters", unit=" chapters", miniters=1) as bar,
         processes.started("chapters", tasks) as kernels,
     ):
 
@@ -141,12 +151,12 @@ def _execute(chapters: dict[str, Any], parameters: dict[str, Any], work: Path) -
 
         failure = processes.wait(kernels, follow_progress)
     if failure:
-        _, *group = failure.paths
+        _, *group = failure.paths  # the first chapter that is not yet in `done` is the one that failed
         chapter = next((path for path in group if path.exists()), group[-1]).stem
         log = failure.output()
         report = log[log.index(IN_A_CELL) :] if IN_A_CELL in log else f":\n{log[-_LOG_SHOWN:]}"
-        raise BuildFailed(f"The chapter {chapter!r} failed{report.rstrip()}")
-    executed = {path.stem: notebooks.read(done / path.name) for path in paths}
+        raise BuildFailed(f"The chapter {chapter!r} failed{report.rstrip()}\n{NOTHING_PUBLISHED}")
+    executed = {name: notebooks.read(done / f"{name}.ipynb") for name in chapters}
     for name, notebook in executed.items():
         if text := processes.uncoloured(notebooks.take_stderr(notebook)):
             say(f"The chapter {name!r} wrote this to standard error, which its page leaves out:\n{text}")
@@ -157,9 +167,11 @@ def _collect_pages(writer: list[processes.Job], work: Path) -> None:
     say("Writing the pages")
     if failure := processes.wait(writer):
         log = _by_chapter(failure.output(), work / "stage")
-        telling = ("WARNING", "ERROR", *_NO_ROOM)
-        causes = "\n".join(line for line in log.splitlines() if any(words in line for words in telling))
-        raise BuildFailed(f"Jupyter Book could not write the pages:\n{causes or log[-_LOG_SHOWN:]}")
+        markers = ("WARNING", "ERROR", *_NO_ROOM)
+        causes = "\n".join(line for line in log.splitlines() if any(marker in line for marker in markers))
+        raise BuildFailed(
+            f"Jupyter Book could not write the pages:\n{causes or log[-_LOG_SHOWN:]}\n{NOTHING_PUBLISHED}"
+        )
     (work / "stage" / "_build" / "html").rename(work / "html")
     pages.offer_downloads(work / "notebooks", work / "html")
 

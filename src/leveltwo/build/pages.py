@@ -12,6 +12,7 @@ import yaml
 
 from leveltwo.build import notebooks
 
+_BOOK_FOLDER = re.compile(r"""(?<=[\s"'\[,])book/""")  # where it begins a path in the settings
 _CHAPTER_LINK = re.compile(r"(\]\([\w-]+)\.md\b")
 _NOTEBOOK_LINK = re.compile(r'(<a [^<>]*href="[\w-]+)\.ipynb#')  # in the HTML of a claim or the ledger
 
@@ -30,7 +31,7 @@ def stage(root: Path, chapters: dict[str, Any], folder: Path, *, check_links: bo
     for name, notebook in chapters.items():
         notebooks.write(_relinked(notebook), folder / f"{name}.ipynb")
     toc, config = (
-        _without_folder(yaml.safe_load((root / name).read_text(encoding="utf-8")))
+        yaml.safe_load(_BOOK_FOLDER.sub("", (root / name).read_text(encoding="utf-8")))
         for name in ("_toc.yml", "_config.yml")
     )
     config.setdefault("execute", {})["execute_notebooks"] = "off"
@@ -39,14 +40,6 @@ def stage(root: Path, chapters: dict[str, Any], folder: Path, *, check_links: bo
         sphinx.setdefault("suppress_warnings", []).extend(["myst.xref_missing", "ref"])
     for name, settings in (("_toc.yml", toc), ("_config.yml", config)):
         (folder / name).write_text(yaml.safe_dump(settings, sort_keys=False), encoding="utf-8")
-
-
-def _without_folder(setting: Any) -> Any:
-    if isinstance(setting, dict):
-        return {key: _without_folder(value) for key, value in setting.items()}
-    if isinstance(setting, list):
-        return [_without_folder(value) for value in setting]
-    return setting.removeprefix("book/") if isinstance(setting, str) else setting
 
 
 def _relinked(notebook: Any) -> Any:

@@ -1,38 +1,75 @@
 """The whole book as one PDF, printed by the reader's own browser. It has what is open on each page."""
 
 import os
+import re
 import shutil
-import subprocess
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from bs4 import BeautifulSoup
 
-from leveltwo.build.publishing import BuildFailed
+from leveltwo.build import processes
+from leveltwo.build.publishing import PDF, say
 
-NAME = "leveltwo.pdf"
 _BROWSERS = (
     "chromium",
     "chromium-browser",
     "google-chrome",
+    "google-chrome-stable",
+    "microsoft-edge",
+    "microsoft-edge-stable",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+    "${PROGRAMFILES}/Google/Chrome/Application/chrome.exe",
+    "${PROGRAMFILES(X86)}/Google/Chrome/Application/chrome.exe",
+    "${LOCALAPPDATA}/Google/Chrome/Application/chrome.exe",
+    "${PROGRAMFILES}/Microsoft/Edge/Application/msedge.exe",
+    "${PROGRAMFILES(X86)}/Microsoft/Edge/Application/msedge.exe",
 )
-_OPTIONS = """--headless --disable-background-networking --no-pdf-header-footer
-    --generate-pdf-document-outline --virtual-time-budget=120000"""  # milliseconds in which MathJax works
+# Lines of a browser's log that would bury the cause: complaints about D-Bus, and stack traces.
+_NOISE = re.compile(r"(?im)^(.*(dbus|to the bus)|#\d| |Traceback|\[end of stack).*\n")
 
 
-def browser() -> str:
+def browsers() -> list[Path]:
+    """The one in LEVELTWO_CHROMIUM, or else all that are installed, each under one of its names."""
     named = os.environ.get("LEVELTWO_CHROMIUM")
-    for path in filter(None, map(shutil.which, [named] if named else _BROWSERS)):
-        return path
-    raise ValueError("--pdf needs Chromium or Chrome. Install one, or put its path in LEVELTWO_CHROMIUM.")
+    paths = filter(None, map(shutil.which, [named] if named else map(os.path.expandvars, _BROWSERS)))
+    if found := {os.path.realpath(path): Path(path).absolute() for path in paths}:
+        return list(found.values())
+    raise ValueError(
+        "--pdf needs Chromium, Chrome or Edge, and found none"
+        f"{f' at {named}' if named else ''}. Install one, or put its path in LEVELTWO_CHROMIUM."
+    )
 
 
-def write(html: Path, chapters: list[str], program: str) -> None:
-    """Print ``html/leveltwo.pdf``, and link the front page to it."""
-    front = html / f"{chapters[0]}.html"
+def write(work: Path, chapters: list[str], programs: list[Path]) -> str:
+    """Print ``work/leveltwo.pdf`` with the first browser that can, and offer it on the front page.
+
+    If none can, leave the pages as they were, and return why each failed.
+    """
+    html, causes = work / "html", ""
+    whole, front = html / "whole.html", html / f"{chapters[0]}.html"
+    whole.write_text(_one_page(html, chapters), encoding="utf-8")
+    for program in programs:
+        say(f"Printing the PDF with {program}")
+        with processes.started("pdf", [[program, whole, work / PDF]]) as printer:
+            failure = processes.wait(printer)
+        if not failure:
+            shutil.copy(work / PDF, html)
+            link = f'</h1><p><a href="{PDF}">The whole book as one PDF</a></p>'.encode()
+            start, mark, rest = front.read_bytes().partition(b"<article")
+            front.write_bytes(start + mark + rest.replace(b"</h1>", link, 1))
+            causes = ""
+            break
+        (work / PDF).unlink(missing_ok=True)
+        causes += f"{program}:\n{_NOISE.sub('', failure.output())[-1000:]}"
+    whole.unlink()
+    return causes
+
+
+def _one_page(html: Path, chapters: list[str]) -> str:
     pages: list[Any] = [
         BeautifulSoup((html / f"{name}.html").read_bytes(), "html.parser") for name in chapters
     ]
@@ -45,27 +82,17 @@ def write(html: Path, chapters: list[str], program: str) -> None:
     for script in pages[0].select("script:not([src*=mathjax], [src*=formulas], :-soup-contains(MathJax))"):
         script.decompose()
     title = pages[0].title.text.rpartition("— ")[2]
-    (whole := html / "whole.html").write_text(
+    return (
         f'<!DOCTYPE html><html lang="en" data-theme="light" class="whole">{pages[0].head}<body>'
         f'<main class="bd-main"><div class="bd-content"><nav><h1>{title}</h1>'
         "<p>This copy has what is open on each page of the book. The controls, the downloads and whatever "
         "the text calls folded are in the web version.</p><h2>Contents</h2>"
-        f"<ul>{contents}</ul></nav>{articles}</div></main></body></html>",
-        encoding="utf-8",
+        f"<ul>{contents}</ul></nav>{articles}</div></main></body></html>"
     )
-    places = f"--user-data-dir={html.parent / 'browser'}", f"--print-to-pdf={html / NAME}", whole.as_uri()
-    as_root = ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)  # or it would not start
-    run = subprocess.run([program, *_OPTIONS.split(), *as_root, *places], capture_output=True, text=True)
-    if run.returncode or not (html / NAME).exists():
-        raise BuildFailed(f"{program} could not print the book:\n{run.stderr[-1000:]}")
-    whole.unlink()
-    link = f'</h1><p><a href="{NAME}">The whole book as one PDF</a></p>'.encode()
-    start, mark, rest = front.read_bytes().partition(b"<article")
-    front.write_bytes(start + mark + rest.replace(b"</h1>", link, 1))
 
 
 def _article(article: Any, chapter: str) -> str:
-    """Without its folds, whose anchors stay. Each id and each link gets the chapter's name in front."""
+    """The article without its folds, whose anchors stay. Ids and links get the chapter's name in front."""
     for fold in article.select("details:not(details *), .headerlink"):
         for part in fold.select("[id]"):
             fold.insert_before(BeautifulSoup().new_tag("span", id=part["id"]))

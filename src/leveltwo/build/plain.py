@@ -12,6 +12,8 @@ from nbformat.v4 import new_markdown_cell
 from pybtex import database, format_from_file
 from pybtex.richtext import Text
 
+from leveltwo.build import notebooks
+
 _ORIGINAL, _ADDED = "myst_source", "added_caption"  # keys of a cell's metadata
 
 _NUMBERED = re.compile(r"^\$\$ \(([\w-]+)\)$", re.MULTILINE)
@@ -62,7 +64,7 @@ class _Book:
         self.headings: dict[str, list[str]] = {}
         self.equations: dict[str, tuple[str, int]] = {}  # the chapter and the number, by label
         for name, notebook in chapters.items():
-            prose = "\n\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+            prose = "\n\n".join(notebooks.prose(notebook))
             self.headings[name] = _HEADING.findall(prose)
             for label in _NUMBERED.findall(prose):
                 self.equations[label] = name, len(self.equations) + 1

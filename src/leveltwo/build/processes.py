@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -56,8 +56,7 @@ class Job:
     def _read(self) -> None:
         assert self.process.stdout
         with self.process.stdout as pipe:
-            for line in pipe:
-                self._lines.append(line)
+            self._lines.extend(pipe)
 
     def output(self) -> str:
         """All that it wrote, once it has ended."""
@@ -67,7 +66,7 @@ class Job:
 
 
 def wait(jobs: list[Job], meanwhile: Callable[[int], None] = lambda _: None) -> Job | None:
-    """Until all are done, or one fails, which is returned. ``meanwhile`` is told how many still run."""
+    """Return the first job that fails, or None once all succeed. ``meanwhile`` gets the number running."""
     while True:
         codes = [job.process.poll() for job in jobs]
         meanwhile(codes.count(None))
@@ -97,29 +96,29 @@ def started(name: str, tasks: list[list[Path]]) -> Iterator[list[Job]]:
                 job.process.wait()
 
 
-@contextmanager
-def interruptible() -> Iterator[None]:
-    """The first signal to stop raises KeyboardInterrupt. A closed terminal sends more, while we tidy up."""
+def interruptible() -> AbstractContextManager[None]:
+    """Raise KeyboardInterrupt at the first signal to stop. Ignore later ones, so the clean-up finishes."""
 
     def interrupt(*_: object) -> NoReturn:
         for number in _STOPS:
             signal.signal(number, signal.SIG_IGN)
         raise KeyboardInterrupt
 
-    with _handling_stops(interrupt):
-        yield
+    return _handling_stops(interrupt)
 
 
-@contextmanager
-def uninterrupted() -> Iterator[None]:
-    with _handling_stops(signal.SIG_IGN):
-        yield
+def uninterrupted() -> AbstractContextManager[None]:
+    return _handling_stops(signal.SIG_IGN)
 
 
 @contextmanager
 def _handling_stops(handler: Any) -> Iterator[None]:
-    heeded = [number for number in _STOPS if signal.getsignal(number) != signal.SIG_IGN]  # not under nohup
-    before = {number: signal.signal(number, handler) for number in heeded}
+    # A signal that is ignored already, as under nohup, stays ignored.
+    before = {
+        number: signal.signal(number, handler)
+        for number in _STOPS
+        if signal.getsignal(number) != signal.SIG_IGN
+    }
     try:
         yield
     finally:

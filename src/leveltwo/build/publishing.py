@@ -2,11 +2,13 @@
 
 A manifest lists what the last build wrote, with hashes. Any other file is the reader's, and so is one
 that has changed since. It stays where it is, or moves to ``kept/`` if the new build needs its name.
+The PDF's two names are always needed, so that no PDF of older pages stays beside the new ones.
 """
 
 import hashlib
 import json
 import os
+import secrets
 import shutil
 import stat
 import sys
@@ -20,12 +22,14 @@ from filelock import FileLock, Timeout
 
 from leveltwo.build.processes import uninterrupted
 
+PDF = "leveltwo.pdf"  # among the pages, with a copy at the top of the output folder
+NOTHING_PUBLISHED = "Earlier output is as it was."
 _MANIFEST, _FOLDERS = ".leveltwo-manifest.json", ("html", "notebooks")
 _LOCK, _UNFINISHED = ".leveltwo-lock", ".building-"
 
 
 class BuildFailed(RuntimeError):
-    pass
+    """Its message gives the cause, and says what became of the output."""
 
 
 def say(message: str) -> None:
@@ -53,7 +57,7 @@ def workspace(out: Path) -> Iterator[Path]:
 
 
 def _places(out: Path, name: str) -> tuple[Path, Path]:
-    """Where a folder goes, and where it waits on the same disk. A link is the reader's, and is followed."""
+    """A folder's real path, behind any link of the reader's, and a scratch folder on the same disk."""
     target = (out / name).resolve()
     return target, target.with_name(f"{_UNFINISHED}{target.name}")
 
@@ -71,7 +75,7 @@ def _clear(out: Path) -> None:
 def _remove(top: Path) -> None:
     for folder, _, _ in os.walk(top):
         with suppress(OSError):
-            Path(folder).chmod(stat.S_IRWXU)  # a reader's may be read-only
+            Path(folder).chmod(stat.S_IRWXU)  # a read-only folder could not be emptied
     shutil.rmtree(top, ignore_errors=True)
 
 
@@ -94,7 +98,7 @@ def _leaves(base: Path) -> list[Path]:
     """Files, links and empty folders, relative to ``base``. Links are not followed."""
 
     def unreadable(error: OSError) -> NoReturn:
-        raise error  # what cannot be read cannot be carried over
+        raise error  # a folder that was skipped would be deleted with the reader's files in it
 
     found = []
     for top in filter(Path.exists, (base / name for name in _FOLDERS)):
@@ -113,8 +117,9 @@ def _copy_modes(old: Path, new: Path) -> None:
 
 
 def publish(work: Path, out: Path) -> None:
+    """Replace the pages, the notebooks and the PDF in ``out`` with those in ``work``: all, or none."""
     files = {path.as_posix(): _digest(work / path) for path in _leaves(work)}
-    written, kept = _written(out), None
+    written, kept = _written(out), out / "kept" / secrets.token_hex(4)
     for path in _leaves(out):
         source, target = out / path, work / path
         digest, folder = _digest(source), source.is_dir() and not source.is_symlink()
@@ -122,9 +127,8 @@ def publish(work: Path, out: Path) -> None:
             folder and target.is_dir()
         ):
             continue
-        if target.exists() or any(parent.is_file() for parent in target.parents):
-            (out / "kept").mkdir(exist_ok=True)
-            kept = kept or Path(tempfile.mkdtemp(prefix="", dir=out / "kept"))
+        if target.exists() or path == Path("html", PDF) or any(map(Path.is_file, target.parents)):
+            kept.mkdir(stat.S_IRWXU, parents=True, exist_ok=True)
             target = kept / path
         (target if folder else target.parent).mkdir(parents=True, exist_ok=True)
         if not folder:
@@ -135,7 +139,14 @@ def publish(work: Path, out: Path) -> None:
         beside.mkdir()
         shutil.move(work / name, beside / "new")
     renames = [(target, beside / "old") for target, beside in places.values() if target.exists()]
+    if _digest(out / PDF) == written.get(f"html/{PDF}"):  # one entry of the manifest serves both copies
+        renames += [(out / PDF, work / "old")]
+    elif os.path.lexists(out / PDF):
+        kept.mkdir(stat.S_IRWXU, parents=True, exist_ok=True)
+        renames += [(out / PDF, kept / PDF)]
     renames += [(beside / "new", target) for target, beside in places.values()]
+    if (work / PDF).exists():
+        renames += [(work / PDF, out / PDF)]
     renames += [(work / _MANIFEST, out / _MANIFEST)]
     with uninterrupted():  # only renames are left, so a full disk has shown itself by now
         for done, (source, target) in enumerate(renames):
@@ -144,15 +155,14 @@ def publish(work: Path, out: Path) -> None:
             except OSError as error:
                 for before, after in reversed(renames[:done]):
                     after.replace(before)
-                if kept:
-                    _remove(kept)  # it has only copies
-                place = source if target.name == "old" else target
+                _remove(kept)  # only copies are left in it
+                place = target if source.parent.name.startswith(_UNFINISHED) else source
                 raise BuildFailed(
                     f"{place} could not be replaced: {error.strerror}. Close any program that has it open, "
-                    "or choose another --out."
+                    f"or choose another --out.\n{NOTHING_PUBLISHED}"
                 ) from error
         for target, beside in places.values():
             _copy_modes(beside / "old", target)
             _remove(beside)
-    if kept:
+    if kept.exists():
         say(f"Files that this build did not write were in its way, and are now in {kept}.")

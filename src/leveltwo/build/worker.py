@@ -1,13 +1,15 @@
-"""One job of a build: ``worker.py PID chapters FOLDER NOTEBOOK...`` or ``worker.py PID pages CUE FOLDER``.
+"""One job of a build: ``worker.py PID JOB PATH...``, where JOB is chapters, pages or pdf.
 
-PID is the build's. Each job imports its own library, which takes seconds.
+PID is the build's. Each job imports only the libraries that it needs, since they take seconds to load.
 """
 
 import gc
-import importlib
+import logging
 import os
 import signal
+import subprocess
 import sys
+import tempfile
 import threading
 import time
 from contextlib import suppress
@@ -16,11 +18,13 @@ from typing import Any
 
 import psutil
 
-IN_A_CELL = " in code cell "  # begins the report of a failure, after whatever the kernel has logged
-_WATCH_SECONDS = 0.2
-_REPLY_SECONDS = 0.02
-_NEEDED_BY_SPHINX = ("jupyter_book.sphinx", "myst_nb.sphinx_ext", "leveltwo.display")  # the slowest imports
+IN_A_CELL = " in code cell "  # marks where the report of a failed cell begins in a job's output
+_WATCH_SECONDS = 0.2  # between looks at a file or a process
+_REPLY_SECONDS = 0.02  # between looks for the kernel's reply
 _LINES_SHOWN = 8  # of a cell that failed
+_PRINT_SECONDS = 120  # for each browser. The whole book takes about 15
+_BROWSER_OPTIONS = """--headless --disable-background-networking --no-pdf-header-footer
+    --generate-pdf-document-outline --virtual-time-budget=120000"""  # milliseconds in which MathJax works
 
 
 class _Exited(Exception):
@@ -38,7 +42,7 @@ def run_chapters(folder: Path, *chapters: Path) -> None:
     from jupyter_client.manager import AsyncKernelManager
     from nbclient.util import run_sync
 
-    # With no folder of kernels it takes this interpreter. The reader's "python3" may be another.
+    # Given no kernels to choose from, Jupyter runs this interpreter. The reader's "python3" may be another.
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     try:
         for path in chapters:
@@ -84,6 +88,7 @@ def _executed(notebook: Any, kernel: Any) -> Any:
             notebook,
             None,
             progress_bar=False,
+            record_timing=False,
             km=kernel,
             on_cell_execute=lambda cell, cell_index: started.append(cell.source),
             on_cell_executed=refuse_an_exit,
@@ -97,7 +102,6 @@ def _executed(notebook: Any, kernel: Any) -> Any:
     del executed.metadata["papermill"]
     for cell in executed.cells:
         cell.metadata.pop("papermill", None)
-        cell.metadata.pop("execution", None)
     return executed
 
 
@@ -107,19 +111,57 @@ def _failure(started: list[str], cause: str) -> str:
 
 
 def write_pages(cue: Path, folder: Path) -> None:
-    """Import what Sphinx will need once ``cue`` exists, and begin once ``folder`` does."""
+    """Load the slowest of Sphinx's imports once ``cue`` exists, and begin once ``folder`` does."""
     _wait_for(cue)
     gc.disable()  # Sphinx keeps nearly all that it makes, so a search for garbage only costs time
+    import jupyter_book.sphinx  # noqa: F401
+    import myst_nb.sphinx_ext  # noqa: F401
     from jupyter_book.cli.main import main
 
-    for module in _NEEDED_BY_SPHINX:
-        importlib.import_module(module)
+    import leveltwo.display  # noqa: F401
+
     _wait_for(folder)
     main(
         ["build", str(folder), "--warningiserror", "--nitpick", "--keep-going", "--quiet"],
         standalone_mode=False,
     )
     os._exit(0)  # the pages are written, and freeing the memory would take seconds
+
+
+def print_pdf(program: Path, page: Path, pdf: Path) -> None:
+    """Succeed as soon as ``pdf`` is whole. A browser may exit with 0 and write none, or never exit."""
+    as_root = ["--no-sandbox"] if os.name == "posix" and os.geteuid() == 0 else []  # root can have no sandbox
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
+        places = f"--user-data-dir={profile}", f"--print-to-pdf={pdf}", page.as_uri()
+        browser = subprocess.Popen(
+            [program, *_BROWSER_OPTIONS.split(), *as_root, *places],
+            cwd=profile,
+            env=os.environ | {"TMPDIR": "."},  # it puts a socket there, whose path must fit in 107 bytes
+            start_new_session=True,  # so that its helpers can be stopped with it
+        )
+        try:
+            deadline = time.monotonic() + _PRINT_SECONDS
+            while browser.poll() is None and not _is_whole(pdf):
+                if time.monotonic() > deadline:
+                    sys.exit(f"It was stopped after {_PRINT_SECONDS} seconds without a readable PDF.")
+                time.sleep(_WATCH_SECONDS)
+        finally:
+            browser.kill()
+            if os.name == "posix":  # Windows ends the helpers with the browser
+                with suppress(OSError):
+                    os.killpg(browser.pid, signal.SIGKILL)
+    if not _is_whole(pdf):
+        sys.exit(f"It ended with status {browser.returncode} and wrote no readable PDF.")
+
+
+def _is_whole(pdf: Path) -> bool:
+    import pypdf
+
+    logging.disable()  # pypdf's remarks on a half-written file would bury the browser's
+    try:
+        return bool(pypdf.PdfReader(pdf, strict=True).pages)
+    except Exception:  # a damaged file raises errors of many kinds
+        return False
 
 
 def _wait_for(path: Path) -> None:
@@ -138,10 +180,8 @@ def _stop_with(pid: int) -> None:
 
 if __name__ == "__main__":
     pid, job, *arguments = sys.argv[1:]
-    # An interrupt lets `run_chapters` shut down its kernel and the kernel's workers.
+    # An interrupt lets a job stop its kernel or its browser.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     threading.Thread(target=_stop_with, args=[int(pid)], daemon=True).start()
-    if job == "chapters":
-        run_chapters(*map(Path, arguments))
-    else:
-        write_pages(*map(Path, arguments))
+    jobs: dict[str, Any] = {"chapters": run_chapters, "pages": write_pages, "pdf": print_pdf}
+    jobs[job](*map(Path, arguments))
