@@ -186,6 +186,7 @@ def test_bad_files(measure, cli, tmp_path):
     assert_refused(measure(buffer.getvalue(), *AXES, name="p.npz"), "header claims")
     assert_refused(measure(CLEAN[:-9]), "line 9", "empty")
     assert_refused(measure(""), "empty")
+    assert_refused(measure("a,b,c\n\0,1,0\n"), "damaged")
     assert_refused(cli("measure", "absent.csv"), "absent.csv", "No such file")
     for name, content in {"p.pt": pickle.dumps(Trap()), "p.npy": saved(np.save, np.array([Trap()]))}.items():
         assert_refused(measure(content, name=name), "np.save")

@@ -41,7 +41,8 @@ def decoded(path: Path, encoding: str | None) -> tuple[bytes, list[str]]:
             )
     # Files that were joined each bring their byte-order mark.
     text = io.TextIOWrapper(io.BytesIO(data), encoding).read().replace("\ufeff", "")
-    if "\0" in text or not text or text.isspace():
+    # A stray zero byte makes other text pass for UTF-16, but without its lines.
+    if "\0" in text or not text or text.isspace() or ("\n" not in text and b"\n" in data):
         raise ValueError("The file is empty, binary or damaged; give .npy, .npz, CSV or TSV.")
     if text[-1] != "\n":
         text += "\n"

@@ -71,7 +71,7 @@ def _source(path: Path, cells: Cells, reading: Reading) -> Source:
         signs["names for the points"] = own["points"]
     if reading.several and not point:
         signs |= {f"the column {names[j].casefold()!r}": cells.text(j) for j in others}
-    if layout.names[-1] == "classes" and cells.header:
+    if layout.names[-1] == "classes" and layout.shape[-1] == len(classes) and cells.header:
         own["classes"] = np.array(headings, object)
 
     array = layout.arrange(values[rows].reshape(layout.shape))
@@ -93,7 +93,7 @@ def _layout(shape: tuple[int, ...], has_members: bool, reading: Reading) -> Layo
         reading = replace(reading, axes=None)
     else:
         shape, axes = shape[::2], axes[::2]
-    if reading.binary and shape[-1] == 1 and not reading.axes:
+    if reading.binary and shape[-1] == 1 and len(split(reading.axes)) == 1:
         shape, axes = shape[:-1], axes[:-1]
     elif reading.binary and not has_members:
         return reading.layout(shape)  # the columns may be models or labels
