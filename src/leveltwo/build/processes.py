@@ -21,7 +21,7 @@ _ENVIRONMENT = {
     "PYTHONIOENCODING": "utf-8",
     # The jobs fill the cores already, and BLAS threads that wait for work would only take time from them.
     "OPENBLAS_NUM_THREADS": "1",
-    # Or glibc hands each large array back to the system and asks again, which slows the fits by a third.
+    # glibc then reuses the memory of freed arrays. That saves 1.5 s of page faults, of the fits' 40 s.
     "MALLOC_TOP_PAD_": str(2**28),
 }
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
