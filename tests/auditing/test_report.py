@@ -2,7 +2,9 @@ import io
 import json
 from functools import partial
 
+import numpy as np
 import pytest
+from scipy.special import digamma
 
 import leveltwo as lt
 from leveltwo.auditing import Finding, Report
@@ -52,9 +54,32 @@ def test_json(violated):
 
 
 def test_latex(passing):
+    settings = r"expected\_log & minus\_entropy & $[0, 10^{12}]$ & 2 & (0.7, 0.3) & 10, 1000"
+    assert passing.to_latex() == rf"{settings} & {F} & {F} & {F} \\"
+
+
+def test_latex_lists_each_theta_and_shortens_a_long_one():
+    thetas = [[0.1] * 10, [0.55, *[0.05] * 9]]
+    row = lt.audit_learner(
+        lambda c, rng: lt.Dirichlet(1 + c), classes=10, thetas=thetas, sizes=[5]
+    ).to_latex()
+    assert r"& 10 & (0.1 $\times$ 10), (0.55, 0.05 $\times$ 9) & 5 &" in row
+
+
+def test_information_that_levels_off_is_given_in_figures():
+    total = {10: 20, 100: 50, 1000: 51, 10**6: 51}
+    report = lt.audit_learner(lambda c, rng: lt.Dirichlet([total[c.sum()] / 2] * 2), sizes=list(total))
+    first, level, _, last = (np.log(2) + digamma(s / 2 + 1) - digamma(s + 1) for s in total.values())
+    assert report.shrinks.verdict == F
     assert (
-        passing.to_latex() == rf"expected\_log & minus\_entropy & $[0, 10^{{12}}]$ & 2 & {F} & {F} & {F} \\"
+        f"falls from {first:.3g} nats at N = 10, and then levels off: {level:.3g} nats at N = 100 and "
+        f"{last:.3g} at N = 1,000,000" in report.shrinks.reason
     )
+
+
+def test_two_close_sizes_are_no_levelling_off():
+    report = lt.audit_learner(lambda c, rng: lt.Dirichlet(1 + c), sizes=[10, 1000, 1050])
+    assert report.shrinks.reason.startswith("Expected mutual information falls, and never rises")
 
 
 def test_a_name_stays_text():

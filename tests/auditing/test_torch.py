@@ -159,6 +159,36 @@ def test_a_faulty_loss_is_named(loss, cause):
         lt.audit(lt.from_torch(loss, labels="onehot"))
 
 
+@pytest.mark.parametrize(
+    ("inputs", "shown"), [("evidence", "alpha - 1"), ("alpha", "alpha"), (None, "log(alpha)")]
+)
+def test_the_first_line_says_what_the_loss_gets(torch, inputs, shown):
+    def loss(x, y):
+        return -(x.log_softmax(1) * y).sum(1)
+
+    report = lt.audit(
+        lt.from_torch(loss, inputs=inputs or torch.log, labels="onehot"), thetas=[0.7, 0.3], sizes=[1]
+    )
+    assert f"(x={shown}, y=label)" in str(report).splitlines()[0]
+
+
+@pytest.mark.parametrize("options", ["alpha,index", "evidence,index", "to_logits,index", "evidence,onehot"])
+def test_the_command_refuses_deep_evidential_regression(cli, tmp_path, options):
+    path = tmp_path / "der.py"
+    path.write_text(
+        "import torch\n"
+        "from torch.nn.functional import softplus\n"
+        "def to_logits(alpha): return alpha.log()\n"
+        "def loss(out, y):\n"
+        "    gamma, y = out[:, :1], y.reshape(len(out), -1)\n"
+        "    nu, a, beta = softplus(out[:, 1:2]), softplus(out[:, 2:3]) + 1, softplus(out[:, 3:])\n"
+        "    t = torch.distributions.StudentT(2 * a, gamma, (beta * (1 + nu) / (nu * a)).sqrt())\n"
+        "    return (0.01 * (y - gamma).abs() * (2 * nu + a) - t.log_prob(y.float())).mean()\n"
+    )
+    code, out, err = cli("audit", f"{path}:loss", "--torch", options, "--classes", "4")
+    assert (code, out) == (2, "") and "not one for classes" in err
+
+
 def test_evidence_means_a_prior_of_one(written):
     with pytest.raises(ValueError, match=r"alpha - 0\.1"):
         lt.audit(lt.from_torch(written.mean, inputs="evidence"), alpha_min=0.1)

@@ -17,7 +17,7 @@ from leveltwo.auditing.judging.sampling import Curve
 from leveltwo.auditing.judging.sequential import run
 from leveltwo.auditing.judging.verdicts import Finding
 from leveltwo.auditing.loss.blackbox import BlackBox, Level2Loss, Penalty, arguments_of, name_of
-from leveltwo.auditing.loss.conditioning import examine, trial_point
+from leveltwo.auditing.loss.conditioning import examine, require_classes, trial_point
 from leveltwo.auditing.loss.pytorch import TorchLoss, from_torch
 from leveltwo.auditing.loss.symmetry import Symmetry
 from leveltwo.simplex import Array, Seed
@@ -47,7 +47,8 @@ def audit(
     ----------
     loss
         ``loss(alpha, y)`` is one example's loss, for α of shape (K,) and a label from 0. Compute it in
-        float64, or pass a PyTorch loss through `from_torch`. It must not change between calls.
+        float64, or pass a PyTorch loss through `from_torch`. It must not change between calls, and is
+        refused if it does not prefer mass on the label to mass on other classes.
     penalty
         ``penalty(alpha)``, for a NumPy array, is added once to the sum over the examples.
     alpha_min
@@ -84,11 +85,13 @@ def audit(
         box = BlackBox(loss, penalty, trial_point(truths.shape[1], bounds, 3.0))
         conditioning = examine(box, bounds)
         symmetry = Symmetry(box, conditioning)
+        if conditioning.response:  # else the report says that the loss is constant
+            require_classes(box, conditioning)
         while True:
             subject = Minimisers(box, conditioning, symmetry)
             for theta in truths:
                 subject.check_size(theta)
-            with suppress(Asymmetric):  # the symmetry now knows, and what was fitted before is dropped
+            with suppress(Asymmetric):  # start again, with the classes that `symmetry` has now told apart
                 report = run(subject, truths, ns, generator, progress)
                 report = _without_a_penalty(report, subject, truths) if penalty is None else report
                 break
@@ -100,7 +103,6 @@ def audit(
         penalty=None if penalty is None else name_of(penalty),
         alpha_range=(conditioning.alpha_min, float(f"{conditioning.high:.6g}")),
         calls=box.calls,
-        method=f"{report.method} {subject.searched()}",
     )
 
 
@@ -117,7 +119,8 @@ def audit_learner(
 
     It makes 33 calls for each θ* and N, so 594 at the defaults. Where sampling error leaves an answer open,
     it doubles the data sets at that θ* and N, up to 2,048. The report's ``calls`` has the total: about
-    1,000 for an ensemble of 200, and several thousand for one of 20 or fewer.
+    1,000 for an ensemble of 200, and several thousand for one of 20 or fewer. A distribution that is no
+    Dirichlet gets one more call, at N + 1, to see whether it follows Bayes' rule.
 
     Parameters
     ----------
@@ -145,9 +148,7 @@ def audit_learner(
     truths, ns, generator = _truths(thetas, classes), _sizes(sizes), simplex.as_generator(rng)
     subject = Learner(learn, np.random.default_rng(generator.integers(2**63)))
     report = run(subject, truths, ns, generator, progress)
-    return replace(
-        report, name=name_of(learn), calls=subject.spent, method=f"{report.method} {subject.searched()}"
-    )
+    return replace(report, name=name_of(learn), calls=subject.spent)
 
 
 def _without_a_penalty(report: Report, subject: Minimisers, truths: Array) -> Report:
@@ -176,10 +177,8 @@ def _bounds(alpha_min: float | None, loss: Level2Loss) -> tuple[float, float]:
             f"alpha_min is {alpha_min}, but with these inputs α is at least {implied:g}. Where α is the "
             f"evidence plus {alpha_min}, give inputs=lambda alpha: alpha - {alpha_min}."
         )
-    if least > min(_MOST_ALPHA_MIN, most / _LEAST_SPAN):
-        raise ValueError(
-            f"alpha_min is {least:g}; the limit is {min(_MOST_ALPHA_MIN, most / _LEAST_SPAN):,g}."
-        )
+    if least > (limit := min(_MOST_ALPHA_MIN, most / _LEAST_SPAN)):
+        raise ValueError(f"alpha_min is {least:g}; the limit is {limit:,g}.")
     return least, most
 
 

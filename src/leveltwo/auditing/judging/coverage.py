@@ -2,7 +2,7 @@
 
 Counting hits would take thousands of data sets. With 100 examples a class, the frequency is close to normal
 with a known variance, and an interval moves along with it. So each interval that was seen is slid along that
-law, which gives its own chance of holding θ*, and those chances are averaged.
+law, which gives its own chance of holding θ*, and those chances are averaged: conditional Monte Carlo.
 
 Sliding within its own slice of the law is right for any learner, given enough data sets. Sliding over the
 whole law needs far fewer, and is right only if what the line leaves over is unrelated to the frequency.
@@ -20,7 +20,7 @@ ENOUGH = 100  # expected examples of the rarest class, from which coverage is ju
 _RESAMPLES = 60
 _NOT_NORMAL = 0.04  # over the count's deviation: the error of a normal law for whole, slightly skewed counts
 _DENSITY = 0.103  # of the standard normal law, at the ends of its central 90%
-_PATTERN = 1.5  # standard errors. A false alarm only costs data sets, so the test is quick to raise one
+_PATTERN = 1.5  # standard errors. It is low, since a false positive only costs more data sets
 _STILL, _WITHIN_REACH = 0.5, 10  # a slope, and a distance in deviations
 _TINY = 1e-30
 
@@ -53,12 +53,12 @@ def coverage(predictions: Predictions, theta: Array, n: int) -> tuple[tuple[floa
     whole = _between(line.below()).mean(axis=0)
     picks = np.random.default_rng(0).integers(size, size=(_RESAMPLES, size))
     resampled = [_between(_fit(frequency[pick], ends[pick]).below()).mean(axis=0) for pick in picks]
-    # As far as the ends vary by themselves, this is counting after all, and a run of hits must not look sure.
+    # The share of the ends' variance that the line leaves unexplained keeps the binomial error of counting.
     own_share = (scatter / (scatter + line.slope**2 + _TINY)).mean(axis=0)
     whole_error = np.maximum(np.std(resampled, axis=0), own_share * counting)
 
     sliced, sliced_error = _within_slices(line, jitter, counting)
-    # Von Neumann's test: a pattern makes neighbours more alike than the scatter allows.
+    # Von Neumann's (1941) ratio test: a pattern makes neighbours more alike than the scatter allows.
     pattern = (jitter < (1 - _PATTERN / np.sqrt(size)) * scatter).any(axis=0)
     pattern |= abs(sliced - whole) > 2 * _PATTERN * sliced_error
     # An interval that stands still may start to move in a slice that was not drawn.
@@ -82,7 +82,7 @@ def _between(below: Array) -> Array:
 
 
 def _within_slices(line: _Line, jitter: Array, counting: Array) -> tuple[Array, Array]:
-    """The law is cut into equally likely slices, and each interval answers for its own."""
+    """The law is cut into equally likely slices, and each interval is slid through its own."""
     size = len(line.rest)
     rank = np.arange(size)[:, None, None]
     slices_before = np.where(line.slope >= 0, rank, size - 1 - rank)
@@ -92,7 +92,7 @@ def _within_slices(line: _Line, jitter: Array, counting: Array) -> tuple[Array, 
 
     below = line.below()
     own = chances(below)
-    # The error is what a neighbour's interval would change, and at least what the jitter should.
+    # The error is the change from using a neighbour's interval, and at least what the jitter predicts.
     swapped = [chances(below[np.clip(rank.ravel() + step, 0, size - 1)]) for step in (-1, 1)]
     seen = np.sqrt(sum(((other - own) ** 2).sum(axis=0) for other in swapped) / 4) / size
     blur = _DENSITY * np.sqrt(jitter) / (abs(line.slope) + _TINY)  # the chance that lies within one jitter

@@ -1,6 +1,8 @@
 """A reader's own learner: calling it, and reading the distribution or the ensemble that it returns."""
 
+import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,22 +19,28 @@ Learn: TypeAlias = Callable[[Any, np.random.Generator], Any]
 _DRAWS = 4000  # for the intervals of a distribution that has no quantile function
 # One more draw falls outside the range of M members with chance 2 / (M + 1), so fewer cannot span 90%.
 _ENOUGH_MEMBERS = round(2 / (1 - LEVEL)) - 1
+# The rounding error of a change in the mean: relative, through a mixture's weights, and absolute.
+_STEP_ERROR, _MEAN_ERROR = 0.5, 1e-14
 
 
 class Learner:
     """Every data set gets a call of its own, so the learner's randomness counts as sampling error."""
 
     first, budget = 32, 2048  # data sets for each θ* and N: at first, and at most
+    precision = 1e-6  # of α0, which may have been computed in float32
 
     def __init__(self, learn: Learn, rng: np.random.Generator) -> None:
         self._learn, self._rng = learn, rng
         self.spent = 0
         self._ensemble = False
+        self.may_be_bayes = True
 
     def witness(self, counts: Array) -> Witness:
         result = self._call(counts)
         summary = self._summary(counts, result)
         alpha = result.alpha if isinstance(result, Dirichlet) else np.array([])
+        if self.may_be_bayes and not alpha.size:  # a Dirichlet is judged by its α0
+            self.may_be_bayes = self._follows_bayes_rule(counts, result)
         return Witness("found" if summary.variance[0] else "collapse", counts, alpha, summary.mean[0])
 
     def predict(self, counts: Array, theta: Array, witness: Witness) -> Predictions:
@@ -47,6 +55,18 @@ class Learner:
         if self._ensemble:
             text += " An ensemble's intervals allow for its finite number of members."
         return text
+
+    def _follows_bayes_rule(self, counts: Array, result: Distribution | Array) -> bool:
+        """Under any prior, one more example of class k raises E θ_k by Var θ_k / E θ_k."""
+        with suppress(ValueError):  # a learner need not take sizes that were not asked for
+            if isinstance(result, Distribution) and result.variance.any():
+                k = result.variance.argmax()
+                after = self._call(counts + np.eye(len(counts))[k])
+                expected = result.variance[k] / result.mean[k]
+                return isinstance(after, Distribution) and math.isclose(
+                    (after.mean - result.mean)[k], expected, rel_tol=_STEP_ERROR, abs_tol=_MEAN_ERROR
+                )
+        return False
 
     def _call(self, counts: Array) -> Distribution | Array:
         self.spent += 1

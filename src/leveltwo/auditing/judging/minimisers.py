@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from leveltwo.auditing.judging.predictions import Predictions, Witness
-from leveltwo.auditing.loss.blackbox import BlackBox, name_of
+from leveltwo.auditing.loss.blackbox import BlackBox, input_of
 from leveltwo.auditing.loss.conditioning import Conditioning
-from leveltwo.auditing.loss.pytorch import TorchLoss
 from leveltwo.auditing.loss.symmetry import Symmetry
 from leveltwo.auditing.search.objective import Objective
-from leveltwo.auditing.search.profile import Minimiser, find_minimiser
+from leveltwo.auditing.search.profile import SearchResult, find_minimiser
 from leveltwo.simplex import Array
 
 MOST_GROUPS = 20  # without gradients, one Newton step costs about groups³ / 2 calls
@@ -27,11 +26,13 @@ class Minimisers:
     """Fits each data set once. Without a penalty only the frequencies matter, and order never does."""
 
     first, budget = 16, 400  # data sets for each θ* and N, and the fits after which it gets no more
+    precision = 0.1  # of α0. Rounding may move a minimiser by 3%
 
     def __init__(self, box: BlackBox, conditioning: Conditioning, symmetry: Symmetry) -> None:
         self.box, self.conditioning, self.symmetry = box, conditioning, symmetry
         self.pooled = False
-        self._known: dict[tuple[bytes, bool], Minimiser] = {}
+        self.may_be_bayes = box.penalty is not None  # without one, the minimiser cannot count the examples
+        self._known: dict[tuple[bytes, bool], SearchResult] = {}
 
     @property
     def spent(self) -> int:
@@ -73,7 +74,7 @@ class Minimisers:
             variance=np.where(spread, found.variance, 0.0),
             ends=np.where(spread[:, None, None], found.ends, found.mean[:, None]),
             # An unresolved minimiser is no wider than its widest tie.
-            doubt=np.where(settled, found.information * (kinds == "unresolved"), np.inf),
+            search_error=np.where(settled, found.information * (kinds == "unresolved"), np.inf),
         )
 
     def obstacle(self, settled: bool) -> str:
@@ -99,9 +100,8 @@ class Minimisers:
         if self._too_many(kinds):
             return "No minimiser was searched for."
         notes = []
-        if isinstance(loss := self.box.loss, TorchLoss):
-            batch = f"{name_of(loss.inputs)}(α)" if callable(loss.inputs) else loss.inputs
-            notes.append(f"It is a PyTorch loss, with {batch} as its input.")
+        if self.box.batches:
+            notes.append(f"It is a PyTorch loss, with {input_of(self.box.loss)} as its input.")
             if not conditioning.gradients:
                 notes.append(
                     "Its gradient is missing or is not that of its value, as after a detach. The audit "
@@ -133,10 +133,10 @@ class Minimisers:
         least = self.conditioning.alpha_min
         return np.where(alpha < (1 + _ON_BOUND) * least, least, alpha)
 
-    def _fit(self, counts: Array, typical: Array | None) -> Minimiser:
+    def _fit(self, counts: Array, typical: Array | None) -> SearchResult:
         """The minimiser for these counts, by a search that starts from the one for ``typical``, if given."""
         if self._too_many(self.symmetry.count):
-            return Minimiser("unresolved", np.ones(len(counts)), 0.0, settled=False)
+            return SearchResult("unresolved", np.ones(len(counts)), 0.0, settled=False)
         weights = counts / counts.sum() if self.box.penalty is None else counts
         order = np.lexsort((weights, self.symmetry.kinds))
         key, thorough = weights[order].tobytes(), typical is None

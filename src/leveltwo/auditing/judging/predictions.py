@@ -19,8 +19,8 @@ TAILS = np.array([(1 - LEVEL) / 2, (1 + LEVEL) / 2])
 class Predictions:
     """One row for each data set.
 
-    ``ends`` has shape (data sets, 2, K), and holds each class's central interval. ``doubt`` is by how much
-    the mutual information could be wrong, where no minimiser was found.
+    ``ends`` has shape (data sets, 2, K), and holds each class's central interval. ``search_error`` is by how
+    much the mutual information could be wrong, where no minimiser was found.
     """
 
     counts: Array
@@ -28,7 +28,7 @@ class Predictions:
     information: Array
     variance: Array
     ends: Array
-    doubt: Array
+    search_error: Array
 
     @staticmethod
     def of_dirichlets(counts: Array, alpha: Array) -> "Predictions":

@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, asdict, dataclass
 from typing import Any
 
 from leveltwo.auditing.judging.sampling import Curve
-from leveltwo.auditing.judging.verdicts import Finding
+from leveltwo.auditing.judging.verdicts import Finding, vector
 
 _QUESTIONS = {
     "shrinks": "shrinks (A1)",
@@ -16,13 +16,23 @@ _QUESTIONS = {
 }
 _COLUMNS = 80
 _ASCII = str.maketrans(
-    {"α": "alpha", "β": "beta", "λ": "lambda", "θ": "theta", "≥": ">=", "×": "x", "·": "*", "…": "..."}
+    {
+        "α": "alpha",
+        "β": "beta",
+        "λ": "lambda",
+        "θ": "theta",
+        "≥": ">=",
+        "−": "-",
+        "×": "x",
+        "·": "*",
+        "…": "...",
+    }
 )
 LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "*": "{*}", "…": r"\ldots{}", "\n": " "}
-    | {"α": r"$\alpha$", "β": r"$\beta$", "λ": r"$\lambda$", "θ": r"$\theta$"}
+    | {"α": r"$\alpha$", "β": r"$\beta$", "λ": r"$\lambda$", "θ": r"$\theta$", "×": r"$\times$"}
 )
 
 
@@ -77,22 +87,24 @@ class Report:
         return {"version": 1, "passed": self.passed, **json.loads(json.dumps(asdict(self)))}
 
     def to_latex(self) -> str:
-        r"""One row of a ``tabular``: the name, the penalty, the range of α, K and the three verdicts.
+        r"""One row of a ``tabular``: the name, the penalty, the range of α, K, θ*, N and the verdicts.
 
         Examples
         --------
         >>> import leveltwo as lt
-        >>> def my_posterior(counts, rng):
-        ...     return lt.Dirichlet(1 + counts)
+        >>> def fixed_width(counts, rng):
+        ...     return lt.Dirichlet(1 + 10 * counts / counts.sum())
         ...
-        >>> print(lt.audit_learner(my_posterior).to_latex())
-        my\_posterior & -- & -- & 2 & no violation found & no violation found & no violation found \\
+        >>> print(lt.audit_learner(fixed_width, thetas=[0.7, 0.3], sizes=[100, 1000]).to_latex())
+        fixed\_width & -- & -- & 2 & (0.7, 0.3) & 100, 1000 & violated & violated & violated \\
         """
         penalty = span = "--"
         if self.alpha_range:
             penalty = (self.penalty or "none").translate(LATEX)
             span = f"$[{', '.join(map(_latex_number, self.alpha_range))}]$"
-        cells = [self.name.translate(LATEX), penalty, span, str(len(self.curves[0].theta))]
+        thetas = ", ".join(dict.fromkeys(vector(curve.theta, 4) for curve in self.curves)).translate(LATEX)
+        sizes = ", ".join(dict.fromkeys(str(curve.n) for curve in self.curves))
+        cells = [self.name.translate(LATEX), penalty, span, str(len(self.curves[0].theta)), thetas, sizes]
         return " & ".join([*cells, *(finding.verdict for _, finding in self._rows())]) + r" \\"
 
     def _rows(self) -> list[tuple[str, Finding]]:

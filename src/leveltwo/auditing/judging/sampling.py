@@ -1,7 +1,7 @@
 """The predictions over many data sets of one size, summarised with standard errors."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 from scipy.special import gammaln
@@ -22,8 +22,8 @@ MOST_OUTCOMES = 128  # with no more possible counts than this, the expectation i
 _NEGLIGIBLE = 1e-5  # the chance of an outcome that a sum leaves out, relative to the likeliest
 _MOST_DATA_SETS = 2**15  # small ones repeat, and a loss fits each only once
 _FEW = 5  # data sets with any uncertainty, below which their spread says little of the error
-_HAIR = 1e-9  # keeps N·θ* from rounding to just under a limit, and a quantile off 0, which has no count
-_MOST_DOUBT = 0.05  # of the expected mutual information
+_TINY = 1e-9  # keeps N·θ* from rounding to just under a limit, and a quantile off 0, which has no count
+_MOST_SEARCH_ERROR = 0.05  # of the expected mutual information
 
 
 @dataclass(frozen=True)
@@ -60,11 +60,12 @@ class Curve:
     variance: tuple[float, float]
     miss: tuple[float, float]
     coverage: tuple[tuple[float, float], ...]
-    mean: tuple[float, ...] = field(default=(), kw_only=True)
-    bias: tuple[float, float] = field(default=(0.0, 0.0), kw_only=True)
-    data_sets: int = field(default=0, kw_only=True)
-    exact: bool = field(default=False, kw_only=True)
-    obstacle: str = field(default="", kw_only=True)
+    _: KW_ONLY
+    mean: tuple[float, ...] = ()
+    bias: tuple[float, float] = (0.0, 0.0)
+    data_sets: int = 0
+    exact: bool = False
+    obstacle: str = ""
 
 
 class Experiment:
@@ -100,13 +101,13 @@ class Experiment:
         return predictions
 
     def _estimate(self, values: Array) -> tuple[float, float]:
-        """The error is that of independent draws, which stratified ones can only beat."""
+        """The standard error is that of independent draws, which overstates that of stratified ones."""
         if self._chances is not None:
             return float(self._chances @ values), 0.0
         return float(values.mean()), float(values.std(ddof=1) / np.sqrt(len(values)))
 
     def _bias(self) -> tuple[float, float]:
-        """The frequencies have no bias, so it is that of the mean's distance from them."""
+        """The frequencies are unbiased, so the bias is the mean's expected offset from them."""
         offsets = self._seen.mean - self._seen.counts / self._n
         offset, error = np.array([self._estimate(column) for column in offsets.T]).T
         return float(offset @ offset - error @ error), float(2 * abs(offset) @ error + 2 * error @ error)
@@ -114,18 +115,18 @@ class Experiment:
     def _curve(self) -> Curve:
         seen, theta, n, witness = self._seen, self._theta, self._n, self._witness
         information, error = self._estimate(seen.information)
-        doubt = self._estimate(np.minimum(seen.doubt, seen.information.max()))[0]
+        search_error = self._estimate(np.minimum(seen.search_error, seen.information.max()))[0]
         bayes = self._estimate(decompose(Dirichlet(1 + seen.counts)).epistemic)
         if self._chances is None and np.count_nonzero(seen.information) < _FEW:
-            error += bayes[0] / len(seen.counts)  # as if one more had the posterior's
+            error += bayes[0] / len(seen.counts)  # as if one more data set had the posterior's
         kind = witness.kind
         if kind == "collapse" and information > 0 and isinstance(self._subject, Learner):
-            kind = "found"  # a learner's one typical call says little
-        if doubt > _MOST_DOUBT * information:
+            kind = "found"  # the witness is one call, and others had a spread
+        if search_error > _MOST_SEARCH_ERROR * information:
             kind = "unresolved"
         miss = ((seen.mean - theta) ** 2).sum(axis=-1)
-        # The frequencies' own miss has a known mean. Subtracting it removes most of the sampling error, if
-        # the predictions follow them.
+        # The frequencies' own miss is a control variate: its mean is known, and subtracting it removes most
+        # of the sampling error if the predictions follow them.
         adjusted = miss - ((seen.counts / n - theta) ** 2).sum(axis=-1) + (1 - theta @ theta) / n
         return Curve(
             tuple(theta.tolist()),
@@ -133,16 +134,16 @@ class Experiment:
             kind,
             tuple(int(count) for count in witness.counts),
             tuple(witness.alpha.tolist()),
-            (information, error + doubt),
+            (information, error + search_error),
             bayes,
             self._estimate(seen.variance),
             min(self._estimate(miss), self._estimate(adjusted), key=lambda estimate: estimate[1]),
-            coverage(seen, theta, n) if n * theta.min() >= ENOUGH - _HAIR else (),
+            coverage(seen, theta, n) if n * theta.min() >= ENOUGH - _TINY else (),
             mean=tuple(witness.mean.tolist()),
             bias=self._bias(),
             data_sets=len(miss),
             exact=self._chances is not None,
-            obstacle=self._subject.obstacle(np.inf not in seen.doubt) if kind == "unresolved" else "",
+            obstacle=self._subject.obstacle(np.inf not in seen.search_error) if kind == "unresolved" else "",
         )
 
 
@@ -163,12 +164,12 @@ def _outcomes(theta: Array, n: int) -> tuple[Array, Array]:
 
 
 def _stratified_counts(theta: Array, n: int, size: int, rng: np.random.Generator) -> Array:
-    """Multinomial draws whose binomial factors are each spread evenly over their quantiles."""
+    """Multinomial draws, by a Latin hypercube over the binomial factors (McKay et al., 1979)."""
     from scipy.stats import binom  # slow to import, and `import leveltwo` should be quick
 
     counts, left = np.zeros((size, len(theta))), np.full(size, float(n))
     for k in range(len(theta) - 1):
-        quantiles = (rng.permutation(size) + rng.uniform(_HAIR, 1, size)) / size
+        quantiles = (rng.permutation(size) + rng.uniform(_TINY, 1, size)) / size
         counts[:, k] = binom.ppf(quantiles, left, theta[k] / theta[k:].sum())
         left = left - counts[:, k]
     counts[:, -1] = left

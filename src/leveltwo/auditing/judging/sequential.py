@@ -9,7 +9,7 @@ import numpy as np
 from leveltwo.auditing.judging import verdicts
 from leveltwo.auditing.judging.report import Report
 from leveltwo.auditing.judging.sampling import Curve, Experiment, Subject
-from leveltwo.auditing.judging.verdicts import Finding
+from leveltwo.auditing.judging.verdicts import Finding, span, vector
 from leveltwo.simplex import Array
 
 _QUIET = 2.0  # seconds between two lines of progress
@@ -30,33 +30,36 @@ def run(
     for theta in thetas:
         for n in sizes:
             done = f"{len(experiments) + 1} of {len(thetas) * len(sizes)}"
-            say(f"{done}, at θ* = {verdicts.vector(theta.tolist())} and N = {n:,}")
+            say(f"{done}, at θ* = {vector(theta.tolist())} and N = {n:,}")
             experiments.append(Experiment(subject, theta, n, rng))
     while True:
         curves = tuple(experiment.curve for experiment in experiments)
-        answers = verdicts.shrinks(curves), verdicts.concentrates(curves), verdicts.covers(curves)
+        posterior = subject.may_be_bayes and verdicts.like_a_posterior(curves, subject.precision)
+        answers = (
+            verdicts.shrinks(curves, posterior),
+            verdicts.concentrates(curves, posterior),
+            verdicts.covers(curves),
+        )
         unsure = {(curve.theta, curve.n) for answer in answers for curve in answer.unsure}
         open_ones = [e for e in experiments if (e.curve.theta, e.curve.n) in unsure and e.can_grow]
         if not open_ones:
             shrinks, concentrates, covers = (Finding(answer.verdict, answer.reason) for answer in answers)
-            return Report(shrinks, concentrates, covers, curves, method=_sampled(curves))
+            return Report(
+                shrinks, concentrates, covers, curves, method=f"{_sampled(curves)} {subject.searched()}"
+            )
         # One at a time, since a violation anywhere settles its question.
         experiment = min(open_ones, key=lambda e: e.curve.data_sets)
         curve = experiment.curve
-        say(f"{curve.data_sets} more data sets at θ* = {verdicts.vector(curve.theta)} and N = {curve.n:,}")
+        say(f"{curve.data_sets} more data sets at θ* = {vector(curve.theta)} and N = {curve.n:,}")
         experiment.grow()
 
 
-def _span(numbers: Sequence[int]) -> str:
-    return f"{min(numbers):,}" + (f" to {max(numbers):,}" if max(numbers) > min(numbers) else "")
-
-
 def _sampled(curves: Sequence[Curve]) -> str:
-    thetas = ", ".join(map(verdicts.vector, dict.fromkeys(curve.theta for curve in curves)))
+    thetas = ", ".join(map(vector, dict.fromkeys(curve.theta for curve in curves)))
     parts = []
     if exact := [curve.n for curve in curves if curve.exact]:
-        parts.append(f"a sum over the possible counts at N = {_span(exact)}")
+        parts.append(f"a sum over the possible counts at N = {span(exact)}")
     if drawn := [curve for curve in curves if not curve.exact]:
-        sets, sizes = _span([curve.data_sets for curve in drawn]), _span([curve.n for curve in drawn])
+        sets, sizes = span([curve.data_sets for curve in drawn]), span([curve.n for curve in drawn])
         parts.append(f"{sets} data sets for each size at N = {sizes}")
     return f"Tried at θ* = {thetas}, with {', and '.join(parts)}."

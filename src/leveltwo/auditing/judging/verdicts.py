@@ -16,11 +16,12 @@ _LEEWAY = 0.05  # that line is a convention, so a change that is sure to be this
 _SPAN = 10  # the least ratio of two sizes that shows a trend
 _STILL_FALLING = 0.6  # a figure is on its way to 0 if at most this share of it is left after that span
 _LEVEL = 0.99  # if more than this share is left, it does not fall at all
-_EXACTLY_RIGHT = 1e-24  # a squared distance. A mean that is right to twelve digits has nowhere to fall
+_EXACTLY_RIGHT = 1e-24  # a squared distance. A mean that is right to twelve digits cannot improve
 _SAMPLING = 4  # a squared distance or a variance under this many times 1/N may be sampling error alone
 _ERRORS = 3  # standard errors
 _LEAST_BIAS = 0.01  # of the frequencies' own squared error. Less could be the search's
 _LEAST_COVERAGE_ERROR = 0.006  # the normal law's own, which more data sets would not reduce
+_LEAST_WEIGHT = 0.01  # what an example adds to α0 at least. It adds 1 to a posterior's, and less if tempered
 _LONGEST_VECTOR = 6  # entries, or runs of equal entries, that are written out
 
 
@@ -101,8 +102,10 @@ def _less_sure(*curves: Curve) -> tuple[Curve, ...]:
     return tuple(curve for curve in curves if curve.information[1] >= largest / 2)
 
 
-def _judge(curves: Sequence[Curve], rule: Callable[[list[Curve]], Iterator[Answer]], fine: str) -> Answer:
-    """The worst answer over all θ*."""
+def _judge(
+    curves: Sequence[Curve], rule: Callable[[list[Curve]], Iterator[Answer]], fine: str, excuse: bool = False
+) -> Answer:
+    """The worst answer over all θ*. With ``excuse``, a violation is only inconclusive."""
     answers = []
     for theta, group in groupby(curves, lambda curve: curve.theta):
         run, found = list(group), []
@@ -117,8 +120,11 @@ def _judge(curves: Sequence[Curve], rule: Callable[[list[Curve]], Iterator[Answe
                 Answer(INCONCLUSIVE, f"no minimiser was found at N = {lost[0].n:,}: {lost[0].obstacle}")
             )
         found += rule(run)
+        if excuse:
+            found = [_excused(answer.reason) if answer.verdict == VIOLATED else answer for answer in found]
         answers += [answer._replace(reason=f"At θ* = {vector(theta)}, {answer.reason}.") for answer in found]
-    worst = min(answers, key=lambda answer: answer.verdict != VIOLATED, default=Answer(FINE, fine))
+    order = VIOLATED, INCONCLUSIVE, FINE
+    worst = min(answers, key=lambda answer: order.index(answer.verdict), default=Answer(FINE, fine))
     if worst.verdict == VIOLATED:
         return worst
     return worst._replace(unsure=tuple(curve for answer in answers for curve in answer.unsure))
@@ -128,10 +134,34 @@ def _known(curves: Sequence[Curve]) -> list[Curve]:
     return [curve for curve in curves if curve.kind in ("found", "collapse")]
 
 
+def span(numbers: Sequence[int]) -> str:
+    return f"{min(numbers):,}" + (f" to {max(numbers):,}" if max(numbers) > min(numbers) else "")
+
+
 def _searched(curves: Sequence[Curve]) -> str:
-    sizes, thetas = sorted({curve.n for curve in curves}), len({curve.theta for curve in curves})
-    span = f"from {sizes[0]:,} to {sizes[-1]:,}" if len(sizes) > 1 else f"= {sizes[0]:,}"
-    return f"for N {span} at {thetas} {'values' if thetas > 1 else 'value'} of θ*"
+    sizes, thetas = span([curve.n for curve in curves]), len({curve.theta for curve in curves})
+    return f"for N = {sizes} at {thetas} {'values' if thetas > 1 else 'value'} of θ*"
+
+
+def like_a_posterior(curves: Sequence[Curve], precision: float) -> bool:
+    """Whether every Dirichlet's α0, known to this relative precision, grows with N as a posterior's does."""
+
+    def grows(early: Curve, late: Curve) -> bool:
+        before, after, added = sum(early.alpha), sum(late.alpha), late.n - early.n
+        if added <= 0 or not (before and after):  # the next θ*, or no Dirichlet
+            return True
+        # A Dirichlet's variance is under 1/α0, so a larger one shows that the witness is not typical.
+        typical = late.variance[0] * after < _SAMPLING
+        return typical and after - before >= min(_LEAST_WEIGHT * added, added - precision * after)
+
+    known = _known(curves)
+    return any(curve.information[0] for curve in known) and all(map(grows, known, known[1:]))
+
+
+def _excused(reason: str) -> Answer:
+    """A posterior's figures can stand still, or rise for a while, so they convict nothing that may be one."""
+    excuse = "Bayes' posterior can do the same while its prior still counts, so start from larger sizes"
+    return Answer(INCONCLUSIVE, f"{reason}. {excuse}")
 
 
 def _shrinks(run: list[Curve]) -> Iterator[Answer]:
@@ -144,7 +174,7 @@ def _shrinks(run: list[Curve]) -> Iterator[Answer]:
     known = _known(run)
     for early, late in combinations(known, 2):
         rises = _below(early.information, late.information, 1 / (1 + _CHANGE))
-        # A rare prediction can carry the later figure, and not yet have turned up at the earlier size.
+        # A rare prediction can dominate the later mean, and be missing from the earlier, smaller sample.
         behind = not early.exact and early.data_sets < late.data_sets
         if rises and behind and late.information[1] > _LEEWAY * late.information[0]:
             yield Answer(INCONCLUSIVE, change("may rise, within sampling error", early, late), (early,))
@@ -164,19 +194,25 @@ def _shrinks(run: list[Curve]) -> Iterator[Answer]:
     else:
         falls = {curve: _below(curve.information, first.information, 1 - _CHANGE) for curve in run[1:]}
         unsure = [curve for curve, fall in falls.items() if fall is None]
-        if not any(falls.values()) and unsure:
+        # The first size from which it falls no further.
+        level = next((c for c in falls if last.information[0] >= (1 - _CHANGE) * c.information[0]), last)
+        if any(falls.values()):
+            if 2 * level.n <= last.n:  # a posterior's would have halved
+                text = f"falls from {first.information[0]:.3g} nats at N = {first.n:,}, and then levels off"
+                yield Answer(FINE, change(text, level, last))
+        elif unsure:
             text = change("changes too little to tell from sampling error", first, unsure[-1])
             yield Answer(INCONCLUSIVE, text, _less_sure(first, *unsure))
-        elif not any(falls.values()):
+        else:
             falling = last.information[0] < _LEVEL * first.information[0]
-            yield Answer(
-                VIOLATED, change(f"falls by under {_CHANGE:.0%}" if falling else "does not fall", first, last)
-            )
+            text = change(f"falls by under {_CHANGE:.0%}" if falling else "does not fall", first, last)
+            # Members that are this close together may be draws from a posterior.
+            yield Answer(VIOLATED, text) if last.alpha or last.variance[0] * last.n > 1 else _excused(text)
 
 
-def shrinks(curves: Sequence[Curve]) -> Answer:
+def shrinks(curves: Sequence[Curve], posterior: bool) -> Answer:
     fine = f"Expected mutual information falls, and never rises by {_CHANGE:.0%}, {_searched(curves)}."
-    return _judge(curves, _shrinks, fine)
+    return _judge(curves, _shrinks, fine, posterior)
 
 
 def _concentrates(run: list[Curve]) -> Iterator[Answer]:
@@ -210,9 +246,12 @@ def _concentrates(run: list[Curve]) -> Iterator[Answer]:
         )
 
 
-def concentrates(curves: Sequence[Curve]) -> Answer:
+def concentrates(curves: Sequence[Curve], posterior: bool) -> Answer:
     fine = f"Its variance and its distance from θ* are zero or still falling, {_searched(curves)}."
-    return _judge(curves, _concentrates, fine)
+    # Once the data have doubled α0, the prior no longer explains a mean that stays wrong.
+    return _judge(
+        curves, _concentrates, fine, posterior and sum(curves[-1].alpha) <= 2 * sum(curves[0].alpha)
+    )
 
 
 def covers(curves: Sequence[Curve]) -> Answer:
@@ -232,8 +271,8 @@ def covers(curves: Sequence[Curve]) -> Answer:
                     yield Answer(INCONCLUSIVE, text, (curve,) if error > _LEAST_COVERAGE_ERROR else ())
 
     shares = [share for curve in judged for share, _ in curve.coverage]
-    span = " to ".join(dict.fromkeys(f"{share:.0%}" for share in (min(shares), max(shares))))
-    fine = f"90% intervals hold θ* {span} of the time, within {band}, {_searched(judged)}."
+    held = " to ".join(dict.fromkeys(f"{share:.0%}" for share in (min(shares), max(shares))))
+    fine = f"90% intervals hold θ* {held} of the time, within {band}, {_searched(judged)}."
     thetas = {curve.theta for curve in judged}
     if skipped := dict.fromkeys(vector(curve.theta) for curve in curves if curve.theta not in thetas):
         fine += f" It was not judged at θ* = {', '.join(skipped)}, where no size has N·min θ* ≥ {ENOUGH}."

@@ -113,12 +113,18 @@ def name_of(function: Any) -> str:
     return str(getattr(function, "__name__", type(function).__name__))
 
 
-def arguments_of(function: Any) -> str:
+def input_of(loss: Level2Loss) -> str:
+    """What the loss's first parameter gets."""
+    inputs = loss.inputs if isinstance(loss, TorchLoss) else "alpha"
+    return f"{name_of(inputs)}(α)" if callable(inputs) else {"alpha": "α", "evidence": "α − 1"}[inputs]
+
+
+def arguments_of(loss: Level2Loss) -> str:
     """Which parameters got α and the label. Nothing else can show that they are the wrong way round."""
     with suppress(ValueError, TypeError):  # a built-in function may have no signature
-        function = function.function if isinstance(function, TorchLoss) else function
+        function = loss.function if isinstance(loss, TorchLoss) else loss
         first, second, *_ = inspect.signature(getattr(function, "forward", function)).parameters
-        return f"({first}=α, {second}=label)"
+        return f"({first}={input_of(loss)}, {second}=label)"
     return ""
 
 

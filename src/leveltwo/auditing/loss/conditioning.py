@@ -1,4 +1,4 @@
-"""What a loss is like, found by trying it before the search: its precision and its range of α."""
+"""What a loss is like, found by trying it before the search: its precision, its range and its labels."""
 
 from dataclasses import dataclass
 
@@ -9,13 +9,14 @@ from leveltwo.simplex import Array
 
 LEAST = 1e-18  # the least α_k that is searched: beside any other, it is lost in rounding
 MOST = 1e12  # the most. Textbook formulas subtract terms of size α·log α, and have few digits left here
-MOST_IN_SINGLE = 1e5  # the same for float32. Further out they turn smooth again, and wrong
+MOST_IN_SINGLE = 1e5  # the same for float32. Further out, their values look smooth but have no correct digit
 EPSILON = float(np.finfo(float).eps)
 _SCALES = (3.0, 3e2, 3e4)  # the sizes of α at which a loss is tried
-_LEAST_FLOOR = 1e-6  # below this, a flat range is rounding and no design
+_LEAST_FLOOR = 1e-6  # a flat range below this α comes from rounding, and not from a clamp
 _HALVINGS = 48  # enough to find the edge of a flat range to 1e-12
 _FIRST_PROBE = 1e-7  # in log α; if the loss changes this near an end of the range, it is not flat there
 _UNEVEN = 0.01  # of a flat range: how much the classes differ when it is tried for all of them at once
+_NEGLIGIBLE = 1e-3  # of the strongest label's preference for its class. A label of weight 0 has none
 
 # The loss is called just inside its range, by these shares of α. Single precision needs a wider margin.
 _ABOVE_LEAST, _ABOVE_LEAST_IN_SINGLE, _BELOW_MOST = 1e-12, 1e-6, 1e-9
@@ -69,7 +70,10 @@ class Conditioning:
 
 
 def scatter(box: BlackBox, alpha: Array, direction: Array, labels: Labels) -> Array:
-    """The rounding error of each of `BlackBox.terms`, along a run from α to α·exp(direction)."""
+    """The rounding error of each of `BlackBox.terms`, along a run from α to α·exp(direction).
+
+    It is the residual of a cubic fit. Moré and Wild (2011) estimate computational noise in a like way.
+    """
     terms = box.terms(alpha * np.exp(np.outer(_RUN, direction)), labels)
     rough = np.sqrt(np.mean((_BEYOND_CUBIC @ (terms - terms[0])) ** 2, axis=0))
     return np.asarray(np.maximum(rough, EPSILON * abs(terms[0])))
@@ -115,6 +119,33 @@ def examine(box: BlackBox, bounds: tuple[float, float]) -> Conditioning:
         run=run,
         gradients=gradients,
         has_slopes=gradients and box.penalty is None,
+    )
+
+
+def require_classes(box: BlackBox, conditioning: Conditioning) -> None:
+    """Refuse a loss that does not prefer mass on the label to mass on other classes, as in regression."""
+    labels = np.arange(box.classes)
+    for contrast in (3, 100 * box.classes):  # a clipped loss may be flat at either
+        peak = min(contrast * max(_SCALES[0], conditioning.low), conditioning.high)
+        # Row k puts the mass on class k, and the last row spreads it evenly.
+        alphas = np.where(np.eye(box.classes + 1, box.classes), peak, max(peak / contrast, conditioning.low))
+        terms = box.terms(alphas, labels)
+        losses, even = terms[:-1, :-1], terms[-1, :-1]
+        # The label need only beat the median and the mean class: an ordinal loss may favour a neighbour.
+        regret = losses.diagonal() - losses
+        excess = np.maximum(np.median(regret, axis=0), regret.mean(axis=0))
+        if excess.max() < -_NEGLIGIBLE * excess.min():
+            return
+    # A strong prior in the loss can draw every label to one class. Mass on a class then still costs its own
+    # label least, at least once class weights are divided out. The loss at an even α estimates those.
+    if any(((losses / weights).argmin(axis=1) == labels).all() for weights in (1, abs(even))):
+        return
+    y = excess.argmax()
+    raise ValueError(
+        f"The loss is not one for classes: it does not prefer mass on the label. At y={y} it is "
+        f"{losses[y, y]:.4g} with the mass on that class, and {np.delete(losses[:, y], y).min():.4g} with it "
+        "on another. The audit is for classification, not regression: alpha has an entry for each class, y "
+        "is the index of one, and a lower loss is better."
     )
 
 

@@ -1,4 +1,8 @@
-"""Downhill from one point to a local minimum, within the bounds and the loss's own rounding."""
+"""A local minimum within the bounds, by Newton's method with a backtracking line search.
+
+See Nocedal and Wright (2006), Numerical Optimization, chapter 3. Every tolerance is a multiple of the noise,
+which is the objective's measured rounding error. Where it is not smooth, Nelder and Mead (1965) take over.
+"""
 
 import math
 from dataclasses import dataclass
@@ -12,43 +16,40 @@ from leveltwo.auditing.search.quadratic import NARROWEST, WIDEST, Mask
 from leveltwo.simplex import Array
 
 SIGNIFICANT = 12  # a difference counts beyond this many times the noise
-_TURNS = 60  # Newton steps, after which Nelder and Mead's method takes over
-_NO_GAIN = 2  # a step that promises less than this many times the noise has arrived
+_MOST_ITERATIONS = 60  # of Newton's method
+_NO_GAIN = 2  # it has converged when the predicted decrease is under this many times the noise
+_SMALL_STEP = 1e-4  # in log α. Convergence is quadratic, so the next step would be far smaller again
+_SMALL_GAIN = 1e-9  # of the objective's response to the mean. Beside a pole, a small step still gains much
 _FLAT_WIDTH = 30  # the objective is nearly flat along α0, so the first difference there is this much wider
-_SMALL_STEP = 1e-4  # in log α. Newton's next step would be far smaller again
-_SMALL_GAIN = 1e-9  # of the objective's response to the mean. Beside a pole, steps are small and gains not
-_SHORT_MOVE = 0.03  # within this, the curvature is as it was
-_LONG_MOVE = 1.0  # beyond this, the noise is not
-_WIDTH_SLACK = 10  # a model is trusted if its widths are within this factor of the best
-_HOPELESS = 0.01  # of the way down to a better point. A descent that promises less than this may stop
+_SHORT_MOVE = 0.03  # in log α. After a shorter move the curvature is reused, as in the chord method
+_LONG_MOVE = 1.0  # in log α. The noise depends on α, so it is measured again after a move this long
+_WIDTH_SLACK = 10  # a model is trusted if its finite-difference widths are within this factor of the best
+_PRUNE = 0.01  # a descent stops if its predicted decrease is under this share of the gap to a better point
+_BACKTRACKING = 3.0 ** -np.arange(9)  # the multiples of Newton's step that the line search tries, in turn
 _SIMPLEX_LIMIT = 12  # parameters, beyond which Nelder and Mead's method is unreliable
 _SIMPLEX_RESTARTS = 6  # its simplex can collapse short of a minimum, and a fresh one goes on from there
 _SIMPLEX_START, _SIMPLEX_END = 0.1, 1e-9  # the size of the simplex, in log α
 
-# The line search tries multiples of Newton's step.
-_SHORTEST, _LONGEST = 1e-4, 20
-_SHORTEN, _LENGTHEN = 3, 2  # the multiple is divided by one after a failure, or multiplied by the other
-
 
 @dataclass(frozen=True)
-class Point:
-    """Where a descent ended. ``blur`` is `Quadratic.blur`, and is infinite if the descent did not settle."""
+class Descent:
+    """Where a descent ended. ``error`` is `NewtonModel.error`, and is infinite if it did not converge."""
 
     x: Array
     value: float
     noise: float
-    blur: float
+    error: float
 
     @property
     def settled(self) -> bool:
-        return self.blur < math.inf
+        return self.error < math.inf
 
     @property
     def ceiling(self) -> float:
-        """The most that the true value could be. Ranking by it keeps noise from winning."""
+        """An upper bound on the true value. Ranking by it keeps noise from deciding which is best."""
         return self.value + SIGNIFICANT * self.noise
 
-    def above(self, other: "Point") -> bool:
+    def above(self, other: "Descent") -> bool:
         return self.value - other.value > SIGNIFICANT * (self.noise + other.noise)
 
 
@@ -59,7 +60,7 @@ def descend(
     noise: float | None = None,
     hold_lead: bool = False,
     to_beat: float = math.inf,
-) -> Point:
+) -> Descent:
     """Newton's method from the best of ``starts``.
 
     With ``hold_lead`` the most frequent class keeps its α, and the value is found to within the noise,
@@ -71,68 +72,59 @@ def descend(
     movable = np.ones(len(x), dtype=bool)
     movable[objective.lead] = not hold_lead
     if not movable.any():
-        return Point(x, value, noise, 0.0)
-    # As in `Quadratic.best_widths`, with the response standing in for the curvature.
+        return Descent(x, value, noise, 0.0)
+    # As in `NewtonModel.best_widths`, with the response as a first estimate of the curvature.
     first_width = 2 * np.cbrt(noise / max(objective.response, noise))
     together = quadratic.directions_at(objective, x, movable).sum(axis=1) > 1
     widths = np.clip(np.where(together, _FLAT_WIDTH, 1) * first_width, NARROWEST, WIDEST)
     earlier = None
-    for _ in range(_TURNS):
+    for _ in range(_MOST_ITERATIONS):
         model = quadratic.measure(objective, x, value, noise, movable, widths, earlier)
         step, gain = model.step(objective, x)
         best_widths = model.best_widths()
         widths[model.free] = np.maximum(best_widths, NARROWEST)
         trusted = (abs(np.log(widths[model.free] / model.widths)) < np.log(_WIDTH_SLACK)).all()
-        if trusted and gain < _HOPELESS * (value - to_beat):
-            return Point(x, value, noise, 0.0)
+        if trusted and gain < _PRUNE * (value - to_beat):
+            return Descent(x, value, noise, 0.0)
         close = not hold_lead and abs(step).max() < _SMALL_STEP and gain < _SMALL_GAIN * objective.response
         arrived = gain < _NO_GAIN * noise or close
         # The last step is too small to show a gain, so it is taken unless it clearly loses.
         acceptable = value + _NO_GAIN * noise if arrived else value
-        moved, lower = _along(objective, x, acceptable, step, search=not arrived)
+        moved, lower = _backtrack(
+            objective, x, acceptable, step, _BACKTRACKING[:1] if arrived else _BACKTRACKING
+        )
         stuck = not arrived and value - lower <= noise
         distance = abs(moved - x).max()
         if moved is not x:
             x, value = moved, lower
         if trusted and (arrived or (stuck and earlier is None)):
-            # At a kink the curvature grows as the widths shrink, or the promised gain never comes.
+            # At a kink the curvature grows as the widths shrink, or the predicted decrease does not come.
             if (best_widths < NARROWEST).any() or (stuck and gain > SIGNIFICANT**2 * noise):
                 break
             shares = objective.sizes * np.exp(x)
-            return Point(x, value, noise, model.blur(shares / shares.sum()))
+            return Descent(x, value, noise, model.error(shares / shares.sum()))
         earlier = model if trusted and not stuck and distance < _SHORT_MOVE else None
         if abs(x - measured_at).max() > _LONG_MOVE:
             noise, measured_at, earlier = objective.noise(x), x, None
     return _nelder_mead(objective, x, value, movable)
 
 
-def _along(objective: Objective, x: Array, value: float, step: Array, *, search: bool) -> tuple[Array, float]:
-    """The best point along ``step`` that is below ``value``, or else x itself, and its value.
-
-    With ``search``, a step that fails is cut to a third until it gains, and a long one that gains is doubled
-    for as long as it does. Without, only the step itself is tried.
-    """
-    best, length = (x, value), 1.0
-    while _SHORTEST < length < _LONGEST:
+def _backtrack(
+    objective: Objective, x: Array, value: float, step: Array, lengths: Array
+) -> tuple[Array, float]:
+    """The first point along ``step`` that is below ``value``, or else x itself, and its value."""
+    for length in lengths:
         trial = objective.inside(x + length * step)
-        lower = objective(trial)
-        gained = lower < best[1]
-        if gained:
-            best = trial, lower
-        if search and gained and length >= 1 and abs(step).max() > WIDEST:
-            length *= _LENGTHEN
-        elif search and not gained and length <= 1:
-            length /= _SHORTEN
-        else:
-            break
-    return best
+        if (lower := objective(trial)) < value:
+            return trial, lower
+    return x, value
 
 
-def _nelder_mead(objective: Objective, x: Array, value: float, movable: Mask) -> Point:
+def _nelder_mead(objective: Objective, x: Array, value: float, movable: Mask) -> Descent:
     """Nelder and Mead's method needs no smoothness. It is restarted until it gains nothing more."""
     noise, count = objective.noise(x), int(movable.sum())
     if count > _SIMPLEX_LIMIT:
-        return Point(x, value, noise, math.inf)
+        return Descent(x, value, noise, math.inf)
     basis = np.eye(len(x))[movable]
     for _ in range(_SIMPLEX_RESTARTS):
         corners = np.vstack([np.zeros(count), np.diag(_SIMPLEX_START * objective.inward(x)[movable])])
@@ -152,9 +144,9 @@ def _nelder_mead(objective: Objective, x: Array, value: float, movable: Mask) ->
         gain = value - result.fun
         x, value = objective.inside(x + result.x @ basis), float(result.fun)
         if gain < max(SIGNIFICANT * noise, _SMALL_GAIN * objective.response):
-            # Its own accuracy stands in for the rounding, and a rise on rescaling α for the curvature.
+            # The last restart's gain bounds the noise, and the rise on rescaling α estimates the curvature.
             noise = max(objective.noise(x), gain, _SMALL_GAIN * objective.response)
             scaled = objective.inside(x + np.outer([-WIDEST, WIDEST], movable))
             rises = objective.values(scaled)[abs(scaled - x).max(axis=1) > WIDEST / 2] - value
-            return Point(x, value, noise, WIDEST * math.sqrt(noise / max(rises.min(initial=np.inf), noise)))
-    return Point(x, value, noise, math.inf)
+            return Descent(x, value, noise, WIDEST * math.sqrt(noise / max(rises.min(initial=np.inf), noise)))
+    return Descent(x, value, noise, math.inf)

@@ -1,8 +1,8 @@
 """The minimiser over Dirichlets for one data set.
 
 The α of the most frequent class is put on a grid, the others are optimised at each point, and that profile
-is read. Every comparison allows for the noise measured at that place: a collapse or a free α0 is a shape
-of the profile, not a stopping rule.
+is read, as a profile likelihood is. Every comparison allows for the noise measured at that place: a collapse
+or a free α0 is a shape of the profile, not a stopping rule.
 """
 
 import math
@@ -11,53 +11,53 @@ from typing import Literal
 
 import numpy as np
 
-from leveltwo.auditing.search.newton import SIGNIFICANT, Point, descend
+from leveltwo.auditing.search.newton import SIGNIFICANT, Descent, descend
 from leveltwo.auditing.search.objective import Objective
 from leveltwo.simplex import Array
 
 # In log α: half decades up to 1,000, where most minima lie, and whole decades from there.
 _GRID = np.log(10.0) * np.array([-1, -0.5, 0, 0.5, 1, 1.5, 2, 2.5, *range(3, 13)])
-_GRID_MARGIN = 0.4  # in log α; a place of the grid this near an end of the range gives way to that end
+_GRID_MARGIN = 0.4  # in log α; a grid point this near an end of the range is replaced by that end
 _FIRST_ALPHA = 10  # a profile starts here, where a loss is seldom flat or noisy, and works outward
 _UNSEEN = 10  # a class that was never seen starts with an α this many times below the rarest one's
 _NEAR_THE_TOP = 1  # in log α; a descent that ends this near the top of the range may have been stopped by it
 _NARROW = 0.01  # of 1/N, the order of a posterior's variance; under this, a fit is clearly narrower
 _DIRAC = 1e-6  # a total variance under this, and still falling, counts as a collapse
 _VERTEX = 1e-7  # a mean this near a vertex has no variance, whatever α0 is
-_SHARP = 0.03  # the most blur that a minimiser may have
-_FLAT = 1e-9  # of the objective's response to the mean. Ties as close as this are the loss, and not noise
+_MOST_ERROR = 0.03  # the most that rounding may move a minimiser, as a share of α0
+_FLAT = 1e-9  # of the objective's response to the mean. With less noise than this, a tie is a true one
 _PLATEAU = 3  # this many neighbouring places of the grid that tie make a level stretch, and not a minimum
 _MOVES = (0.05, 1.0)  # in log α: the moves that test a minimiser
-_GIVEN_UP = (1.0, 0.01)  # the α of a class that a loss has given up on
+_SUPPRESSED = (1.0, 0.01)  # the α with which a class takes almost none of the mean
 _DOMINANT = 10  # times α0: the α with which a class takes most of the mean
-_ESCAPES = 4  # how often a lower point may turn up before the search gives up
+_MOST_RESTARTS = 4  # from a lower point, after which the search is unresolved
 
 Kind = Literal["found", "collapse", "free", "unresolved"]
 
 
 @dataclass(frozen=True)
-class Minimiser:
+class SearchResult:
     """``alpha`` is the minimiser. For the other kinds it is the widest Dirichlet that ties for the best.
 
-    If the search is not ``settled``, it is only where the search ended. It ``escaped`` if the first minimum
-    was beaten, so that the loss has several.
+    If the search is not ``settled``, it is only where the search ended. It was ``restarted`` if a point
+    lower than the first minimum turned up, so that the loss has several.
     """
 
     kind: Kind
     alpha: Array
     noise: float
     settled: bool = True
-    escaped: bool = False
+    restarted: bool = False
 
 
 def find_minimiser(
-    objective: Objective, near: Minimiser | None = None, shift: Array | None = None
-) -> Minimiser:
+    objective: Objective, near: SearchResult | None = None, shift: Array | None = None
+) -> SearchResult:
     """Search the whole range, or start ``near`` the minimiser for like counts, with its α times ``shift``."""
     result = None if near is None or shift is None else _from_near(objective, near, shift)
     thorough = result is None
-    result = result or _survey(objective, _grid(objective), _frequencies(objective))
-    for _ in range(_ESCAPES):
+    result = result or _search_profile(objective, _grid(objective), _frequencies(objective))
+    for _ in range(_MOST_RESTARTS):
         if result.kind == "unresolved":
             return result
         lower = _lower_nearby(objective, result, thorough)
@@ -65,20 +65,20 @@ def find_minimiser(
             return result
         objective, x = lower
         point = descend(objective, [x])
-        result = _found(objective, point) or _survey(objective, _grid(objective), point.x)
-        result = replace(result, escaped=True)
-    return Minimiser("unresolved", result.alpha, result.noise, settled=False)
+        result = _found(objective, point) or _search_profile(objective, _grid(objective), point.x)
+        result = replace(result, restarted=True)
+    return SearchResult("unresolved", result.alpha, result.noise, settled=False)
 
 
-def _from_near(objective: Objective, near: Minimiser, shift: Array) -> Minimiser | None:
-    if near.escaped:
+def _from_near(objective: Objective, near: SearchResult, shift: Array) -> SearchResult | None:
+    if near.restarted:
         return None
     starts = [objective.place(near.alpha * shift), objective.place(near.alpha)]
     if near.kind == "found":
         return _found(objective, descend(objective, starts, noise=near.noise))
     grid = _grid(objective)
     edge = int(abs(grid - starts[1][objective.lead]).argmin())
-    result = _survey(objective, grid[max(edge - 1, 0) :], starts[0])
+    result = _search_profile(objective, grid[max(edge - 1, 0) :], starts[0])
     return result if result.kind == "collapse" else None
 
 
@@ -98,10 +98,10 @@ def _grid(objective: Objective) -> Array:
     return np.array([low, *inner, high])
 
 
-def _profile(objective: Objective, grid: Array, shape: Array) -> list[Point]:
+def _profile(objective: Objective, grid: Array, shape: Array) -> list[Descent]:
     """The lowest point at each place of the grid, from `_FIRST_ALPHA` upward and then downward."""
     lead = objective.lead
-    points: dict[int, Point] = {}
+    points: dict[int, Descent] = {}
     first = int(abs(grid - math.log(_FIRST_ALPHA)).argmin())
     for i in (*range(first, len(grid)), *range(first - 1, -1, -1)):
         starts = [shape + grid[i] - shape[lead]]
@@ -114,7 +114,7 @@ def _profile(objective: Objective, grid: Array, shape: Array) -> list[Point]:
     return [points[i] for i in range(len(grid))]
 
 
-def _survey(objective: Objective, grid: Array, shape: Array) -> Minimiser:
+def _search_profile(objective: Objective, grid: Array, shape: Array) -> SearchResult:
     profile = _profile(objective, grid, shape)
     first = last = best = int(np.argmin([point.ceiling for point in profile]))
     while first > 0 and not profile[first - 1].above(profile[best]):
@@ -139,24 +139,24 @@ def _survey(objective: Objective, grid: Array, shape: Array) -> Minimiser:
     return _found(objective, end) or _level(objective, end, [end], at_the_top)
 
 
-def _is_a_dip(profile: list[Point], i: int) -> bool:
+def _is_a_dip(profile: list[Descent], i: int) -> bool:
     """Whether place i of the profile is clearly below its neighbours."""
     neighbours = [profile[j] for j in (i - 1, i + 1) if 0 <= j < len(profile)]
     return all(neighbour.above(profile[i]) for neighbour in neighbours)
 
 
-def _found(objective: Objective, point: Point) -> Minimiser | None:
+def _found(objective: Objective, point: Descent) -> SearchResult | None:
     """A minimum counts if it stands out of the noise, and is not merely the end of the search."""
     alpha = objective.alpha(point.x)
-    if point.blur > _SHARP or (
+    if point.error > _MOST_ERROR or (
         alpha.sum() > objective.conditioning.high and not objective.conditioning.capped
     ):
         return None
-    return Minimiser("found", alpha, point.noise)
+    return SearchResult("found", alpha, point.noise)
 
 
-def _level(objective: Objective, edge: Point, ties: list[Point], open_ended: bool) -> Minimiser:
-    """Name a profile that has no minimum to show: it falls to its end, or it is level from ``edge`` on."""
+def _level(objective: Objective, edge: Descent, ties: list[Descent], open_ended: bool) -> SearchResult:
+    """Classify a profile with no strict minimum: it falls to its end, or it is level from ``edge`` on."""
     alpha, settled = objective.alpha(edge.x), all(point.settled for point in ties)
     mean = alpha / alpha.sum()
     variance = (1 - mean @ mean) / (alpha.sum() + 1)
@@ -172,11 +172,13 @@ def _level(objective: Objective, edge: Point, ties: list[Point], open_ended: boo
         elif len(ties) > 1 and variance >= _DIRAC and edge.noise < _FLAT * objective.response:
             level = [point for point in ties if point.noise < _FLAT * objective.response]
             kind = "free" if len(level) >= _PLATEAU else kind
-    return Minimiser(kind, alpha, edge.noise, settled)
+    return SearchResult(kind, alpha, edge.noise, settled)
 
 
-def _lower_nearby(objective: Objective, result: Minimiser, thorough: bool) -> tuple[Objective, Array] | None:
-    """Try to beat the result, by values alone.
+def _lower_nearby(
+    objective: Objective, result: SearchResult, thorough: bool
+) -> tuple[Objective, Array] | None:
+    """Look for a lower point by direct search, which needs no derivatives.
 
     A group moves as one in the search. Moving two of its classes apart covers the directions that this
     leaves out, since the loss treats all such pairs alike.
@@ -209,7 +211,7 @@ def _lower_nearby(objective: Objective, result: Minimiser, thorough: bool) -> tu
 
 
 def _jumps(objective: Objective, x: Array, group: int) -> Array:
-    """Toward other basins: the group is given up, as under a clipped loss, or it takes most of the mean."""
-    points = np.tile(x, (len(_GIVEN_UP) + 1, 1))
-    points[:, group] = np.log([*_GIVEN_UP, _DOMINANT * objective.alpha(x).sum()])
+    """Points in other basins: the group takes almost none of the mean, as under a clipped loss, or most."""
+    points = np.tile(x, (len(_SUPPRESSED) + 1, 1))
+    points[:, group] = np.log([*_SUPPRESSED, _DOMINANT * objective.alpha(x).sum()])
     return points

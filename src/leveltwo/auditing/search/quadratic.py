@@ -1,7 +1,8 @@
 """The objective's slope and curvature at a point, and the Newton step that they give within the bounds.
 
 A level-2 loss is steep in the mean and nearly flat in α0. Differences along the axes would lose the flat
-direction in the steep ones, so one of the directions scales all α_k together.
+direction in the steep ones, so one of the directions scales all α_k together. The widths of the finite
+differences and the eigenvalue modification follow Nocedal and Wright (2006), sections 8.1 and 3.4.
 """
 
 from collections.abc import Callable
@@ -21,11 +22,11 @@ NARROWEST, WIDEST = 1e-6, 0.3  # the widths of a difference, in log α
 _LONGEST_STEP = 2.0  # in log α; a parabola says little about the objective further off
 _AT_BOUND = 1e-10  # in log α; a coordinate this near its bound is on it
 _DIFFERENCE_ERROR = 4  # a second difference is uncertain by about this many times the noise
-_AS_GOOD_AS_FLAT = 1e-3  # of the noise: what a second difference counts as when rounding could explain it
+_LEAST_CURVATURE = 1e-3  # of the noise: the floor on a second difference that rounding could explain
 
 
 @dataclass(frozen=True)
-class Quadratic:
+class NewtonModel:
     """Along the rows of ``directions``. Each belongs to one coordinate, and ``free`` marks those in use.
 
     A coordinate is not free if it is held, or if the objective presses it against its bound.
@@ -43,14 +44,14 @@ class Quadratic:
         return np.linalg.eigh(self.curvature * np.outer(self.widths, self.widths))
 
     def step(self, objective: Objective, x: Array) -> tuple[Array, float]:
-        """The move in x that the model favours, and the gain that it predicts."""
+        """The Newton step in x, and the decrease that the model predicts for it."""
         if not self.free.any():
             return np.zeros(len(x)), 0.0
         values, vectors = self._axes()
-        # Where the objective is concave or flat, the step still goes downhill.
+        # Eigenvalues are made positive, so that the step descends where the objective is concave or flat.
         roots = np.sqrt(np.maximum(abs(values) / self.noise, _DIFFERENCE_ERROR))
         # In units of the noise, the model is ‖matrix·move − target‖²/2 plus a constant. In that form, the
-        # best move within the bounds is a problem of bounded least squares.
+        # best move within the bounds is a problem of bounded-variable least squares.
         matrix = (vectors * roots).T
         target = -(self.slope * self.widths / self.noise) @ vectors / roots
         least = np.maximum(objective.lower - x, -_LONGEST_STEP)[self.free] / self.widths
@@ -62,26 +63,29 @@ class Quadratic:
         return (move * self.widths) @ self.directions, float(reached @ (target - reached / 2)) * self.noise
 
     def best_widths(self) -> Array:
-        """The widths at which rounding and the third derivative spoil a slope about equally."""
+        """The widths at which a central difference's rounding and truncation errors are about equal."""
         curvature = np.maximum(abs(self.curvature.diagonal()), self.noise / self.widths**2)
         return np.asarray(np.minimum(2 * np.cbrt(self.noise / curvature), WIDEST))
 
-    def blur(self, shares: Array) -> float:
+    def error(self, shares: Array) -> float:
         """How far rounding could move α0, or one group's part of it, as a share of α0."""
         if not self.free.any():
             return 0.0
         values, vectors = self._axes()
-        sure = np.maximum(values / self.noise - _DIFFERENCE_ERROR, _AS_GOOD_AS_FLAT)
+        sure = np.maximum(values / self.noise - _DIFFERENCE_ERROR, _LEAST_CURVATURE)
         moves = (vectors / np.sqrt(sure)).T * self.widths @ self.directions * shares
         return float(np.linalg.norm(np.column_stack([moves, moves.sum(axis=1)]), axis=0).max())
 
 
 def directions_at(objective: Objective, x: Array, movable: Mask) -> Array:
-    """The axes. If nothing is held, the largest α gives way to all those that have room to shrink."""
+    """A basis for the differences: the coordinate axes, with one of them replaced if nothing is held.
+
+    The axis of the largest α becomes the direction that scales every α that is clear of its lower bound.
+    """
     directions = np.eye(len(x))
-    roomy = x - objective.lower > 2 * WIDEST
-    if movable.all() and roomy.any():
-        directions[np.where(roomy, x, -np.inf).argmax()] = roomy
+    clear = x - objective.lower > 2 * WIDEST
+    if movable.all() and clear.any():
+        directions[np.where(clear, x, -np.inf).argmax()] = clear
     return directions
 
 
@@ -92,9 +96,9 @@ def measure(
     noise: float,
     movable: Mask,
     widths: Array,
-    earlier: Quadratic | None,
-) -> Quadratic:
-    """The model at x. The curvature costs most, and is taken from ``earlier`` if its directions still do."""
+    earlier: NewtonModel | None,
+) -> NewtonModel:
+    """The model at x. The curvature costs most, so ``earlier``'s is reused if its directions are the same."""
     directions = directions_at(objective, x, movable)[movable]
     steps = (objective.inward(x) * widths)[movable]  # signed, so that they stay inside
     room = np.minimum(x - objective.lower, objective.upper - x)[movable]
@@ -109,7 +113,7 @@ def measure(
     free[movable] = kept
     if earlier and np.array_equal(earlier.directions, directions[kept]):
         return replace(earlier, slope=slope[kept], noise=noise)
-    return Quadratic(free, directions[kept], abs(steps[kept]), slope[kept], curvature(kept), noise)
+    return NewtonModel(free, directions[kept], abs(steps[kept]), slope[kept], curvature(kept), noise)
 
 
 def _from_gradients(objective: Objective, x: Array, directions: Array, steps: Array) -> _Derivatives | None:
