@@ -22,7 +22,7 @@ IN_A_CELL = " in code cell "  # marks where the report of a failed cell begins i
 _WATCH_SECONDS = 0.2  # between looks at a file or a process
 _REPLY_SECONDS = 0.02  # between looks for the kernel's reply
 _LINES_SHOWN = 8  # of a cell that failed
-_PRINT_SECONDS = 120  # for each browser. The whole book takes about 15
+_PRINT_SECONDS = 180  # for each browser. The whole book takes about 27 s of CPU time
 _BROWSER_OPTIONS = """--headless --disable-background-networking --no-pdf-header-footer
     --generate-pdf-document-outline --virtual-time-budget=120000"""  # milliseconds in which MathJax works
 
