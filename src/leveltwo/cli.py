@@ -46,7 +46,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="DIR",
         help="gets html and notebooks (default: _build)",
     )
-    add("--pdf", action="store_true", help="also print DIR/leveltwo.pdf, with Chromium or Chrome")
+    add("--pdf", action="store_true", help="also print DIR/leveltwo.pdf, with Chromium, Chrome or Edge")
     add("--only", metavar="CHAPTER", help="rerun one chapter, and keep the others' last run")
     add(
         "-p",
