@@ -25,7 +25,7 @@ _SHORT_MOVE = 0.03  # in log α. After a shorter move the curvature is reused, a
 _LONG_MOVE = 1.0  # in log α. The noise depends on α, so it is measured again after a move this long
 _WIDTH_SLACK = 10  # a model is trusted if its finite-difference widths are within this factor of the best
 _PRUNE = 0.01  # a descent stops if its predicted decrease is under this share of the gap to a better point
-_BACKTRACKING = 3.0 ** -np.arange(9)  # the multiples of Newton's step that the line search tries, in turn
+_BACKTRACKING = np.logspace(0, -8, 9, base=3)  # the multiples of Newton's step that are tried, in turn
 _SIMPLEX_LIMIT = 12  # parameters, beyond which Nelder and Mead's method is unreliable
 _SIMPLEX_RESTARTS = 6  # its simplex can collapse short of a minimum, and a fresh one goes on from there
 _SIMPLEX_START, _SIMPLEX_END = 0.1, 1e-9  # the size of the simplex, in log α
