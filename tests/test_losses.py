@@ -47,6 +47,52 @@ def test_many_classes_and_batches():
     assert lt.expected_loss(lt.Dirichlet(alpha), np.sqrt) == approx(np.array(roots), abs=1e-4)
 
 
+FLAT = [
+    lt.Dirichlet([1, 1]),
+    lt.Mixture([0.3, 0.7], [lt.Dirichlet([1, 1])] * 2),
+    lt.Gibbs([0.5, 0.5], temperature=1e12),
+]
+
+
+@pytest.mark.parametrize("q", FLAT)
+@pytest.mark.parametrize(
+    ("loss", "expected"),
+    [
+        (lambda t: 1 / np.maximum(t, 1e-12), 1 + 12 * np.log(10)),
+        (lambda t: 1 / np.maximum(t, 1e-70), 1 + 70 * np.log(10)),
+        (lambda t: np.minimum(t**-2.0, 1e160), 2e80),
+        (lambda t: abs(t - 0.37) ** -0.5, 2 * np.sqrt(0.37) + 2 * np.sqrt(0.63)),
+        (lambda t: -np.log(abs(t - 0.5)), 1 + np.log(2)),
+        (lambda t: t**2 * np.log(t**2), -2 / 9),  # NaN once t² underflows
+        (lambda t: 1 + 1e-8 * t**-0.05, 1 + 1e-8 / 0.95),
+        (lambda t: -np.log(t) / t, np.inf),
+        (lambda t: np.exp(1 / t), np.inf),
+        (lambda t: 1 / abs(t - 0.5), np.inf),
+        (lambda t: np.where(abs(t - 0.5) < 1e-6, np.inf, abs(t - 0.5) ** -0.5), np.inf),
+    ],
+)
+def test_a_singular_loss_has_its_integral_under_a_flat_density(q, loss, expected, recwarn):
+    assert lt.expected_loss(q, loss) == approx([expected] * 2, rel=1e-6)
+    assert not recwarn
+
+
+@pytest.mark.parametrize(
+    ("alpha", "loss"),
+    [
+        ((1, 1), lambda t: 1 / np.maximum(t, 1e-300)),
+        ((1, 1), lambda t: 1 / np.maximum(t, np.finfo(float).tiny)),
+        ((1, 1), lambda t: -np.log(t) * t**-0.995),
+        ((1, 1), lambda t: abs(t - 0.5) ** -0.9),
+        ((1, 1, 1, 1), lambda t: 1 + 1e-4 / (t + 1e-70)),
+        ((0.001, 1), lambda t: -np.log(np.maximum(t, 1e-200))),
+        ((0.02, 1), lambda t: -np.log(t.astype(np.float32))),
+    ],
+)
+def test_a_finite_expectation_beyond_doubles_says_that_it_cannot_tell(alpha, loss):
+    with pytest.warns(RuntimeWarning, match="cannot tell"):
+        assert np.isfinite(lt.expected_loss(lt.Dirichlet(alpha), loss)).all()
+
+
 def test_a_divergent_expectation_is_infinite():
     assert lt.expected_loss(lt.Dirichlet([3, 1, 0.5]), lambda t: 1 / t) == approx([1.75, np.inf, np.inf])
 

@@ -224,9 +224,9 @@ def expected_loss(q: Distribution, loss: Loss | str) -> Array:
     - With more, it is quasi-Monte Carlo on fixed points. That is exact for Σ_k θ_k², θ_y, log θ_y and the
       like, and holds about 1e-4 for another smooth loss and 1e-2 for one that jumps.
 
-    An expectation that diverges at the boundary is infinite. If the integral does not settle, as at a pole
-    inside the simplex, a `RuntimeWarning` gives the estimated error. If a node of the rule lands on such a
-    pole, where the loss is +inf, the result is infinite even if the pole is integrable.
+    An expectation is infinite if the loss is +inf on a region, or grows too fast toward the boundary or a
+    pole. A `RuntimeWarning` says where doubles cannot tell: if much depends on θ_k under 1e-100 or within
+    1e-16 of 1 or of a pole, or if the loss is too rough.
 
     Parameters
     ----------
@@ -250,7 +250,8 @@ def expected_loss(q: Distribution, loss: Loss | str) -> Array:
     if (error > limit * (1 + abs(values))).any():
         warnings.warn(
             f"The expectation of the {record.title} did not settle: its error may be {error.max():.1g} or "
-            "more. It may diverge, or the loss may be too rough to integrate.",
+            "more. We cannot tell whether it diverges, depends on θ too near the boundary or a pole for "
+            "double precision, or is too rough to integrate.",
             RuntimeWarning,
             stacklevel=2,
         )

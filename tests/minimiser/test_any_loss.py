@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy import integrate, optimize, stats
-from scipy.special import betainc, betaln, digamma, gammaln, logsumexp
+from scipy.special import betainc, betaln, digamma, entr, gammaln, logsumexp
 
 import leveltwo as lt
 from leveltwo.display import coin_density, panels, simplex_density
@@ -151,6 +151,35 @@ def test_a_mixture_takes_both_wells_and_a_dirichlet_one():
     assert sorted(part.mean[0] for part in two.distribution.components) == approx([0.2, 0.8], abs=1e-5)
 
 
+@pytest.mark.parametrize(
+    (
+        "height",
+        "frequency",
+        "counts",
+        "lam",
+        "weight",
+        "first",
+        "second",
+    ),  # by L-BFGS-B from 100 random starts
+    [
+        (0.13, 33, [5, 5], 0.1, 0.2712, (213.2, 213.2), (3.647, 3.647)),
+        (0.05, 44, [6, 4], 0.05, 0.272, (509.4, 285.0), (9.2, 6.3)),
+        (0.2, 49, [9, 1], 0.1, 0.501, (370.9, 75.0), (121.7, 5.5)),
+        (0.3, 17, [6, 4], 0.02, 0.0007, (259.7, 41.0), (357.1, 327.8)),
+    ],
+)
+def test_a_mixture_finds_the_best_ripple(height, frequency, counts, lam, weight, first, second):
+    def loss(theta):
+        return lt.brier(theta) + height * np.cos(frequency * theta)
+
+    t = (np.arange(4000) + 0.5) / 4000
+    density = weight * stats.beta.pdf(t, *first) + (1 - weight) * stats.beta.pdf(t, *second)
+    expected = np.mean(density * loss(np.column_stack([t, 1 - t])).dot(counts) / 10 - lam * entr(density))
+    result = fit(counts, loss, lam, "mixture", "mean")
+    assert result.converged
+    assert result.objective == approx(expected, abs=3e-6)
+
+
 @pytest.mark.parametrize("family", FAMILIES)
 def test_scaling_the_loss_scales_lambda(family):
     plain = fit([7, 3], stepped, 1, family)
@@ -172,6 +201,14 @@ def test_tiny_lambda_says_that_it_stopped(family):
         result = fit([7, 3], lt.spherical, 1e-30, family, "mean")
     assert (result.converged, result.gap) == (False, None)
     assert [result.objective, *result.distribution.mean] == approx([1 - np.hypot(0.7, 0.3), 0.7, 0.3])
+
+
+@pytest.mark.filterwarnings("ignore:The fit for")
+@pytest.mark.parametrize(("family", "lam"), [("any", 1e-6), ("any", 1e-7), ("mixture", 1.2e-11)])
+def test_both_of_two_cusps_count(family, lam):
+    # Each side of each cusp adds ∫ exp(−√x / 2λ) dx = 8λ² to Z. At the last λ, doubles cannot resolve that.
+    result = fit([5, 5], lambda t: np.sqrt(abs(t - 0.37)), lam, family, "mean")
+    assert result.objective == approx(np.sqrt(0.26) / 2 - lam * np.log(32 * lam**2), abs=1e-8)
 
 
 def test_a_rough_loss_says_so():
@@ -273,6 +310,19 @@ def test_best_dirichlet_beside_a_pole():
     with pytest.warns(RuntimeWarning, match="integrals may be off"):  # they converge too slowly for doubles
         result = fit(f, lambda t: np.sqrt((1 - t) / t), 1e4, "dirichlet", prior=list(beta))
     assert not result.converged and result.objective == approx(best.fun, rel=1e-3)
+
+
+def test_best_dirichlet_across_an_integrable_pole():
+    def objective(logs):
+        q = stats.beta(*np.exp(logs))
+        sides = (0, 0.5, (0, -0.5)), (0.5, 1, (-0.5, 0))
+        return (
+            sum(integrate.quad(q.pdf, a, b, weight="alg", wvar=w)[0] for a, b, w in sides) - 3 * q.entropy()
+        )
+
+    result = fit([7, 3], lambda t: abs(t - 0.5) ** -0.5, 3, "dirichlet", "mean")
+    assert result.converged
+    assert result.objective == approx(objective(np.log(result.distribution.alpha)), abs=1e-6)
 
 
 def test_averages_of_powers_diverge_where_they_should():

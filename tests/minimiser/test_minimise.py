@@ -9,7 +9,7 @@ from scipy import optimize, stats
 from scipy.special import expit, logsumexp
 
 import leveltwo as lt
-from leveltwo.minimiser import closed_form, mixture
+from leveltwo.minimiser import closed_form, minimise_each, mixture
 from leveltwo.minimiser.levenberg_marquardt import POLISH
 
 # counts, the exact minimum, and the KL that a plain optimiser reached with two Dirichlets
@@ -92,6 +92,14 @@ def test_single_dirichlet_matches_a_plain_optimiser(counts):
     assert (ours.gap is None) == (len(counts) > 3)
 
 
+def test_each_mixture_of_a_batch_belongs_to_its_own_counts():
+    batch = [(874, 61, 65), (331, 340, 329), (61, 65, 874), (65, 874, 61)]
+    fits = minimise_each(batch, lt.brier, lam=10, reduction="sum", family="mixture", prior=None)
+    for counts, result, kl in zip(batch, fits, [0.05747, 0.00767, 0.05747, 0.05747], strict=True):
+        assert result.gap / 10 == approx(kl, abs=1e-5)
+        assert result.objective == approx(objective_by_scipy(result.distribution, counts, 10), abs=1e-6)
+
+
 def test_many_classes():
     assert fit(np.random.default_rng(0).poisson(2, 1000), 1, "dirichlet").converged
 
@@ -120,7 +128,7 @@ def test_extreme_lambda(family, loss):
 
 
 def test_a_search_cut_short_says_so():
-    model = partial(closed_form.quadratic, f=np.array([0.3, 0.7]), temperature=0.01)
+    model = partial(closed_form.expansion, f=np.array([0.3, 0.7]), temperature=0.01)
     start = np.array([[0.0, 0, 1, 1, 0]])
     assert not mixture.polished(model, start, POLISH._replace(rounds=2)).settled
     assert mixture.polished(model, start).settled
@@ -128,14 +136,14 @@ def test_a_search_cut_short_says_so():
 
 def test_a_fit_has_converged_only_on_a_rule_that_is_fine_enough(monkeypatch):
     counts, lam = (5, 0, 5), 0.01
-    monkeypatch.setattr("leveltwo.minimiser.fit_mixtures", closed_form.fit_mixtures.__wrapped__)
+    monkeypatch.setitem(mixture.SEARCH_NODES, 3, 14)
 
     def polished_on(*nodes):
         monkeypatch.setattr(mixture, "_POLISH_NODES", nodes)
         return fit(counts, lam)
 
-    assert not polished_on(18).converged
-    result = polished_on(18, 80)
+    assert not polished_on(14).converged
+    result = polished_on(14, 80)
     assert result.converged
     assert result.objective == approx(objective_by_scipy(result.distribution, counts, lam), abs=1e-6 * lam)
 
@@ -145,7 +153,7 @@ def test_derivatives_match_differences(f):
     x = np.random.default_rng(0).normal(0, 0.4, (1, 2 * len(f) + 1)) + np.append(
         np.tile(np.eye(len(f))[-1], 2), 0
     )
-    model = partial(mixture.of_mixtures, partial(closed_form.quadratic, f=np.array(f), temperature=0.1), 80)
+    model = partial(mixture.of_mixtures, partial(closed_form.expansion, f=np.array(f), temperature=0.1), 80)
     here, up, down = (model(x + step * np.eye(x.size)) for step in (0, 1e-5, -1e-5))
     assert here.gradient[0] == approx((up.value - down.value) / 2e-5, abs=1e-6)
     assert here.hessian[0] == approx((up.gradient - down.gradient) / 2e-5, abs=1e-5)

@@ -3,21 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-import scipy  # loads scipy.interpolate, which is slow to import, on first use
 from numpy.typing import ArrayLike
-from scipy.special import betainc, betaincinv, expit, logit, softmax
+from scipy.special import softmax
 
 from leveltwo import simplex, special
-from leveltwo.distributions.slices import Slices
-from leveltwo.integration import averages, sticks
+from leveltwo.integration import averages
 from leveltwo.integration.sticks import OfPoints
 from leveltwo.simplex import Array, Seed
 
 SMALLEST_ALPHA, LARGEST_ALPHA = 1e-150, 1e150  # products and ratios of two stay within a float
-_NEGLIGIBLE = 1e-16  # a mass or a length that is lost in rounding beside 1
-_SPLINE_NODES = np.linspace(0, 1, 2000)  # of the distribution function in `slices`
-_LAST_LOGIT = 700  # that a double holds
-_STRIP_NODES = 24  # at quantiles of θ_1 within the strip, so that few follow even a narrow peak
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -171,30 +165,3 @@ class Dirichlet:
         information = np.log1p(rest / (self._total + 1) / alpha) - remainder
         mean = self.mean
         return np.vecdot(mean, entropy), np.vecdot(mean, information)
-
-    def slices(self, edges: Array) -> Slices:
-        """A rule for θ_1 within each strip between ``edges``.
-
-        :meta private:
-        """
-        a, b = self.alpha[0], self.alpha[1:].sum()
-        below = betainc(a, b, edges)
-        (strips,) = np.nonzero(np.diff(below) > _NEGLIGIBLE)
-        t, weights = special.unit_rule(_STRIP_NODES)
-        mass = np.diff(below)[strips, None]
-        first = betaincinv(a, b, below[strips, None] + mass * t)
-        first = np.clip(first, edges[strips, None], edges[strips + 1, None]).ravel()
-
-        def second_below(bound: Array) -> Array:
-            """Each line meets the same beta distribution, whose costly integral is interpolated."""
-            c, d = self.alpha[1:]
-            offsets, _ = sticks.sinh_nodes(c, d, _SPLINE_NODES, -np.log(_NEGLIGIBLE))
-            logits = np.unique(np.clip(np.log(c) - np.log(d) + offsets, -_LAST_LOGIT, _LAST_LOGIT))
-            exact = np.where(logits < 0, betainc(c, d, expit(logits)), 1 - betainc(d, c, expit(-logits)))
-            share = logit(np.clip(bound / np.maximum(1 - first, _NEGLIGIBLE)[:, None], 0, 1))
-            below: Array = (share >= logits[-1]).astype(float)
-            between = (logits[0] < share) & (share < logits[-1])
-            below[between] = scipy.interpolate.CubicSpline(logits, exact)(share[between]).clip(0, 1)
-            return below
-
-        return Slices(np.repeat(strips, len(t)), first, (mass * weights).ravel(), second_below)

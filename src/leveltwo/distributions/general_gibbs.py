@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import entr, softmax
+from scipy.special import softmax
 
-from leveltwo import simplex, special
+from leveltwo import simplex
 from leveltwo.distributions.dirichlet import Dirichlet
 from leveltwo.integration import averages, cubature, sticks, tails
 from leveltwo.integration.sticks import OfPoints
@@ -16,7 +16,8 @@ from leveltwo.simplex import Array, Seed
 
 # First panels, in logits. Nodes are at most 0.03 apart in θ, and none falls on a round θ, where a loss may
 # have a pole. The last panel is stretched to the reach of the prior.
-_EDGES = np.array([-250, -37, -10, -4.1, -2.1, -0.95, 0.03, 1.05, 2.2, 4.2, 10, 37, 250])
+_EDGES = np.array([-37, -17, -8, -4.1, -2.1, -0.95, 0.03, 1.05, 2.2, 4.2, 8, 17, 37])
+_FAR_EDGES = (-250, 250)  # for the average of a function, which may be huge where the density is tiny
 _REACH = 1e5  # in logits, for a flat prior; a density that has not died out by half of this has no integral
 _BESIDE = np.array([1.3e-7, 0.7e-7])  # in logits from a well, where a loss may have a value of its own
 _NOISE_MARGIN = 4.0  # a panel's error estimate is up to this many times the rounding of its values
@@ -127,14 +128,16 @@ class GeneralGibbs:
         mass, logs = self.rule.mass, sticks.log_points(self.rule.nodes)
         points = np.exp(logs)
         mean = mass @ points
+        offsets = points - mean
+        # log(θ / mean) is taken from the offset, so that the two cancel cleanly in a narrow density.
+        ratios = np.log1p(np.maximum(offsets / mean, np.nextafter(-1, 0)))
         return {
             "log_normaliser": np.array(self.rule.log_total),
             "mean": simplex.frozen(mean),
-            "variance": simplex.frozen(mass @ (points - mean) ** 2),
-            "entropy": mass @ (self.energy(logs) + self.rule.log_total),
+            "variance": simplex.frozen(mass @ offsets**2),
             "log_loss": simplex.frozen(-mass @ logs),
-            "aleatoric": (mass @ entr(points)).sum(),
-            "information": (mass @ special.divergence(points, mean)).sum(),
+            "aleatoric": -(mass @ (points * logs)).sum(),
+            "information": (mass @ (points * ratios - offsets)).sum(),
         }
 
     @property
@@ -158,7 +161,8 @@ class GeneralGibbs:
 
     def differential_entropy(self) -> float:
         """−E log density, in nats."""
-        return float(self._summary["entropy"])
+        self._require_same_loss()
+        return float(self.rule.mass @ self.energy(sticks.log_points(self.rule.nodes)) + self.rule.log_total)
 
     def sample(self, size: int, *, rng: Seed = None) -> Array:
         """Independent draws of shape (size, K).
@@ -189,8 +193,9 @@ class GeneralGibbs:
         """
         self._require_same_loss()
         tail = tails.examine(function, self.wells[0], self._rates(self.wells[0]), cost=self.cost)
+        edges = [np.union1d(near, _FAR_EDGES) for near in self._edges]
         _, mean, error = averages.under_density(
-            self._locate, self._edges, tail.convergent(function), self._tolerance
+            self._locate, edges, tail.convergent(function), self._tolerance
         )
         return tail.amend(mean, error)
 

@@ -6,19 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import entr, erf
+from scipy.special import entr
 
 from leveltwo import simplex, special
 from leveltwo.distributions.dirichlet import Dirichlet
 from leveltwo.distributions.general_gibbs import GeneralGibbs
-from leveltwo.distributions.slices import Slices
 from leveltwo.integration.sticks import OfPoints
 from leveltwo.simplex import Array, Seed
 
 _REACH = 6.2  # in units of √temperature; the density beyond is under 1e-16 of its peak
 _NARROWEST = 1e-16  # below this temperature, rounding θ blurs the density at which a function is averaged
 _NODES = 128  # along each axis of the rule behind the moments and entropies
-_STRIP_NODES = 64  # in each strip of `slices`, which may hold the whole peak
 _ROUNDINGS = 30  # the log density is off by up to this many times the rounding of θ, over the width
 _NEARLY_FLAT = 0.5  # from this temperature on, draws are proposed from the flat density and not a Gaussian
 _SPARE_DRAWS = 64  # proposed beyond those asked for, so that a small sample rarely needs a second round
@@ -70,10 +68,6 @@ class Gibbs:
         """Leave the cached integration rule behind when a fit is sent between processes."""
         return {"centre": self.centre, "temperature": self.temperature}
 
-    @property
-    def _window(self) -> float:
-        return float(_REACH * np.sqrt(self.temperature))
-
     def quadrature(self, size: int = _NODES) -> Quadrature:
         """A rule with ``size`` nodes along each axis, over the part of the simplex that has any mass.
 
@@ -82,7 +76,7 @@ class Gibbs:
         :meta private:
         """
         t, weights = special.unit_rule(size)
-        f, window = self.centre, self._window
+        f, window = self.centre, _REACH * np.sqrt(self.temperature)
         low, high = max(-f[0], -window), min(f[1:].sum(), window)
         u, log_volume = low + (high - low) * t, np.log(high - low)
         if len(f) == 2:
@@ -181,27 +175,3 @@ class Gibbs:
         offsets, mass, _ = self._rule
         information = special.divergence(self._points, self.mean, offsets - mass @ offsets)
         return (mass @ entr(self._points)).sum(), (mass @ information).sum()
-
-    def slices(self, edges: Array) -> Slices:
-        """A rule for θ_1 within each strip between ``edges``.
-
-        :meta private:
-        """
-        f, width = self.centre, np.sqrt(self.temperature / 2)
-        ends = np.clip(edges - f[0], -self._window, self._window)
-        (strips,) = np.nonzero(np.diff(ends))
-        t, weights = special.unit_rule(_STRIP_NODES)
-        length = np.diff(ends)[strips, None]
-        u = (ends[strips, None] + length * t).ravel()
-        # ‖θ − centre‖² is 2·u² for two classes, and 1.5·u² + 2·v² for three, with u and v as in `quadrature`.
-        # The integral over v is a difference of error functions.
-        mass = (length * weights).ravel() * np.exp(-((u / width) ** 2) * (1 if len(f) == 2 else 1.5 / 2))
-        low, high = erf((u / 2 - f[1]) / width)[:, None], erf((f[-1] - u / 2) / width)[:, None]
-        if len(f) == 3:
-            mass *= np.maximum(high - low, 0)[:, 0]
-
-        def second_below(bound: Array) -> Array:
-            below = erf((bound - f[1] + u[:, None] / 2) / width)
-            return np.asarray(np.clip((below - low) / np.maximum(high - low, 1e-300), 0, 1))
-
-        return Slices(np.repeat(strips, len(t)), f[0] + u, mass / mass.sum(), second_below)

@@ -3,7 +3,7 @@
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.special import entr, softmax
+from scipy.special import betainc, entr, softmax
 
 from leveltwo import arrays, simplex
 from leveltwo.distributions.dirac import Dirac
@@ -11,21 +11,21 @@ from leveltwo.distributions.dirichlet import Dirichlet
 from leveltwo.distributions.general_gibbs import GeneralGibbs
 from leveltwo.distributions.gibbs import Gibbs
 from leveltwo.distributions.mixture import Mixture
-from leveltwo.integration.cubature import Indices
+from leveltwo.integration import sticks
 from leveltwo.simplex import Array
 
 # Signatures name them, so that the API page links to each.
 Distribution: TypeAlias = Dirac | Dirichlet | Mixture | Gibbs | GeneralGibbs
 _Density: TypeAlias = Dirichlet | Mixture | Gibbs | GeneralGibbs
 
-_CELL_STEPS = {2: 50_000, 3: 250}  # the most steps whose integration nodes fit comfortably in memory
-# Beyond this α0, or 1 / temperature, a distribution is a needle: under a millionth wide, and Gaussian across
-# any border that it reaches. Integrating over θ would soon lose it between neighbouring floats.
-_NEEDLE = 1e12
-_ROUNDING = 4 * np.finfo(float).eps  # a needle this near a border is on it
-_FAR = 40  # standard deviations, beyond which a normal tail underflows
-# Within a step, θ_1 meets the hexagons' corners at thirds, and their borders meet the boundary half-way.
-_KINKS = np.array([0, 1 / 3, 1 / 2, 2 / 3])
+_CELL_STEPS = {2: 50_000, 3: 250}  # the most steps whose points fit comfortably in memory
+_POINTS, _POINTS_A_CELL = 2**17, 40  # the fewest points that the cells are counted with
+_GIBBS_POINTS = 2**20  # these are spread evenly, so few of them fall on the peak
+_GIBBS_REACH = 3.6  # in units of √temperature, which is over six standard deviations
+_NEEDLE = 1e12  # beyond this α_0, SciPy's beta distribution loses its accuracy
+_NARROWEST = 1e-25  # as 1 / α_0 or a temperature. Anything narrower would fall between neighbouring doubles
+_QUANTILE_NODES, _TAIL = np.linspace(0, 1, 4000), 30.0  # a stick is followed down to exp(−_TAIL) of its peak
+_GOLDEN = (np.sqrt(5) - 1) / 2
 
 
 def as_distribution(q: Any) -> Distribution:
@@ -49,9 +49,9 @@ def quantised_entropy(
         50 gives the paper's 1326 nodes for three classes. A lattice may hold 20 million coordinates.
     rule
         ``"nodes"`` makes p proportional to the density at each interior node, and 0 on the boundary.
-        ``"cells"`` gives each node the mass that is nearest to it. It takes two classes (up to 50,000
-        steps) or three (up to 250), and no `GeneralGibbs`. However narrow ``q`` is, a peak within
-        rounding of the border between cells is shared by them.
+        ``"cells"`` gives each node the mass that is nearest to it, counted on fixed quasi-random points.
+        Its entropy is within 0.002 nats. It takes two classes (up to 50,000 steps) or three (up to 250), and
+        no `GeneralGibbs`. However narrow ``q`` is, a peak within 1e-13 of a border between cells is shared.
     base
         2 for bits. The default is nats.
 
@@ -109,77 +109,47 @@ def _cell_masses(q: _Density, steps: int) -> Array:
         )
     if isinstance(q, Mixture):
         return np.asarray(sum(w * _cell_masses(part, steps) for w, part in q.weighted_components()))
-    if isinstance(q, Dirichlet) and q.alpha.sum() > _NEEDLE:
-        return _needle_masses(q.mean, q.mean, 1 / np.sqrt(q.alpha.sum() + 1), steps)
-    if isinstance(q, Gibbs) and q.temperature < 1 / _NEEDLE:
-        # A border meets the boundary at a right angle, so the cut there takes the same share from each side.
-        classes = len(q.centre)
-        width = np.sqrt(q.temperature) * np.sqrt(classes / 2)
-        return _needle_masses(q.centre, np.full(classes, 1 / classes), width, steps)
-    if len(q.mean) == 2:
-        slices = q.slices(np.clip((np.arange(steps + 2) - 0.5) / steps, 0, 1))
-        return np.bincount(slices.strip, slices.mass, steps + 1).astype(float)
-    # θ_1 is integrated by a rule, and θ_2 exactly. So θ_1 must be the narrowest coordinate: in a wider one,
-    # a cell's share would jump between the rule's nodes. A Gibbs distribution is equally wide in each.
-    order = np.arange(3)
+    dimensions = len(q.mean) - 1
+    if isinstance(q, Dirichlet) and dimensions == 1 and q.alpha.sum() < _NEEDLE:
+        return np.diff([0.0, *betainc(*q.alpha, (np.arange(steps) + 0.5) / steps), 1.0])
+    order = np.argsort(q.mean)  # so that the order of the classes cannot matter
+    size = max(_POINTS if isinstance(q, Dirichlet) else _GIBBS_POINTS, _POINTS_A_CELL * steps**dimensions)
+    # A golden-ratio lattice meets every straight border evenly, which a square grid does not.
+    shares = ((np.arange(size) + 0.5) * np.array([[1 / size], [_GOLDEN]]) % 1)[:dimensions]
     if isinstance(q, Dirichlet):
-        order = np.argsort(q.alpha)
-        q = Dirichlet(q.alpha[order])
-    rows, columns, _ = _whole_nodes(3, steps).T[order]
-    return np.asarray(_hexagon_masses(q, steps)[rows, columns])
+        points, mass = _along_sticks(q.alpha[order], shares)
+    else:
+        points, mass = _around_centre(q.centre[order, None], max(q.temperature, _NARROWEST), shares)
+    # Round to the lattice. Where the sum is then off, undo the largest rounding.
+    points = steps * points[np.argsort(order)]
+    nodes = np.rint(points)
+    excess = nodes.sum(axis=0) - steps
+    nodes[((nodes - points) * excess).argmax(axis=0), np.arange(len(mass))] -= excess
+    cells = (steps + 1) ** np.arange(dimensions) @ nodes[:-1]
+    return np.bincount(cells.astype(int), mass / mass.sum(), (steps + 1) ** dimensions).astype(float)
 
 
-def _whole_nodes(classes: int, steps: int) -> Indices:
-    """The lattice, counted in steps."""
-    return np.rint(steps * simplex.lattice(classes, steps)).astype(int)
+def _along_sticks(alpha: Array, shares: Array) -> tuple[Array, Array]:
+    """Points (K, n) and their weights under Dir(α), by importance sampling of each stick at ``shares``."""
+    logits, weights = [], np.ones(shares.shape[1])
+    for a, b, share in zip(*sticks.betas(alpha / max(alpha.sum() * _NARROWEST, 1)), shares, strict=True):
+        offsets, spacing = sticks.sinh_nodes(a, b, _QUANTILE_NODES, _TAIL)
+        logs, log_density = sticks.around_mean(np.array([a, b]), offsets[:, None])
+        log_mass = log_density + np.log(spacing)
+        # Half of the points follow Beta(a + 1, b + 1), or a small α would leave the inner cells empty.
+        mass = softmax(log_mass)
+        proposal = (mass + softmax(log_mass + logs.sum(axis=1))) / 2
+        below = np.cumsum(proposal) - proposal / 2
+        logits.append(np.log(a / b) + np.interp(share, below, offsets))
+        weights *= np.interp(share, below, mass / np.maximum(proposal, np.finfo(float).tiny))
+    return np.exp(sticks.log_points(np.array(logits).T).T), weights
 
 
-def _hexagon_masses(q: Dirichlet | Gibbs, steps: int) -> Array:
-    """The cells' masses for three classes, by rows (θ_1) and columns (θ_2) of the lattice.
-
-    A line of fixed θ_1 lies between two rows of nodes, and passes through a cell of each by turns.
-    """
-    edges = np.append(np.arange(steps)[:, None] + _KINKS, steps) / steps
-    strip, first, mass, second_below = q.slices(edges)
-    row = strip // len(_KINKS)
-    away = (first * steps - row)[:, None]  # from the row, in steps
-    half_width = np.clip(2 - 3 * abs(away), 0, 1) / 2  # of that row's cells, along the line
-    # Where the line enters and leaves each of them. In between it is in the next row's.
-    ends = np.repeat(np.arange(steps + 2), 2) + half_width * np.tile([-1, 1], steps + 2)
-    borders = (ends - away / 2) / steps
-    # A cell that crosses the boundary owns even the mass that rounds onto it.
-    borders = np.where(borders <= 0, -np.inf, np.where(borders > 1 - first[:, None], np.inf, borders))
-    # The distribution function is costly, so where a border repeats the one before, the value is carried on.
-    repeats = np.diff(ends, prepend=-np.inf) == 0
-    below = np.maximum.accumulate(second_below(np.where(repeats, -np.inf, borders)), axis=-1)
-    shares = np.diff(below)
-    cells = np.zeros((steps + 1, steps + 1))
-    rows, starts = np.unique(row, return_index=True)
-    for turn in (0, 1):
-        cells[rows + turn] += np.add.reduceat(mass[:, None] * shares[:, turn : 2 * steps + 2 : 2], starts)
-    return cells
-
-
-def _needle_masses(peak: Array, shape: Array, width: float, steps: int) -> Array:
-    """`_cell_masses` of a narrow Gaussian with covariance width²·(diag(shape) − shape·shapeᵀ).
-
-    It reaches only the K nearest nodes, and each gets the mass on its side of its borders with the others.
-    """
-    from scipy.stats import multivariate_normal  # slow to import, and `import leveltwo` should be quick
-
-    nodes = _whole_nodes(len(peak), steps)
-    nearest = np.argsort(((nodes - steps * peak) ** 2).sum(axis=-1))[: len(peak)]
-    cells = np.zeros(len(nodes))
-    for j in nearest:
-        node, rivals = nodes[j], nodes[nearest[nearest != j]]
-        normals = rivals - node
-        room = (normals * ((rivals + node) / (2 * steps) - peak)).sum(axis=-1)
-        room[abs(room) < _ROUNDING] = 0
-        factors = np.sqrt(shape) * (normals - (normals @ shape)[:, None])
-        lengths = np.linalg.norm(factors, axis=-1)
-        scores = np.clip(room / lengths / width, -_FAR, _FAR)
-        normal = multivariate_normal(
-            cov=factors @ factors.T / np.outer(lengths, lengths), allow_singular=True
-        )
-        cells[j] = normal.cdf(scores)
-    return cells
+def _around_centre(centre: Array, temperature: float, shares: Array) -> tuple[Array, Array]:
+    """Points (K, n) that lie evenly around the peak of a `Gibbs`, and its density there up to a factor."""
+    reach = _GIBBS_REACH * np.sqrt(temperature)
+    low, high = np.maximum(-centre[:-1], -reach), np.minimum(1 - centre[:-1], reach)
+    offsets = low + (high - low) * shares
+    offsets = np.vstack([offsets, -offsets.sum(axis=0)])
+    offsets = offsets.compress(offsets[-1] >= -centre[-1], axis=1)
+    return centre + offsets, np.exp(-(offsets**2).sum(axis=0) / temperature)

@@ -17,6 +17,7 @@ _WIDEST_DEVIATION = 1.5  # in logits; however wide the density, a loss has its f
 _TAIL_GROWTH = 6.0  # each further panel reaches up to this many times as far
 _TAIL = 45.0  # a density this many nats below its peak adds nothing to a bounded function's average
 _UNDERFLOW = 750.0  # and this many, to that of any function
+_ROUNDING = np.finfo(float).eps
 _FAR = 250.0  # in logits; panels go further only for a small α
 
 _REPLICATES = 8  # independent scramblings of Sobol's points, whose scatter gives the error
@@ -72,25 +73,36 @@ def under_density(
     tolerance: float,
 ) -> tuple[cubature.Rule, Array, Array]:
     """A rule, E function(θ) and its error, where ``locate`` maps nodes to log θ and their own log density."""
-    infinite_at: list[Array] = []  # for each value, the highest log density at which it was infinite
+    infinite_at = []  # log θ, and for each value the log density if it is infinite there, or else −∞
 
     def integrand(nodes: Array) -> tuple[Array, Array]:
         logs, log_density = locate(nodes)
         values, _ = sticks.evaluate(function, logs)
-        infinite = np.isinf(values)
-        if infinite.any():
-            infinite_at.append(np.where(infinite, log_density[:, None], -np.inf).max(axis=0))
-        return log_density, np.where(infinite, 0, values)
+        if (infinite := np.isinf(values)).any():
+            rows = infinite.any(axis=1)
+            infinite_at.append((logs[rows], np.where(infinite[rows], log_density[rows, None], -np.inf)))
+            values[infinite] = 0
+        return log_density, values
 
     rule = cubature.adapt(integrand, edges, tolerance)
     mean = rule.mass @ rule.values
-    error = rule.error * (1 + rule.mass @ abs(rule.values))
+    size = 1 + rule.mass @ abs(rule.values)
+    error = rule.error * size
     logs, _ = locate(rule.nodes)
     if (extreme := sticks.beyond_doubles(logs)).any():
         error += rule.mass[extreme] @ sticks.evaluate(function, logs[extreme])[1]
-    for log_density in infinite_at:
-        # A power of 1/θ overflows near the boundary, which is harmless where the density has vanished.
-        mean[log_density > rule.log_total - _TAIL] = np.inf
+    if infinite_at:
+        logs, log_density = map(np.vstack, zip(*infinite_at, strict=True))
+        for j, heights in enumerate(log_density.T - rule.log_total):
+            # A power of 1/θ overflows near the boundary, which is harmless where the density has vanished.
+            if not len(poles := logs[np.argsort(-heights)[: np.sum(heights > -_TAIL)]]):
+                continue
+            if poles[0].min() < np.log(_ROUNDING):  # an overflow, which hides how large the values are
+                error[j] += size[j]
+            elif tails.diverges_at(function, poles)[j]:
+                mean[j] = np.inf
+            else:  # the mass that rounds onto the pole is left out
+                error[j] += (1 + abs(rule.values[:, j]).max()) * np.exp(heights.max()) * _ROUNDING
     return rule, mean, error
 
 

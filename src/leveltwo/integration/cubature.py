@@ -5,7 +5,7 @@ each line, which cutting panels finds. All lines share each call of the integran
 its logarithm long before any node has weight. SciPy's `cubature` does neither.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -20,7 +20,8 @@ Indices: TypeAlias = NDArray[np.intp]
 Integrand: TypeAlias = Callable[[Array], tuple[Array, Array]]
 
 BUDGET = 5_000_000  # evaluations, or about two seconds and 700 MB; then the error is reported as it stands
-_PIECES, _ROUNDS = 4, 30  # a panel that is cut so often is narrower than the spacing of doubles
+_ROUNDS = 30  # a panel that is quartered so often is narrower than the spacing of doubles
+_SHARP = 0.45  # a node with this share of its panel's bending is beside a kink or a jump, which gives it 1/2
 _NEGLIGIBLE = 40.0  # a density this many nats below the peak is lost in rounding
 _INNER_SHARE = 0.1  # of the tolerance, so that the lines' errors do not look like features across them
 _CAUTION = 4.0  # a cusp rises higher than its flanks suggest
@@ -31,7 +32,12 @@ LOWEST = -1e25  # stands for log 0 and anything as low, whose rounding would pas
 # Clenshaw–Curtis on (0, 1). Unlike Gauss's rule it has nodes at the ends, so no jump hides beside them.
 _DEGREE = 16
 _NODES = (1 + chebyshev.chebpts2(_DEGREE + 1)) / 2
-_GAPS = np.diff(_NODES)
+_GAPS = np.diff(_NODES)[:, None]
+_BENDS = np.diff(np.diff(np.eye(_DEGREE + 1), axis=0) / _GAPS, axis=0)  # each inner node's change of slope
+# Ways to cut a panel in four: evenly, and then at each inner node and its neighbours, short of the ends.
+_CUTS = np.array(
+    [np.linspace(0, 1, 5), *([0, *_NODES[j - 1 : j + 2], 1] for j in np.clip(range(1, 16), 2, 14))]
+)
 _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(2 * _NODES - 1, _DEGREE))
 _WEIGHTS = (1 / (1 - np.arange(0, _DEGREE + 1, 2) ** 2)) @ _TO_COEFFICIENTS[::2]
 _LAST_COEFFICIENTS = _TO_COEFFICIENTS[-3:]  # their size estimates the error; one alone may vanish by chance
@@ -52,7 +58,7 @@ class Rule:
 
 
 class _Panels(NamedTuple):
-    """Intervals of lines. Sums are in units of exp(top), with a first column for the density itself."""
+    """Intervals of lines. Sums are in units of exp(top), with a first row for the density itself."""
 
     line: Indices
     low: Array
@@ -61,6 +67,7 @@ class _Panels(NamedTuple):
     top: Array
     ceiling: Array  # how high the log density may rise between the nodes
     cliff: Array  # how far an end stands above every inner node
+    cuts: Indices  # the row of `_CUTS` that suits it
     sums: Array
     sizes: Array
     errors: Array
@@ -71,7 +78,7 @@ def adapt(integrand: Integrand, edges: Sequence[Array], tolerance: float) -> Rul
     progress = _Progress()
     if len(edges) == 1:
         only = _Lines(lambda _, x: integrand(x[:, None]), 1, edges[0], tolerance, progress)
-        _, x, mass, values = only.leaves()
+        _, x, mass, values = map(np.concatenate, zip(*only.leaves(np.ones(1)), strict=True))
         return Rule(x[:, None], mass, values, float(only.log_total[0]), float(only.error[0]))
 
     batches: list[tuple[Array, _Lines]] = []
@@ -82,17 +89,15 @@ def adapt(integrand: Integrand, edges: Sequence[Array], tolerance: float) -> Rul
 
         lines = _Lines(along, len(x), edges[1], tolerance * _INNER_SHARE, progress)
         batches.append((x, lines))
-        return lines.log_total, lines.means
+        return lines.log_total, lines.means()
 
     outer = _Lines(across, 1, edges[0], tolerance, progress, innermost=False)
-    ends = np.cumsum([len(x) for x, _ in batches])
     parts, error = [], float(outer.error[0])
-    for (x, lines), line_mass in zip(batches, np.split(outer.shares(), ends[:-1]), strict=True):
-        line, y, share, values = lines.leaves(line_mass > 0)
-        parts.append((np.column_stack([x[line], y]), line_mass[line] * share, values))
+    for (x, lines), line_mass in zip(batches, outer.shares(), strict=True):
+        parts += [(x[line], *rest) for line, *rest in lines.leaves(line_mass)]
         error += float(line_mass @ lines.error)
-    nodes, mass, values = (np.concatenate(part) for part in zip(*parts, strict=True))
-    return Rule(nodes, mass, values, float(outer.log_total[0]), error)
+    x, y, mass, values = map(np.concatenate, zip(*parts, strict=True))
+    return Rule(np.stack([x, y]).T, mass, values, float(outer.log_total[0]), error)
 
 
 @dataclass
@@ -104,7 +109,7 @@ class _Progress:
 
 
 class _Lines:
-    """``count`` integrals over one interval, with a ``log_total``, ``means`` and an ``error`` for each."""
+    """``count`` integrals over one interval, with a ``log_total`` and an ``error`` for each."""
 
     def __init__(
         self,
@@ -117,7 +122,8 @@ class _Lines:
     ) -> None:
         self._evaluate, self._count, self._tolerance = evaluate, count, tolerance
         self._progress, self._innermost = progress, innermost
-        self._seen: list[tuple[Indices, Array, Array, Array]] = []
+        self._weights: list[tuple[Indices, Array]] = []
+        self._seen: list[tuple[Indices, Array, Array]] = []
         self._serial = 0
         line = np.repeat(np.arange(count), len(edges) - 1)
         self._panels = self._measure(line, np.tile(edges[:-1], count), np.tile(np.diff(edges), count))
@@ -129,32 +135,37 @@ class _Lines:
         self._assess()
 
     def _measure(self, line: Indices, low: Array, length: Array) -> _Panels:
-        x = low[:, None] + length[:, None] * _NODES
-        logs, values = self._evaluate(np.repeat(line, len(_NODES)), x.ravel())
-        logs = np.maximum(logs, LOWEST).reshape(x.shape)
-        top = logs.max(axis=1)
-        density = np.exp(logs - top[:, None]) * length[:, None]
-        terms = np.concatenate([density[None], values.T.reshape(-1, *x.shape) * density])
-        errors = abs(terms @ _LAST_COEFFICIENTS.T) @ np.ones(len(_LAST_COEFFICIENTS))
+        # The panels lie on the last axis, since NumPy is slow to reduce along a short one.
+        x = low + length * _NODES[:, None]
+        lines = np.tile(line, len(_NODES))
+        logs, values = self._evaluate(lines, x.ravel())
+        self._seen.append((lines, x.ravel(), values))
+        logs, values = np.maximum(logs, LOWEST).reshape(x.shape), values.T.reshape(-1, *x.shape)
+        top = logs.max(axis=0)
+        density = np.exp(logs - top) * length
+        terms = np.concatenate([density[None], values * density])
+        errors = abs(_LAST_COEFFICIENTS @ terms).sum(axis=1)
+        bends = abs(_BENDS @ terms).sum(axis=0)
+        cuts = np.where(bends.max(axis=0) > _SHARP * bends.sum(axis=0), 1 + bends.argmax(axis=0), 0)
         serial = self._serial + np.arange(len(line))
         self._serial += len(line)
         self._progress.evaluations += x.size
-        self._seen.append((line, x, density * _WEIGHTS, values))
-        sums, sizes = terms @ _WEIGHTS, abs(terms) @ _WEIGHTS
-        cliff = top - logs[:, 1:-1].max(axis=1)
-        return _Panels(line, low, length, serial, top, _ceiling(logs), cliff, sums.T, sizes.T, errors.T)
+        self._weights.append((serial, density * _WEIGHTS[:, None]))
+        sums, sizes = _WEIGHTS @ terms, _WEIGHTS @ abs(terms)
+        cliff = top - logs[1:-1].max(axis=0)
+        return _Panels(line, low, length, serial, top, _ceiling(logs), cliff, cuts, sums, sizes, errors)
 
     def _cut(self, rough: NDArray[np.bool_]) -> None:
-        """Replace each rough panel by its quarters."""
+        """Cut each rough panel in four. Around a jump that gains a digit a round, twice what quarters do."""
         old = self._panels
-        parent = np.flatnonzero(rough).repeat(_PIECES)
-        line, low, length = old.line[parent], old.low[parent], old.length[parent]
-        new = self._measure(line, low + length * (np.arange(len(line)) % _PIECES) / _PIECES, length / _PIECES)
-        self._panels = _Panels._make(np.concatenate([a[~rough], b]) for a, b in zip(old, new, strict=True))
+        edges = old.low[rough, None] + old.length[rough, None] * _CUTS[old.cuts[rough]]
+        new = self._measure(old.line[rough].repeat(4), edges[:, :-1].ravel(), np.diff(edges).ravel())
+        kept = (part.compress(~rough, axis=-1) for part in old)
+        self._panels = _Panels._make(np.concatenate(pair, axis=-1) for pair in zip(kept, new, strict=True))
 
-    def _by_line(self, columns: Array) -> Array:
-        sums = [np.bincount(self._panels.line, column, self._count) for column in columns.T]
-        return np.reshape(sums, (-1, self._count)).astype(float).T
+    def _by_line(self, rows: Array) -> Array:
+        sums = [np.bincount(self._panels.line, self._scale * row, self._count) for row in rows]
+        return np.reshape(sums, (-1, self._count))
 
     def _assess(self) -> NDArray[np.bool_]:
         """Add up each line, and mark the panels that are too rough or may hide a peak."""
@@ -162,18 +173,17 @@ class _Lines:
         peak = np.full(self._count, LOWEST)
         np.maximum.at(peak, line, panels.top)
         height = np.exp(panels.top - peak[line])
-        total = np.bincount(line, height * panels.sums[:, 0], self._count)
+        total = np.bincount(line, height * panels.sums[0], self._count)
         self._scale = height / total[line]
         self.log_total: Array = peak + np.log(total)
-        self.means = self._by_line(self._scale[:, None] * panels.sums[:, 1:])
-        size = 1 + self._by_line(self._scale[:, None] * panels.sizes)
-        size[:, 0] = 1
-        error = self._scale * (panels.errors / size[line]).max(axis=1)
+        size = 1 + self._by_line(panels.sizes)
+        size[0] = 1
+        error = self._scale * (panels.errors / size.take(line, axis=1)).max(axis=0)
 
         depth = np.zeros(self._count)
         if self._innermost:
             self._progress.peak = max(self._progress.peak, peak.max())
-            depth = np.maximum(self._progress.peak - peak - np.log(size.max(axis=1)), 0)
+            depth = np.maximum(self._progress.peak - peak - np.log(size.max(axis=0)), 0)
         # Half of the depth goes to a looser tolerance. The rest allows for there being many low lines.
         allowed = self._tolerance * np.exp(np.minimum(depth, 2 * _NEGLIGIBLE) / 2)
         matters = panels.ceiling > peak[line] - np.where(depth < _NEGLIGIBLE, _NEGLIGIBLE, 0)[line]
@@ -184,28 +194,30 @@ class _Lines:
         divisible = panels.length > len(_NODES) * np.spacing(abs(panels.low))
         return np.asarray((hidden | flank | (error > allowed[line])) & divisible)
 
-    def shares(self) -> Array:
-        """Each evaluated node's share of its line, in the order of evaluation; 0 if its panel was cut."""
+    def means(self) -> Array:
+        """Of shape (lines, values)."""
+        return self._by_line(self._panels.sums[1:]).T
+
+    def shares(self) -> list[Array]:
+        """For each call of the integrand, each node's share of its line; 0 if its panel was cut."""
         scale = np.zeros(self._serial)
         scale[self._panels.serial] = self._scale
-        return np.asarray(scale[:, None] * np.concatenate([seen[2] for seen in self._seen])).ravel()
+        return [(weights * scale[serial]).ravel() for serial, weights in self._weights]
 
-    def leaves(self, wanted: NDArray[np.bool_] | None = None) -> tuple[Indices, Array, Array, Array]:
-        """The line, place, share and values of each node that has mass, on the ``wanted`` lines."""
-        line = np.repeat(np.concatenate([seen[0] for seen in self._seen]), len(_NODES))
-        x = np.concatenate([seen[1] for seen in self._seen]).ravel()
-        values = np.concatenate([seen[3] for seen in self._seen])
-        share = self.shares()
-        keep = share > 0 if wanted is None else (share > 0) & wanted[line]
-        return line[keep], x[keep], share[keep], values[keep]
+    def leaves(self, line_mass: Array) -> Iterator[tuple[Indices, Array, Array, Array]]:
+        """For each call of the integrand: the line, place, mass and values of the nodes that have mass."""
+        for (line, x, values), share in zip(self._seen, self.shares(), strict=True):
+            mass = share * line_mass[line]
+            keep = np.flatnonzero(mass)
+            yield line[keep], x[keep], mass[keep], values.take(keep, axis=0)
 
 
 def _ceiling(logs: Array) -> Array:
     """How high the log density may rise between a panel's nodes, judging by the slopes beside each gap."""
-    rises = np.diff(logs)
+    rises = np.diff(logs, axis=0)
     from_left, from_right = np.full((2, *rises.shape), np.inf)
-    from_left[:, 1:] = logs[:, 1:-1] + rises[:, :-1] * (_GAPS[1:] / _GAPS[:-1])
-    from_right[:, :-1] = logs[:, 1:-1] - rises[:, 1:] * (_GAPS[:-1] / _GAPS[1:])
-    ends = np.maximum(logs[:, 1:], logs[:, :-1])
+    from_left[1:] = logs[1:-1] + rises[:-1] * (_GAPS[1:] / _GAPS[:-1])
+    from_right[:-1] = logs[1:-1] - rises[1:] * (_GAPS[:-1] / _GAPS[1:])
+    ends = np.maximum(logs[1:], logs[:-1])
     excess = np.minimum(from_left, from_right) - ends - _ROUNDING * abs(ends)
-    return np.asarray((ends + _CAUTION * np.maximum(excess, 0)).max(axis=1))
+    return np.asarray((ends + _CAUTION * np.maximum(excess, 0)).max(axis=0))

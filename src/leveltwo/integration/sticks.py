@@ -15,6 +15,7 @@ from leveltwo.simplex import Array
 OfPoints: TypeAlias = Callable[[Array], Array]  # from points (n, K) to values (n, m)
 
 LOG_FLOOR = -230.0  # θ = 1e-100, of which a cube is still a double
+_LAST_LOGIT = 700.0  # beyond it exp overflows, or underflows and is slow
 _FLOOR_STEP = 8.0  # in log θ; long enough for rounding not to spoil a slope
 _LAST_GAP = 2.0**-53  # between 1 and the double below it
 _COARSE_GAP = 2.0**-26  # nearer to 1 than this, 1 − θ has lost half of its digits
@@ -25,25 +26,20 @@ _WIDEST = 1.2  # in logits; however wide the density, a loss has its features wi
 _NEAR_MODE = 1e-3  # within this of its mode, a stick's log density is taken from its series
 
 
-def _log_shares(z: Array) -> tuple[Array, Array]:
-    """log expit(z) and log expit(−z)."""
-    both = np.log1p(np.exp(-abs(z)))
-    return np.minimum(z, 0) - both, np.minimum(-z, 0) - both
-
-
 def _by_class(taken: Array, left: Array) -> Array:
     """Add up the logs (..., K − 1) of what each stick takes and leaves, for each class."""
-    before, columns = np.zeros(taken.shape[:-1]), []
-    for j in range(taken.shape[-1]):
-        columns.append(before + taken[..., j])
-        before = before + left[..., j]
     # With the classes outermost in memory, a loss's sums over them are several times faster.
-    return np.moveaxis(np.stack([*columns, before]), 0, -1)
+    logs = np.zeros((taken.shape[-1] + 1, *taken.shape[:-1]))
+    for j in range(taken.shape[-1]):
+        logs[j] += taken[..., j]
+        logs[j + 1 :] += left[..., j]
+    return np.moveaxis(logs, 0, -1)
 
 
 def log_points(z: Array) -> Array:
     """log θ, of shape (..., K), for logits of shape (..., K − 1)."""
-    return _by_class(*_log_shares(z))
+    both = np.log1p(np.exp(-np.minimum(abs(z), _LAST_LOGIT)))
+    return _by_class(np.minimum(z, 0) - both, np.minimum(-z, 0) - both)  # log expit(±z)
 
 
 def as_points(logs: Array) -> Array:
@@ -62,17 +58,20 @@ def around_mean(alpha: Array, offsets: Array) -> tuple[Array, Array]:
     Both keep their relative precision however large α is.
     """
     a, b = betas(alpha)
-    p, q = a / (a + b), b / (a + b)
-    near = abs(offsets) < 1
-    small = np.where(near, offsets, 0)
-    mode = np.log(a / b)
-    (taken, left), (taken_at_mode, left_at_mode) = _log_shares(mode + offsets), _log_shares(mode)
-    taken = np.where(near, -np.log1p(q * np.expm1(-small)), taken - taken_at_mode)
-    left = np.where(near, -np.log1p(p * np.expm1(small)), left - left_at_mode)
-    # Near the mode, the two terms of a·taken + b·left cancel, so their Taylor series takes over.
-    series = -a * q * small**2 * (1 / 2 + small * ((q - p) / 6 + small * (1 - 6 * p * q) / 24))
-    log_density = np.where(abs(offsets) < _NEAR_MODE, series, a * taken + b * left)
-    return _by_class(taken, left), log_density.sum(axis=-1)
+    # Work with the logit of the smaller side of each stick. Its share p is at most 1/2, so nothing cancels.
+    less, more, flipped = np.minimum(a, b), np.maximum(a, b), a > b
+    p, shift = less / (a + b), offsets * np.where(flipped, -1, 1)
+    capped = np.minimum(shift, _LAST_LOGIT)  # beyond, each logarithm is a straight line
+    fall = np.log1p(p * np.expm1(capped))
+    minor, major = capped - fall, capped - shift - fall
+    # Near the mode, the two terms of the log density cancel, so their Taylor series takes over.
+    near = abs(shift) < _NEAR_MODE
+    x = shift * near
+    series = -more * p * x**2 * (1 / 2 + x * ((1 - 2 * p) / 6 + x * ((1 - 6 * p * (1 - p)) / 24)))
+    log_density = np.where(near, series, less * minor + more * major)
+    return _by_class(np.where(flipped, major, minor), np.where(flipped, minor, major)), log_density.sum(
+        axis=-1
+    )
 
 
 def sinh_nodes(a: Array, b: Array, shares: Array, tail: float) -> tuple[Array, Array]:
@@ -104,18 +103,19 @@ def evaluate(function: OfPoints, logs: Array) -> tuple[Array, Array]:
     values, doubt = held.copy(order="K"), np.zeros_like(held)
 
     def extend(rows: NDArray[np.intp], k: int, inward: Array, steps: Array) -> None:
-        moved = np.stack([points[rows]] * 2)
-        moved[..., k] = inward
-        near, far = np.split(function(np.concatenate(moved)), 2)
+        moved = np.stack([points.T.take(rows, axis=1)] * 2, axis=1)
+        moved[k] = inward
+        near, far = function(moved.reshape(len(moved), -1).T).reshape(2, len(rows), -1)
         with np.errstate(all="ignore"):  # an infinite value stays as it is
-            slope, earlier, steps = held[rows] - near, near - far, steps[:, None]
+            slope, earlier, steps = held.take(rows, axis=0) - near, near - far, steps[:, None]
             rounding = _ROUNDING * (1 + abs(near))
             grows = np.isfinite(slope + earlier) & (
                 abs(slope) > np.maximum(_LEVELLING * abs(earlier), rounding)
             )
-            bend = np.maximum(abs(slope - earlier) - rounding, 0)
-            values[rows] += np.where(grows, slope * steps, 0)
-            doubt[rows] += np.where(grows, bend * abs(steps * (steps + 1)), 0)
+            if grows.any():
+                bend = np.maximum(abs(slope - earlier) - rounding, 0)
+                values[rows] += np.where(grows, slope * steps, 0)
+                doubt[rows] += np.where(grows, bend * abs(steps * (steps + 1)), 0)
 
     for k in range(logs.shape[1]):
         if len(rows := np.flatnonzero(logs[:, k] < LOG_FLOOR)):
@@ -123,6 +123,6 @@ def evaluate(function: OfPoints, logs: Array) -> tuple[Array, Array]:
             extend(rows, k, inward, (LOG_FLOOR - logs[rows, k]) / _FLOOR_STEP)
         if len(rows := np.flatnonzero(logs[:, k] > -_COARSE_GAP)):
             gap = 1 - points[rows, k]
-            log_rest = np.logaddexp.reduce(np.delete(logs[rows], k, axis=1), axis=1)
+            log_rest = np.logaddexp.reduce(np.delete(logs.T.take(rows, axis=1), k, axis=0))
             extend(rows, k, 1 - gap * 2**_INWARD, np.log2(gap) - log_rest / np.log(2))
     return values, doubt

@@ -1,26 +1,31 @@
-"""How fast a function grows toward the boundary, and what that does to its average.
+"""How fast a function grows toward the boundary or a pole, and what that does to its average.
 
 Along a ray, some classes shrink in proportion to ε. If the mass beyond ε falls like ε^rate and the function
 grows like ε^−power, the average diverges unless power < rate. It converges slowly if the two are close.
+Only the growth at the smallest doubles decides that it diverges, since a function may be clipped anywhere.
 """
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import log_softmax
 
 from leveltwo.integration import sticks
 from leveltwo.integration.sticks import OfPoints
 from leveltwo.simplex import Array
 
-_STEPS = 46 / 2.0 ** np.arange(8)  # in log ε, between probes; the first at which nothing overflows is used
-_PROBES = np.array([1, 2, 3])  # in steps
+_DEEPEST = 1040 * np.log(2)  # in −log ε. It is beyond the least normal double, and still has ten digits
+_POLE_DEPTH = 20.0  # any nearer to a pole, θ's rounding would spoil the distance
+_PROBES = np.array([129, 130, 64.5, 65]) / 130  # shares of a depth. The deepest ε are exact powers of 2
+_SHALLOWEST = 0.5  # the depth is not halved any further
+_POLE_PATHS = 8
 _REGION_PROBES = 1000
-_LEAST_POWER = 0.03  # powers of log θ, up to the fourth, pass for powers of 1/θ below this
-_QUICKENING = 2.0  # a power that grows by this factor when the step doubles has no limit
+_LEAST_POWER = 0.003  # a smaller power of 1/ε is what rounding or a logarithm leaves
+_QUICKENING = 1.5  # a power that grows by this factor when the depth doubles has no limit
 _STEEPEST = 1e20  # stands for that power. A density that vanishes as quickly has a rate beyond this one
-_SAME_RATE = 1e-9
+_SAME_RATE, _SAME_AT_POLE = 1e-9, 1e-3  # how closely a power is measured
 _CAUTION = 2.0
 _FOLLOWED = 600.0  # in nats; a power that offsets a deeper fall of the density is too large for doubles
 
@@ -69,35 +74,55 @@ def examine(
     function is infinite on a region, however far from the centre, unless an infinite ``cost`` leaves no mass
     there.
     """
-    power, sign = _powers(function, centre)
-    ratio = power / rates[:, None]
-    diverges = ratio > 1 - _SAME_RATE
+    rates = rates[:, None]
+    power, sign, last_slope = _powers(function, centre, _DEEPEST)
+    diverges = power / rates > 1 - _SAME_RATE
     up, down = ((diverges & (sign == side)).any(axis=0) for side in (1, -1))
     anywhere = np.random.default_rng(0).dirichlet(np.ones(len(centre)), _REGION_PROBES)
     infinite = np.isinf(function(anywhere))
     if cost and infinite.any():
         infinite &= np.isfinite(cost(anywhere))[:, None]
     unbounded = np.select([up | infinite.any(axis=0), down], [np.inf, -np.inf], 0.0)
-    fall = np.minimum(nats, -sticks.LOG_FLOOR * rates[:, None]) * np.maximum(1 - ratio, _SAME_RATE)
-    return Tails(unbounded, np.where(power > 0, _CAUTION / np.expm1(fall), 0).max(axis=0))
+    # What a rule misses depends on the growth where it ends, and on any clip beyond that.
+    power, _, slope = _powers(function, centre, np.clip(nats / rates.min(), _POLE_DEPTH, -sticks.LOG_FLOOR))
+    uncertain = (power > 0) | ((slope > _SAME_RATE) & (last_slope == 0))
+    fall = np.minimum(nats, -sticks.LOG_FLOOR * rates) * np.maximum(1 - power / rates, _SAME_RATE)
+    return Tails(unbounded, np.where(uncertain, _CAUTION / np.expm1(fall), 0).max(axis=0))
 
 
-def _powers(function: OfPoints, centre: Array) -> tuple[Array, Array]:
-    """The power of 1/ε at which each value grows on each ray, or 0, and the sign of the growth."""
+def diverges_at(function: OfPoints, poles: Array) -> NDArray[np.bool_]:
+    """Whether each value has no finite integral around the first of the points exp(poles)."""
+    directions = np.random.default_rng(0).normal(size=(_POLE_PATHS, poles.shape[1]))
+    logs = log_softmax(poles[0] + np.exp(-_POLE_DEPTH * _PROBES)[:, None, None] * directions, axis=-1)
+    power, value, *_ = _growth(function, np.vstack(logs), _POLE_DEPTH)
+    # The mass within ε falls like ε for a curve of poles, and like ε^(K − 1) for a single one.
+    rate = 1 if np.ptp(poles, axis=0).max() > _SAME_AT_POLE else poles.shape[1] - 1
+    return np.asarray((np.isinf(value) | (power > rate - _SAME_AT_POLE)).any(axis=0))
 
-    def measure(step: float) -> tuple[Array, Array]:
-        values, _ = sticks.evaluate(function, along_rays(centre, step * _PROBES))
-        near, nearer, nearest = np.split(values, len(_PROBES))
-        with np.errstate(all="ignore"):  # a bounded function gives 0/0
-            power = np.log((nearest - nearer) / (nearer - near)) / step
-            grows = (abs(nearest) > 2 * abs(nearer)) & np.isfinite(power) & (power > _LEAST_POWER)
-        return np.where(grows, power, 0), nearest
 
-    power, nearest = measure(_STEPS[0])
-    for step in _STEPS[1:]:
-        if not (overflowed := np.isinf(nearest)).any():
-            break
-        (steep, value), (before, _) = measure(step), measure(step / 2)
-        steep = np.where((before > 0) & (steep > _QUICKENING * before), _STEEPEST, steep)
-        power, nearest = np.where(overflowed, steep, power), np.where(overflowed, value, nearest)
-    return power, np.sign(nearest)
+def _growth(function: OfPoints, logs: Array, depth: float) -> tuple[Array, Array, Array, Array]:
+    """For each path and value, from the points exp(logs) that lie at the `_PROBES` of ``depth``.
+
+    Returns the power of 1/ε or else 0, the deepest value, and the slope of log |value| there and half-way.
+    """
+    values = np.array(np.split(function(np.minimum(np.exp(logs), np.nextafter(1, 0))), len(_PROBES)))
+    with np.errstate(all="ignore"):  # a function that vanishes gives 0/0
+        deep, shallow = np.log(abs(values[1::2] / values[::2])) / np.diff(depth * _PROBES)[::2, None, None]
+        # A factor (log ε)^m adds m / depth to the slope, which Richardson's extrapolation takes off.
+        power = np.minimum(deep, 2 * deep - shallow)
+    return np.where(np.isfinite(power) & (power > _LEAST_POWER), power, 0), values[1], deep, shallow
+
+
+def _powers(function: OfPoints, centre: Array, depth: float, overflows: bool = False) -> Array:
+    """Each value's power, sign and slope on each ray. The depth is halved for a value that ``overflows``."""
+    try:
+        power, value, slope, earlier = _growth(function, along_rays(centre, depth * _PROBES), depth)
+    except ValueError:  # a loss may give NaN where a power of θ underflows
+        if depth < _POLE_DEPTH:
+            raise
+        return _powers(function, centre, depth / 2)
+    power[overflows & (earlier > 1) & (power > _QUICKENING * earlier)] = _STEEPEST
+    found = np.array([power, np.sign(value), slope])
+    if np.isinf(value).any() and depth > _SHALLOWEST:
+        return np.where(np.isinf(value), _powers(function, centre, depth / 2, overflows=True), found)
+    return found

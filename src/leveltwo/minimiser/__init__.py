@@ -115,7 +115,7 @@ def minimise_each(
     family: str,
     prior: Dirichlet | None,
 ) -> Iterator[Fit]:
-    """`minimise` for data sets of one size. The Brier loss's mixtures are found faster together."""
+    """`minimise` for data sets of one size. Each fit's warnings are given just before it is yielded."""
     seen, record = np.array(list(map(simplex.as_data_set, batch))), as_loss(loss)
     lam = simplex.as_real(lam, "lam", zero=True)
     simplex.one_of(reduction, "reduction", REDUCTIONS)
@@ -127,15 +127,21 @@ def minimise_each(
     frequencies = seen / seen[0].sum()
     weight = float(seen[0].sum()) if reduction == "sum" else 1.0
 
+    temperature, classes = min(lam / weight, _HOTTEST), seen.shape[1]
+    gaussian = lam > 0 and record.gibbs == "gaussian" and (prior is None or classes > 3)
+    if gaussian and (classes > 2 or temperature <= _WARM):
+        yield from _gaussian(frequencies, record, weight, lam, family, prior)
+        return
+
     for f in frequencies:
         if lam == 0:
             fit = _at_a_point(f, record, weight)
         elif record.gibbs == "dirichlet":
             fit = _conjugate(f, record, weight, lam, prior)
-        elif record.gibbs == "gaussian" and (prior is None or len(f) > 3):
-            fit = _gaussian(f, record, weight, lam, family, prior, frequencies)
         else:
             fit = _numerical(f, record, weight, lam, family, prior)
+        if gaussian and family == "any":
+            fit = replace(fit, distribution=Gibbs(f, temperature=temperature))
         if family == "mixture" and isinstance(fit.distribution, Dirichlet):
             fit = replace(fit, distribution=Mixture([0.5, 0.5], [fit.distribution] * 2))
         yield fit
@@ -179,34 +185,30 @@ def _conjugate(f: Array, record: Record, weight: float, lam: float, prior: Diric
 
 
 def _gaussian(
-    f: Array, record: Record, weight: float, lam: float, family: str, prior: Dirichlet | None, batch: Array
-) -> Fit:
+    frequencies: Array, record: Record, weight: float, lam: float, family: str, prior: Dirichlet | None
+) -> Iterator[Fit]:
     """D(θ) = least + weight·‖θ − f‖². The gap leaves ``least`` out, or it would lose every digit."""
-    if len(f) > 3 and family != "dirichlet":
+    classes, temperature = frequencies.shape[1], min(lam / weight, _HOTTEST)
+    if classes > 3 and family != "dirichlet":
         raise ValueError(
-            f"family={family!r} with the {record.title} takes two or three classes, but counts has {len(f)}; "
-            "use family='dirichlet'."
+            f"family={family!r} with the {record.title} takes two or three classes, but counts has "
+            f"{classes}; use family='dirichlet'."
         )
-    least, temperature = weight * float(pattern_search.mean_loss(f, f, record)), min(lam / weight, _HOTTEST)
-    exact = Gibbs(f, temperature=max(temperature, _COLDEST_EXACT)) if len(f) <= 3 else None
-    if exact and len(f) == 2 and temperature > _WARM:
-        fit = _numerical(f, record, weight, lam, family, None)
-        return replace(fit, distribution=exact) if family == "any" else fit
-    log_normaliser = exact.quadrature(_NORMALISER_NODES).log_normaliser if exact else math.nan
-    if exact and family == "any":
-        return Fit(exact, least - lam * log_normaliser, temperature >= _COLDEST_EXACT, 0.0)
     held = max(temperature, _COLDEST_FIT)
-    if family == "mixture":
-        together = fit_mixtures(frozenset(map(tuple, np.sort(batch))), held)
-        _, free_energy, _, converged = found = together[tuple(np.sort(f))]
-        q = found.distribution(np.argsort(np.argsort(f, kind="stable")))
-    else:
-        q, free_energy, converged = fit_dirichlet(f, held, prior)
-    excess = lam * free_energy
-    if temperature < _COLDEST_FIT:
-        excess += (weight - lam / _COLDEST_FIT) * float(np.sum((q.mean - f) ** 2 + q.variance))
-    gap = max(excess + lam * log_normaliser, 0.0) if exact else None
-    return Fit(q, least + excess, converged and temperature >= _COLDEST_FIT, gap)
+    mixtures = fit_mixtures(frequencies, held) if family == "mixture" else []
+    for j, f in enumerate(frequencies):
+        least = weight * float(pattern_search.mean_loss(f, f, record))
+        exact = Gibbs(f, temperature=max(temperature, _COLDEST_EXACT)) if classes <= 3 else None
+        log_normaliser = exact.quadrature(_NORMALISER_NODES).log_normaliser if exact else math.nan
+        if exact and family == "any":
+            yield Fit(exact, least - lam * log_normaliser, temperature >= _COLDEST_EXACT, 0.0)
+            continue
+        q, free_energy, converged = mixtures[j] if mixtures else fit_dirichlet(f, held, prior)
+        excess = lam * free_energy
+        if temperature < _COLDEST_FIT:
+            excess += (weight - lam / _COLDEST_FIT) * float(np.sum((q.mean - f) ** 2 + q.variance))
+        gap = max(excess + lam * log_normaliser, 0.0) if exact else None
+        yield Fit(q, least + excess, converged and temperature >= _COLDEST_FIT, gap)
 
 
 def _numerical(

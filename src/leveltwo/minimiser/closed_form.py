@@ -1,19 +1,17 @@
 """The Brier loss's free energy, which has a closed form under a Dirichlet, and the fits that use it."""
 
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 import scipy  # loads scipy.optimize, which is slow to import, on first use
 from scipy.special import zeta
 
 from leveltwo import special
-from leveltwo.distributions import Dirichlet, Gibbs
+from leveltwo.distributions import Dirichlet, Gibbs, Mixture
 from leveltwo.minimiser import mixture, penalty
 from leveltwo.minimiser.coordinates import mean_and_total, split_in_two, to_alpha, to_coordinates
-from leveltwo.minimiser.levenberg_marquardt import Quadratic, by_nudging
+from leveltwo.minimiser.levenberg_marquardt import Expansion, by_nudging
 from leveltwo.simplex import Array
-
-Rising = tuple[float, ...]  # frequencies in rising order, so that counts in another order share a fit
 
 _HOT = 1e7  # above this temperature, the prior itself is nearer to the minimum than a search can get
 _TOLERANCE = 1e-5  # of the root mean square slope, in units where each curvature is near 1
@@ -59,7 +57,7 @@ def gradient(x: Array, f: Array, temperature: float, prior: Dirichlet | None = N
     return result
 
 
-def quadratic(x: Array, f: Array, temperature: float) -> Quadratic:
+def expansion(x: Array, f: Array, temperature: float) -> Expansion:
     """`free_energy` with its derivatives.
 
     Moving z_k moves the mean by about m_k, so ‖mean − f‖²/T adds 2·m_k²/T to its curvature. It adds none
@@ -69,23 +67,26 @@ def quadratic(x: Array, f: Array, temperature: float) -> Quadratic:
     unit[..., -1] = 1
     value = free_energy(x, f, temperature)
     slopes = by_nudging(lambda near: gradient(near, f[..., None, :], temperature), x)
-    return Quadratic(value, *slopes, unit, 0 * value)
+    return Expansion(value, *slopes, unit, 0 * value)
 
 
-@lru_cache(maxsize=1000)  # an experiment's variants share their fits
-def fit_mixtures(batch: frozenset[Rising], temperature: float) -> dict[Rising, mixture.Minimum]:
-    """The best mixture for each of the frequencies, from starts that are cut from its Gibbs distribution."""
-    model, frequencies = partial(quadratic, temperature=temperature), np.array(list(batch))
+def fit_mixtures(frequencies: Array, temperature: float) -> list[tuple[Dirichlet | Mixture, float, bool]]:
+    """For each row of frequencies: the best mixture, its free energy, and whether the search converged.
+
+    The starts are cut from each row's Gibbs distribution, and all descend together.
+    """
+    # Rows that differ only in the order of their classes share a fit.
+    rising, source = np.unique(np.sort(frequencies), axis=0, return_inverse=True)
+    model, size = partial(expansion, temperature=temperature), _START_NODES[rising.shape[1]]
     with np.errstate(all="ignore"):  # a wild trial step gives NaN, and is turned down
-        starts = [
-            split_in_two(f, *Gibbs(f, temperature=temperature).quadrature(_START_NODES[len(f)])[:2])
-            for f in frequencies
-        ]
-        best = mixture.best_starts(model, np.array(starts), 1, frequencies[:, None])
-        return {
-            f: mixture.polished(partial(model, f=np.array(f)), x[None])
-            for f, x in zip(batch, best, strict=True)
-        }
+        starts = [split_in_two(f, *Gibbs(f, temperature=temperature).quadrature(size)[:2]) for f in rising]
+        best = mixture.best_starts(model, np.array(starts), 1, rising[:, None])
+        found = [mixture.polished(partial(model, f=f), x[None]) for f, x in zip(rising, best, strict=True)]
+    ranks = frequencies.argsort(kind="stable").argsort()
+    return [
+        (found[j].distribution(rank), found[j].free_energy, found[j].settled)
+        for j, rank in zip(source.ravel(), ranks, strict=True)
+    ]
 
 
 def fit_dirichlet(

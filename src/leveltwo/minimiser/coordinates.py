@@ -52,17 +52,13 @@ def chain_rule(gradient: Array) -> Array:
     return terms
 
 
-def matched(origin: Array, offsets: Array, parts: Array, sparsest: float = 1.0) -> Array:
-    """For each weighting in ``parts`` of the points origin + offsets, a Dirichlet of like mean and variance.
+def matched(mean: Array, variance: Array, sparsest: float = 1.0) -> Array:
+    """Dirichlets with this mean and the sum of these variances, both of shape (..., K).
 
     ``sparsest`` is the least α of the prior, if that is below 1.
     """
-    weights = parts.sum(axis=-1, keepdims=True)
-    shift = parts @ offsets / weights
-    variance = (parts @ offsets**2 / weights - shift**2).sum(axis=-1, keepdims=True)
-    mean = origin + shift
-    total = np.maximum((mean * special.others(mean)).sum(axis=-1, keepdims=True) / variance - 1, sparsest)
-    return to_coordinates(np.maximum(mean * total, _LEAST_ALPHA * sparsest))
+    total = np.maximum(np.vecdot(mean, special.others(mean)) / variance.sum(axis=-1) - 1, sparsest)
+    return to_coordinates(np.maximum(mean * total[..., None], _LEAST_ALPHA * sparsest))
 
 
 def split_in_two(origin: Array, offsets: Array, mass: Array, sparsest: float = 1.0) -> Array:
@@ -79,5 +75,7 @@ def split_in_two(origin: Array, offsets: Array, mass: Array, sparsest: float = 1
         cuts += [sides - _TAIL_CUT, -sides - _TAIL_CUT]
     side = 1 / (1 + np.exp(-_STEEPNESS * np.column_stack(cuts).T))
     parts = mass * np.stack([side, 1 - side], axis=1)
-    weights, x = parts.sum(axis=-1), matched(origin, offsets, parts, sparsest)
+    weights = parts.sum(axis=-1)
+    shift, squares = (parts @ moment / weights[..., None] for moment in (offsets, offsets**2))
+    x = matched(origin + shift, squares - shift**2, sparsest)
     return np.column_stack([x.reshape(len(x), -1), np.log(weights[:, 0] / weights[:, 1])])

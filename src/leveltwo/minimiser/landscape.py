@@ -11,7 +11,8 @@ from leveltwo.simplex import Array
 _INSIDE = 1e-15  # a density never sees the boundary, so the loss need not be defined there
 _PROBES = 1000  # random points, which give the typical cost and show where the loss is infinite
 _MOST_WELLS = 4  # each adds an edge to the first panels of the integration rule
-_WELLS_APART = 1e-3  # in some coordinate of θ; nearer points are one well
+_WELLS_APART = 2e-3  # in some coordinate of θ; nearer points are one well
+_DEPTH_ERROR = 0.01  # in nats. From a point this near a well's depth, the integration rule finds the rest
 _DIP_STEPS = (1e-10, 1e-6)  # as shares of the way to a random point
 _BESIDE = np.array([4e-15, 9e-15, 16e-15])  # relative shifts of θ, unequal so that they break any tie
 
@@ -72,12 +73,12 @@ class Landscape:
     forbidden: Array
 
 
-def survey(f: Array, record: Record) -> Landscape:
+def survey(f: Array, record: Record, temperature: float) -> Landscape:
     loss, probes = Cost(record, f), np.random.default_rng(0).dirichlet(np.ones(len(f)), _PROBES)
-    wells = _wells(loss)
+    wells = _wells(loss, temperature)
     if _is_a_dip(loss, wells[0], probes):
         loss = replace(loss, fill_dips=True)
-        wells = _wells(loss)
+        wells = _wells(loss, temperature)
     cost = replace(loss, offset=float(loss(wells).min()))
     costs = cost(probes)
     noise = _noise(cost, wells[0], probes[:_LINES])
@@ -91,13 +92,14 @@ def survey(f: Array, record: Record) -> Landscape:
     return Landscape(cost, wells, cost(wells), spread, noise, probes[np.isinf(costs)])
 
 
-def _wells(loss: Cost) -> Array:
+def _wells(loss: Cost, temperature: float) -> Array:
     def inside(points: Array) -> Array:
         return np.clip(points, _INSIDE, 1 - _INSIDE)
 
     found = loss.f[None]
     if not loss.record.strictly_proper:
-        found = pattern_search.search(lambda points: loss(inside(points)), loss.f, loss.record).wells
+        enough = _DEPTH_ERROR * temperature
+        _, _, found, *_ = pattern_search.search(lambda x: loss(inside(x)), loss.f, loss.record, enough)
     return pattern_search.distinct(inside(found), loss(inside(found)), _WELLS_APART, _MOST_WELLS)
 
 

@@ -22,8 +22,8 @@ _MOST_DAMPING = 1e3  # a row that fails even with such short steps can go no fur
 _NUDGE = 1e-7  # of a coordinate, for the Hessian: near the square root of the gradient's rounding
 
 
-class Quadratic(NamedTuple):
-    """A function near each row. Over a ``unit`` of a parameter, its curvature is near 1."""
+class Expansion(NamedTuple):
+    """A function to second order near each row. Over a ``unit`` of a parameter, its curvature is near 1."""
 
     value: Array
     gradient: Array
@@ -40,7 +40,7 @@ class Effort(NamedTuple):
     first_damping: float
 
 
-Model: TypeAlias = Callable[..., Quadratic]  # of the rows of parameters, and of any data for each row
+Model: TypeAlias = Callable[..., Expansion]  # of the rows of parameters, and of any data for each row
 
 SEARCH = Effort(tolerance=1e-6, rounds=30, first_damping=0.02)  # in nats, from starts that are far off
 POLISH = Effort(tolerance=2e-9, rounds=400, first_damping=_LIGHT_DAMPING)
@@ -56,7 +56,7 @@ def by_nudging(gradient: Callable[[Array], Array], x: Array) -> tuple[Array, Arr
 
 def descend(
     model: Model, starts: Array, effort: Effort, scale: float = 1, *data: Array
-) -> tuple[Array, Quadratic, NDArray[np.bool_]]:
+) -> tuple[Array, Expansion, NDArray[np.bool_]]:
     """Where each row ended, the model there, and whether it settled. ``scale`` multiplies the tolerance."""
     x, local, tolerance = starts.copy(), model(starts, *data), effort.tolerance * scale
     damping, settled = np.full(len(x), effort.first_damping), np.zeros(len(x), bool)
@@ -87,5 +87,5 @@ def descend(
     return x, local, settled
 
 
-def _is_finite(local: Quadratic) -> NDArray[np.bool_]:
+def _is_finite(local: Expansion) -> NDArray[np.bool_]:
     return np.isfinite(local.hessian).all(axis=(1, 2)) & np.isfinite(local.value)

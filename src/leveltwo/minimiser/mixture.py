@@ -14,7 +14,7 @@ from leveltwo.distributions import Dirichlet, Mixture
 from leveltwo.integration.cubature import Indices
 from leveltwo.minimiser.conditional_entropy import Overlap
 from leveltwo.minimiser.coordinates import components, to_alpha
-from leveltwo.minimiser.levenberg_marquardt import POLISH, SEARCH, Effort, Model, Quadratic, descend
+from leveltwo.minimiser.levenberg_marquardt import POLISH, SEARCH, Effort, Expansion, Model, descend
 from leveltwo.simplex import Array
 
 # Nodes for each stick of `Overlap`. Three classes have two sticks, so their cost is the square of this.
@@ -45,7 +45,7 @@ def free_energy(values: Array, overlap: Overlap) -> Array:
     return np.asarray(np.vecdot(overlap.weights, values + np.log(overlap.weights)) + overlap.value)
 
 
-def of_mixtures(dirichlet: Model, size: int, parameters: Array, *data: Array) -> Quadratic:
+def of_mixtures(dirichlet: Model, size: int, parameters: Array, *data: Array) -> Expansion:
     """`free_energy` with its derivatives, on ``size`` nodes for each stick."""
     values, slopes, curvature, unit, error = dirichlet(components(parameters), *data)
     overlap = Overlap(parameters, size)
@@ -62,7 +62,7 @@ def of_mixtures(dirichlet: Model, size: int, parameters: Array, *data: Array) ->
     gradient[:, -1] += weight_slope * difference
     hessian[:, -1, -1] += weight_slope * (1 + (w[:, 1] - w[:, 0]) * difference)
     unit = np.column_stack([unit.reshape(len(w), -1), np.ones(len(w))])
-    return Quadratic(free_energy(values, overlap), gradient, hessian, unit, np.vecdot(w, error))
+    return Expansion(free_energy(values, overlap), gradient, hessian, unit, np.vecdot(w, error))
 
 
 def best_starts(dirichlet: Model, starts: Array, scale: float = 1, *data: Array) -> Array:

@@ -30,9 +30,10 @@ class Solution(NamedTuple):
 
 
 def solve(f: Array, record: Record, temperature: float, prior: Dirichlet, family: str) -> Solution:
-    landscape = survey(f, record)
+    landscape = survey(f, record, temperature)
     held = max(temperature, landscape.noise / _NOISIEST)
-    wells = landscape.wells[landscape.depths <= _DEEPEST_WELL * held]
+    # The root allows for a cusp, whose depth the search finds less closely.
+    wells = landscape.wells[landscape.depths <= _DEEPEST_WELL * held + held**0.5 * landscape.spread**0.5]
     exact = GeneralGibbs(landscape.cost, held, prior, landscape.noise / held, wells)
     least, error = _free_energy(exact, landscape.spread)
     q: Distribution = exact

@@ -5,17 +5,16 @@ and then improves the best points of different regions together, with one call o
 """
 
 import math
+from bisect import bisect
 from collections.abc import Callable
 from itertools import permutations
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from leveltwo import simplex
 from leveltwo.losses import Record
 from leveltwo.simplex import Array
-
-Cost: TypeAlias = Callable[[Array], Array]  # from points (..., K) to (...)
 
 _SURVEY = 4000  # points of a lattice, and as many drawn with a fixed seed
 _CONCENTRATIONS = (0.3, 1, 5)  # the α of the drawn points: near the boundary, anywhere, and central
@@ -26,6 +25,7 @@ _DIRECTIONS = 24  # drawn afresh in each round, so that a kink in any direction 
 _MOST_PAIRS = 90  # transfers between two classes that are tried in a round: all of them up to ten classes
 _MEMORY = 8  # rounds; repeating their net move runs along a valley
 _SHORTEST_STEP = 1e-13  # a few hundred times the spacing of floats near 1
+_COARSEST_STEP = 3e-4  # at which a search may stop, however little is asked of it
 _GROW, _SHRINK = 1.3, 3  # a step is multiplied by one after a gain, and otherwise divided by the other
 _REPEATS = 2.0 ** np.arange(-3, 3)  # the multiples of the recent net move that are tried
 # A search that ran out of rounds has settled if the last ones gained so little, relative to the loss's size.
@@ -42,7 +42,7 @@ _FAINT = (8 * np.finfo(float).eps, 1e4 * np.finfo(float).eps)
 
 
 class Found(NamedTuple):
-    """The best point, one that ties with it, whether the search settled, and where each start ended.
+    """The best point, one that ties with it, and whether the search settled.
 
     If ``blurred``, the tie with ``rival`` may be the work of rounding.
     """
@@ -50,13 +50,12 @@ class Found(NamedTuple):
     best: Array
     rival: Array | None
     settled: bool
-    wells: Array
     blurred: bool = False
 
 
 def mean_loss(points: Array, f: Array, record: Record) -> Array:
     """D(θ) = Σ_y f_y·L(θ, y) at ``points`` (..., K). A label that was never seen adds nothing, even +inf."""
-    return np.asarray(record(points)[..., f > 0] @ f[f > 0])
+    return np.asarray(record(points) @ f if f.all() else record(points)[..., f > 0] @ f[f > 0])
 
 
 def locate(f: Array, record: Record) -> Found:
@@ -73,24 +72,10 @@ def locate(f: Array, record: Record) -> Found:
     array([1., 0.])
     """
     if record.strictly_proper:
-        return Found(f, None, True, f[None])
-    return search(lambda points: mean_loss(points, f, record), f, record)
-
-
-def search(cost: Cost, f: Array, record: Record) -> Found:
-    """Minimise ``cost``, which comes from the loss ``record`` and the frequencies ``f``."""
-    generator = np.random.default_rng(0)
+        return Found(f, None, True)
     preferred = np.vstack([f, np.eye(len(f))])
-    lattice, drawn = _survey(len(f), generator)
-    survey = np.vstack([preferred, lattice, drawn])
-    costs = cost(survey)
+    survey, costs, wells, depths, earlier = search(lambda points: mean_loss(points, f, record), f, record)
     finite = np.sort(costs[np.isfinite(costs)])
-    if not len(finite):
-        raise ValueError(
-            f"loss, the {record.title}, is infinite at every θ tried, for the frequencies {f.tolist()}; "
-            "give a loss that is finite somewhere for all the labels seen."
-        )
-    wells, depths, earlier = _improve(distinct(survey, costs, _REGION, _STARTS), cost, generator)
     points, costs = np.vstack([survey, wells]), np.concatenate([costs, depths])
     least = costs.min()
     low = finite[: len(finite) // 10 + 1]  # the lowest tenth gives the loss's size, whatever its poles
@@ -107,17 +92,36 @@ def search(cost: Cost, f: Array, record: Record) -> Found:
     tied = np.any([(above <= tie * abs(least)) & (distance > apart) for tie, apart in _TIES], axis=0)
     ends = slice(len(survey), None)
     tied[ends] |= (above[ends] <= _TIED_WELLS * (low[-1] - least)) & (distance[ends] > _TIES[0][1])
-    rises = above[len(preferred) :][: len(lattice)]
+    rises = above[len(preferred) : len(survey) - _SURVEY]  # on the lattice
     blurred = tied.any() and ((rises > _FAINT[0] * abs(least)) & (rises < _FAINT[1] * abs(least))).any()
     rival = points[np.where(tied, distance, 0).argmax()] if tied.any() else None
     settled = bool(len(good_enough) or earlier.min() - depths.min() <= _STILL * size)
-    return Found(points[best], rival, settled, wells, bool(blurred))
+    return Found(points[best], rival, settled, bool(blurred))
+
+
+def search(
+    cost: Callable[[Array], Array], f: Array, record: Record, enough: float = 0
+) -> tuple[Array, Array, Array, Array, Array]:
+    """Survey ``cost``, which comes from the loss ``record`` and the frequencies ``f``, and find its wells.
+
+    Returns the survey's points (f, the vertices, a lattice, and draws) and their costs, and what `_improve`
+    does. The wells' depths need only be found to within about ``enough``.
+    """
+    generator = np.random.default_rng(0)
+    survey = np.asfortranarray(np.vstack([f, np.eye(len(f)), *_survey(len(f), generator)]))
+    costs = cost(survey)
+    if not np.isfinite(costs).any():
+        raise ValueError(
+            f"loss, the {record.title}, is infinite at every θ tried, for the frequencies {f.tolist()}; "
+            "give a loss that is finite somewhere for all the labels seen."
+        )
+    slope = np.median(abs(costs[np.isfinite(costs)])) + abs(costs.min())  # over the simplex's width of 1
+    shortest = np.clip(enough / slope, _SHORTEST_STEP, _COARSEST_STEP) if slope else _SHORTEST_STEP
+    return survey, costs, *_improve(distinct(survey, costs, _REGION, _STARTS), cost, generator, shortest)
 
 
 def _survey(classes: int, generator: np.random.Generator) -> tuple[Array, Array]:
-    steps = 1
-    while math.comb(steps + classes, classes - 1) <= _SURVEY:
-        steps += 1
+    steps = bisect(range(_SURVEY), _SURVEY, lo=1, key=lambda n: math.comb(n + classes, classes - 1))
     concentrations = generator.choice(_CONCENTRATIONS, size=(_SURVEY, 1))
     drawn = _onto_simplex(generator.gamma(concentrations, size=(_SURVEY, classes)))
     return np.vstack([np.full(classes, 1 / classes), simplex.lattice(classes, steps)]), drawn
@@ -125,7 +129,7 @@ def _survey(classes: int, generator: np.random.Generator) -> tuple[Array, Array]
 
 def distinct(points: Array, costs: Array, apart: float, most: int) -> Array:
     """The best point, then the best that differs from it by ``apart`` in some coordinate, and so on."""
-    left = np.isfinite(costs)
+    left, points = np.isfinite(costs), np.asfortranarray(points)  # for a quick maximum over the classes
     chosen: list[Array] = []
     while left.any() and len(chosen) < most:
         chosen.append(points[np.where(left, costs, np.inf).argmin()])
@@ -138,7 +142,9 @@ def _onto_simplex(points: Array) -> Array:
     return np.asarray(kept / kept.sum(axis=-1, keepdims=True))
 
 
-def _improve(starts: Array, cost: Cost, generator: np.random.Generator) -> tuple[Array, Array, Array]:
+def _improve(
+    starts: Array, cost: Callable[[Array], Array], generator: np.random.Generator, shortest: float
+) -> tuple[Array, Array, Array]:
     """Pattern search from each start: take the best trial, and shorten the step when none is better.
 
     Returns the points, their costs, and their costs before the last rounds that the search may take.
@@ -148,7 +154,7 @@ def _improve(starts: Array, cost: Cost, generator: np.random.Generator) -> tuple
     points, costs = starts.copy(), cost(starts)
     steps, history = np.full(len(points), _REGION), [starts]
     for _ in range(_ROUNDS):
-        (live,) = np.nonzero(steps > _SHORTEST_STEP)
+        (live,) = np.nonzero(steps > shortest)
         if not len(live):
             break
         here, step = points[live, None], steps[live, None, None]
