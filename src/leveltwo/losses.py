@@ -224,9 +224,9 @@ def expected_loss(q: Distribution, loss: Loss | str) -> Array:
     - With more, it is quasi-Monte Carlo on fixed points. That is exact for Σ_k θ_k², θ_y, log θ_y and the
       like, and holds about 1e-4 for another smooth loss and 1e-2 for one that jumps.
 
-    An expectation is infinite if the loss is +inf on a region, or grows too fast toward the boundary or a
-    pole. A `RuntimeWarning` says where doubles cannot tell: if much depends on θ_k under 1e-100 or within
-    1e-16 of 1 or of a pole, or if the loss is too rough.
+    An expectation is infinite if the loss is +inf on a region, or grows too fast toward the boundary or
+    toward a pole that the rule finds. A `RuntimeWarning` says where doubles cannot tell: if much depends on
+    θ_k under 1e-100, or within 1e-16 of 1 or of a pole, or if the loss is too rough.
 
     Parameters
     ----------

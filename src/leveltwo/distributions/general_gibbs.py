@@ -105,7 +105,7 @@ class GeneralGibbs:
         return self.rule.error + self._rounding
 
     @cached_property
-    def rule(self) -> cubature.Rule:
+    def rule(self) -> cubature.Cubature:
         """Nodes in stick-breaking logits, with their mass, log Z and its error."""
 
         def integrand(z: Array) -> tuple[Array, Array]:

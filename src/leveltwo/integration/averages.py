@@ -37,7 +37,9 @@ def under_dirichlet(alpha: Array, function: OfPoints, tolerance: float = TOLERAN
     return dirichlet_rule(alpha, function, tolerance)[1:]
 
 
-def dirichlet_rule(alpha: Array, function: OfPoints, tolerance: float) -> tuple[cubature.Rule, Array, Array]:
+def dirichlet_rule(
+    alpha: Array, function: OfPoints, tolerance: float
+) -> tuple[cubature.Cubature, Array, Array]:
     """The rule behind `under_dirichlet`, in offsets from each stick's mode, the average and its error."""
     mean = alpha / alpha.sum()
     tail = tails.examine(function, mean, tails.rays(len(alpha)) @ alpha)
@@ -71,7 +73,7 @@ def under_density(
     edges: Sequence[Array],
     function: OfPoints,
     tolerance: float,
-) -> tuple[cubature.Rule, Array, Array]:
+) -> tuple[cubature.Cubature, Array, Array]:
     """A rule, E function(θ) and its error, where ``locate`` maps nodes to log θ and their own log density."""
     infinite_at = []  # log θ, and for each value the log density if it is infinite there, or else −∞
 

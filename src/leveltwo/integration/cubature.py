@@ -44,7 +44,7 @@ _LAST_COEFFICIENTS = _TO_COEFFICIENTS[-3:]  # their size estimates the error; on
 
 
 @dataclass(frozen=True)
-class Rule:
+class Cubature:
     """Nodes (n, d) with their probabilities and values, and the log of the density's integral.
 
     ``error`` estimates the error of ``log_total``, and that of each average over 1 + its mean size.
@@ -73,13 +73,13 @@ class _Panels(NamedTuple):
     errors: Array
 
 
-def adapt(integrand: Integrand, edges: Sequence[Array], tolerance: float) -> Rule:
+def adapt(integrand: Integrand, edges: Sequence[Array], tolerance: float) -> Cubature:
     """A rule on the box that ``edges`` cut into first panels, cut until each meets ``tolerance``."""
     progress = _Progress()
     if len(edges) == 1:
         only = _Lines(lambda _, x: integrand(x[:, None]), 1, edges[0], tolerance, progress)
         _, x, mass, values = map(np.concatenate, zip(*only.leaves(np.ones(1)), strict=True))
-        return Rule(x[:, None], mass, values, float(only.log_total[0]), float(only.error[0]))
+        return Cubature(x[:, None], mass, values, float(only.log_total[0]), float(only.error[0]))
 
     batches: list[tuple[Array, _Lines]] = []
 
@@ -97,7 +97,7 @@ def adapt(integrand: Integrand, edges: Sequence[Array], tolerance: float) -> Rul
         parts += [(x[line], *rest) for line, *rest in lines.leaves(line_mass)]
         error += float(line_mass @ lines.error)
     x, y, mass, values = map(np.concatenate, zip(*parts, strict=True))
-    return Rule(np.stack([x, y]).T, mass, values, float(outer.log_total[0]), error)
+    return Cubature(np.stack([x, y]).T, mass, values, float(outer.log_total[0]), error)
 
 
 @dataclass

@@ -63,9 +63,9 @@ def fit_family(
     # A well may have too little mass to get a piece, so it gets a typical one.
     at_wells = coordinates.matched(exact.wells[:, order], np.median(variances, axis=0), sparsest)
     pieces = _sound(np.vstack([coordinates.matched(means, variances, sparsest), at_wells]))
-    heights = coarse(pieces).value
+    heights = coarse(pieces).value  # the first piece is the whole
     lowest = pattern_search.distinct(pieces, heights, _STARTS_APART, _MOST_STARTS)
-    starts = np.array([coordinates.to_coordinates(prior.alpha), *pieces[:1], *lowest])
+    starts = np.vstack([coordinates.to_coordinates(prior.alpha), pieces[:1], lowest])
     ends, local, _ = descend(coarse, starts, SEARCH, scale)
     wells = pattern_search.distinct(ends, local.value, _WELLS_APART, _MOST_WELLS)
     x, *_ = descend(fine, wells[:1], POLISH._replace(tolerance=_ROUNDING), scale)
@@ -92,9 +92,7 @@ def _sound(starts: Array) -> Array:
 
 def _best_pairs(x: Array, values: Array, leading: int) -> Array:
     """The most promising mixtures of one of the ``leading`` rows of x with another, by their ``values``."""
-    tried = np.triu(abs(values[:leading, None] - values) < _MINOR_WELL, 1)
-    tried[0, -1] = True  # so that there is a pair
-    i, j = np.nonzero(tried)
+    i, j = np.nonzero(np.triu(abs(values[:leading, None] - values) < _MINOR_WELL))
     # These weights are the best ones if the two do not overlap.
     pairs = np.column_stack([x[i], x[j], values[j] - values[i]])
     overlap = Overlap(pairs, mixture.SEARCH_NODES[x.shape[1]])
