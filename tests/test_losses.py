@@ -86,6 +86,7 @@ def test_a_singular_loss_has_its_integral_under_a_flat_density(q, loss, expected
         ((1, 1, 1, 1), lambda t: 1 + 1e-4 / (t + 1e-70)),
         ((0.001, 1), lambda t: -np.log(np.maximum(t, 1e-200))),
         ((0.02, 1), lambda t: -np.log(t.astype(np.float32))),
+        ((0.02, 1, 1, 1), lambda t: -np.log(t.astype(np.float32))),
     ],
 )
 def test_a_finite_expectation_beyond_doubles_says_that_it_cannot_tell(alpha, loss):

@@ -136,7 +136,6 @@ def test_a_search_cut_short_says_so():
 
 def test_a_fit_has_converged_only_on_a_rule_that_is_fine_enough(monkeypatch):
     counts, lam = (5, 0, 5), 0.01
-    monkeypatch.setitem(mixture.SEARCH_NODES, 3, 14)
 
     def polished_on(*nodes):
         monkeypatch.setattr(mixture, "_POLISH_NODES", nodes)

@@ -121,8 +121,10 @@ def _by_sobol(alpha: Array, function: OfPoints) -> tuple[Array, Array]:
     uniform = np.concatenate([qmc.Sobol(classes, seed=j).random(size) for j in range(_REPLICATES)])
     logs = log_softmax(_log_gamma_quantile(alpha, uniform + _HALF_CELL), axis=-1)
     values, doubt = sticks.evaluate(function, logs)
-    infinite = np.isinf(values).any(axis=0)
-    values = np.where(infinite, 0, values)
+    infinite = np.isinf(values)
+    values[infinite] = 0
+    # Within rounding of the boundary, an infinite value may be an overflow, which only spoils the estimate.
+    region = infinite[logs.min(axis=1) > np.log(_ROUNDING)].any(axis=0)
     known = _centred_terms(alpha, logs)
     shared = known[1:].sum(axis=-1).T
     estimates = np.empty((_REPLICATES, classes))
@@ -133,8 +135,8 @@ def _by_sobol(alpha: Array, function: OfPoints) -> tuple[Array, Array]:
         slopes, *_ = np.linalg.lstsq(centred, values[:, y] - values[:, y].mean(), rcond=_COLLINEAR)
         estimates[:, y] = (values[:, y] - controls @ slopes).reshape(_REPLICATES, size).mean(axis=1)
     error = _STANDARD_ERRORS * estimates.std(axis=0, ddof=1) / np.sqrt(_REPLICATES) + doubt.mean(axis=0)
-    error += TOLERANCE * abs(values).mean(axis=0)
-    return np.where(infinite, np.inf, estimates.mean(axis=0)), error
+    error += (TOLERANCE + infinite.any(axis=0)) * abs(values).mean(axis=0)
+    return np.where(region, np.inf, estimates.mean(axis=0)), error
 
 
 def _log_gamma_quantile(alpha: Array, u: Array) -> Array:

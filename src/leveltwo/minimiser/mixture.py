@@ -77,8 +77,7 @@ def best_starts(dirichlet: Model, starts: Array, scale: float = 1, *data: Array)
 
 def polished(dirichlet: Model, x: Array, effort: Effort = POLISH, scale: float = 1) -> Minimum:
     """Descend from one row on ever finer rules. The free energy is from a rule finer than the last."""
-    for nodes in _POLISH_NODES:
-        size = max(nodes, SEARCH_NODES[x.shape[1] // 2])
+    for size in _POLISH_NODES:
         x, local, [settled] = descend(partial(of_mixtures, dirichlet, size), x, effort, scale)
         [correction] = Overlap(x, 2 * size).value - Overlap(x, size).value
         if agrees := abs(correction) < _AGREEMENT * scale:

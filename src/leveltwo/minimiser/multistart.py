@@ -40,9 +40,8 @@ def fit_family(
     """
     order = np.argsort(exact.mean, kind="stable")
     back, classes, prior = np.argsort(order), len(order), Dirichlet(exact.prior.alpha[order])
-    cumulative = np.cumsum(exact.rule.mass)
-    drawn = np.searchsorted(cumulative, np.random.default_rng(0).uniform(0, cumulative[-1], _DRAWS))
-    draws = sticks.as_points(sticks.log_points(exact.rule.nodes[drawn]))
+    nodes = np.random.default_rng(0).choice(exact.rule.nodes, _DRAWS, p=exact.rule.mass)
+    draws = sticks.as_points(sticks.log_points(nodes))
     # Tolerances are relative to the energy, so it is measured from where the mass is, and in its own scale.
     level, scale = np.median(exact.cost(draws)) / exact.temperature, min(spread / exact.temperature, 1)
     noise = max(exact.noise, _LOOSEST if exact.error > _LOOSEST else 0)
