@@ -17,6 +17,11 @@ Loss: TypeAlias = Callable[[Array], ArrayLike]
 # `expected_loss` warns beyond these errors, relative to 1 + the value: up to three classes, and with more.
 _DOUBTFUL, _DOUBTFUL_WITH_MANY = 1e-6, 1e-2
 _SAME = 1e-5  # a loss in single precision may round differently in a batch and alone
+_EACH_LABEL = "It must give a loss for each label, at any point (..., K)"
+_LEVEL_2 = (
+    "A level-1 loss takes θ alone, and gives a loss for each label. For a level-2 loss(alpha, y), use "
+    "`audit` or `leveltwo audit`"
+)
 _BATCHES = (
     "It must map shape (..., K) to (..., K): index with theta[..., k], and sum with axis=-1, keepdims=True"
 )
@@ -139,7 +144,7 @@ class Record:
             for half in np.array_split(rows, 2):
                 self._call(half)
         elif isinstance(self._attempt(rows[0]), str):
-            raise self._fault(outcome, rows[0], "It must give a loss for each label, at any point (..., K)")
+            raise self._fault(outcome, rows[0], _LEVEL_2 if "positional argument" in outcome else _EACH_LABEL)
         raise self._fault(f"works for one point but not for a batch: it {outcome}", rows[0], _BATCHES)
 
     def _try_batch(self, classes: int) -> None:

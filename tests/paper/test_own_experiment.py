@@ -126,3 +126,11 @@ def test_sweep_and_the_command_share_their_limits(cli, options, cause):
     typed = [f"--{name}={','.join(map(str, np.ravel(value)))}" for name, value in options.items()]
     code, out, err = cli("table", *typed)
     assert (code, out) == (2, "") and cause in err
+
+
+def test_a_level_2_loss_is_sent_to_the_audit():
+    with (
+        parallel_config("sequential"),
+        pytest.raises(ValueError, match=r"level-2 loss\(alpha, y\), use `audit`"),
+    ):
+        sweep(**SMALL, loss=lambda alpha, y: digamma(alpha.sum()) - digamma(alpha[y]))
