@@ -10,7 +10,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import clevercsv
 import numpy as np
 import pandas as pd
 
@@ -149,9 +148,12 @@ class Cells:
     def distinct(self, column: int, rows: Any = slice(None)) -> tuple[Values, Values]:
         """A code for each row, and the texts that they stand for, in order of first appearance."""
         codes, cells = pd.factorize(self.frame[column].to_numpy()[rows])
-        texts = [
-            cell.strip() if type(cell) is str else str(cell).replace(".", self.decimal) for cell in cells
-        ]
+        written = cells.tolist()
+        if column not in self._as_text:  # pandas may have read some of them as numbers
+            written = [
+                cell if type(cell) is str else str(cell).replace(".", self.decimal) for cell in written
+            ]
+        texts = [*map(str.strip, written)]
         if texts != cells.tolist() or codes.min() < 0:  # which is the code of an empty cell
             codes, cells = pd.factorize(np.array([*texts, ""], object)[codes])
         return codes, cells
@@ -159,9 +161,9 @@ class Cells:
     def numbers(self, column: int, rows: Any = slice(None)) -> Values:
         """NaN where a cell holds none."""
         if self.frame[column].dtype.kind in "fi":
-            return self.frame[column].to_numpy(float)[rows]
+            return np.asarray(self.frame[column].to_numpy()[rows], float)
         codes, cells = self.distinct(column, rows)
-        return np.array([number(cell, self._reading.decimal) for cell in cells])[codes]
+        return np.take([number(cell, self._reading.decimal) for cell in cells], codes)
 
 
 def _separator(lines: Iterable[str], decimal: str | None) -> str:
@@ -169,6 +171,11 @@ def _separator(lines: Iterable[str], decimal: str | None) -> str:
     shortened = (line[:_LINE_END] + line[_LINE_END:][-_LINE_END:] for line in islice(lines, _SAMPLE))
     sample = "".join(shortened)[:_SAMPLE]
     candidates = ";\t| " if decimal == "," and '"' not in sample else ",;\t| "
+    present = [mark for mark in candidates if mark in sample]
+    if len(present) == 1 and present != [" "]:
+        return present[0]
+    import clevercsv  # which takes as long as pandas needs for 50 MB
+
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=candidates)
     return (dialect and dialect.delimiter) or candidates[0]
 

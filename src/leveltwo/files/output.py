@@ -17,7 +17,8 @@ from leveltwo.files.source import Values
 
 # A spreadsheet runs a cell that starts like this, unless it is a number.
 _FORMULA = re.compile(r"(?![-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\Z)\s*[=+@-]")
-_NOT_PLAIN = re.compile(r'[,"\n]|\r\s*[=+@-]')  # in names that each follow a carriage return
+# These spare most runs of names a look at each. The second is for names that each follow a carriage return.
+_TO_QUOTE, _SIGN = re.compile(r'[,"\n]'), re.compile(r"\r\s*[=+@-]")
 _ROWS = 1 << 15  # written at a time
 _WRITABLE = 0o222
 
@@ -76,7 +77,8 @@ def _texts(labels: Values) -> list[str]:
     if labels.dtype.kind == "i":
         return _numerals(labels)
     names: list[str] = labels.tolist()
-    return [*map(_as_text, names)] if _NOT_PLAIN.search("\r".join(["", *names])) else names
+    run = "\r".join(["", *names])
+    return [*map(_as_text, names)] if _TO_QUOTE.search(run) or _SIGN.search(run) else names
 
 
 def _as_text(name: str) -> str:

@@ -54,7 +54,8 @@ def _source(path: Path, cells: Cells, reading: Reading) -> Source:
         raise ValueError("There are several members. Name the column that tells the points apart in --point.")
     elif not (said_so or reading.by_row or reading.one_member):
         ambiguities.points_or_members(cells, others)
-    layout = _layout((*rows.shape, len(classes)), bool(point and member), reading)
+    shape = (*rows.shape, len(classes))
+    layout = _layout(shape, bool(point and member), reading)
     if "points" in layout.names[1:] and (reading.several or layout.names[0] == "points"):
         raise ValueError("Here each row must be a point. Check --axes.")
 
@@ -74,8 +75,9 @@ def _source(path: Path, cells: Cells, reading: Reading) -> Source:
     if layout.names[-1] == "classes" and layout.shape[-1] == len(classes) and cells.header:
         own["classes"] = np.array(headings, object)
 
-    array = layout.arrange(values[rows].reshape(layout.shape))
-    places = layout.arrange(rows.repeat(len(classes)).reshape(layout.shape))
+    # Each class stays together in memory, where sums over a few classes are fastest.
+    array = layout.arrange(values.T.take(rows.ravel(), axis=1).T.reshape(layout.shape))
+    places = layout.arrange(np.broadcast_to(rows[..., None], shape).reshape(layout.shape))
     return Source(
         layout=layout,
         read=array.__getitem__,
@@ -176,7 +178,7 @@ def _check_probabilities(cells: Cells, classes: list[int], values: Values, outsi
 def _values(cells: Cells, classes: list[int], reading: Reading) -> Values:
     if not reading.decimal:
         ambiguities.decimals_or_thousands(cells, classes, reading)
-    values = np.column_stack([cells.numbers(j) for j in classes])
+    values = np.array([cells.numbers(j) for j in classes]).T
     if (bad := np.isnan(values)).any():
         row, k = np.argwhere(bad)[0]
         raise ValueError(
@@ -185,7 +187,7 @@ def _values(cells: Cells, classes: list[int], reading: Reading) -> Values:
             "percent. A mark for thousands needs --decimal, which names the other mark. If this is no class, "
             "or a title was taken for the header, set --columns."
         )
-    if reading.kind == "probabilities":
+    if reading.kind == "probabilities" and not 0 <= values.min() <= values.max() <= 1:
         np.clip(values, 0, 1, out=values, where=abs(values - 0.5) <= 0.5 + _SINGLE_PRECISION)
     return values
 
