@@ -83,7 +83,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--point", metavar="NAME", help="the column that names the points (default: point)")
     add("--member", metavar="NAME", help="the column that names the members (default: member)")
     add(
-        "--by-row", action="store_true", help="take each row for a point, and match several files by position"
+        "--by-row",
+        action="store_true",
+        help="match several files by position; suspect no grid, total or quote",
     )
     add("--encoding", help="such as gbk or cp1251 (default: UTF-8, UTF-16 or Windows-1252)")
     add("--sep", metavar="CHAR", help="between the cells, such as ';' or tab (default: found)")

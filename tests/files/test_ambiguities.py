@@ -65,7 +65,7 @@ def test_a_grid_is_asked_about(measure, index, options):
         "dog": [0.1, 0.9, 0.5, 0.5],
     }
     text = pd.DataFrame(rows).to_csv(index=index)
-    measure(text, *options).refused("'id' and 'model'", "--point", "--member", "--by-row")
+    measure(text, *options).refused("'id' and the column 'model'", "--point", "--member", "--by-row")
     run = measure(text, *options, "--point", "id", "--member", "model")
     assert run.table["epistemic"].tolist() == approx([DISAGREEING, 0])
     for points in (["--by-row"], ["--axes", "points,classes"]):
@@ -75,7 +75,25 @@ def test_a_grid_is_asked_about(measure, index, options):
 
 def test_a_grid_with_a_hole_is_asked_about_and_repeated_pairs_are_not(measure):
     measure(saved(P[:199], id=np.arange(199) // 4, seed=np.arange(199) % 4)).refused("grid")
+    measure(saved(P, id=np.arange(200).clip(0, 198) // 4, seed=np.arange(200).clip(0, 198) % 4)).refused(
+        "grid"
+    )
     assert len(measure(saved(P, label=np.arange(200) % 4, fold=np.arange(200) % 5)).table) == 200
+
+
+@pytest.mark.parametrize("title", ["", "My log / "])
+def test_a_log_that_has_the_same_points_again_is_asked_about(measure, title):
+    text = f"{title}id,cat,dog / a,0.9,0.1 / b,0.2,0.8 / id,cat,dog / a,0.1,0.9 / b,0.3,0.7"
+    measure(text).refused("'id'", "between the headers", "--member", "--by-row")
+    assert len(measure(text, "--by-row").table) == 4
+    assert len(measure(text.replace("b,", "a,")).table) == 4
+    assert len(measure(text.replace(" / id,cat,dog / a,0.1", " /  / a,0.1")).table) == 4
+
+
+def test_a_quote_that_would_join_rows_between_commas_is_asked_about(measure):
+    text = 'point,text,cat,dog / a,"Dull,0.5,0.5 / b,it ends",1,0'
+    measure(text).refused("line 2", "several lines, or be text", "--by-row")
+    assert totals(measure(text, "--by-row")) == approx([np.log(2), 0])
 
 
 @pytest.mark.parametrize(
@@ -188,9 +206,9 @@ def test_single_precision_may_pass_0_and_1(measure, options):
 @pytest.mark.parametrize(
     ("text", "cell"),
     [
-        ("point,cat,dog / a,0.5,99.5 / b,90,10", "cat (90 on line 3), dog (99.5 on line 2)"),
-        ("point,cat,dog / a,0.9,0.1 / b,0.5,0.5 / c,0.2,0.8 / all,1.6,1.4", "cat (1.6 on line 5)"),
-        (saved(P) + "1.5,0,0\n", "cat (1.5 on line 202)"),
+        ("point,cat,dog / a,0.5,99.5 / b,90,10", "cat (line 3 has 90), dog (line 2 has 99.5)"),
+        ("point,cat,dog / a,0.9,0.1 / b,0.5,0.5 / c,0.2,0.8 / all,1.6,1.4", "cat (line 5 has 1.6)"),
+        (saved(P) + "1.5,0,0\n", "cat (line 202 has 1.5)"),
     ],
     ids=["percentages", "totals", "a late cell"],
 )
@@ -199,11 +217,11 @@ def test_the_first_cell_over_1_is_named(measure, text, cell):
 
 
 def test_negative_values_suggest_logits(measure):
-    measure("cat,dog / 2.5,-1").refused("dog (-1 on line 2)", "--logits")
+    measure("cat,dog / 2.5,-1").refused("dog (line 2 has -1)", "--logits")
 
 
 def test_the_notice_names_what_was_left_out(measure):
-    assert "Left out fold (2 on line 4), note." in measure(saved(P[:3], fold=range(3), note="fine")).err
+    assert "Left out fold (line 4 has 2), note:" in measure(saved(P[:3], fold=range(3), note="fine")).err
 
 
 @pytest.mark.parametrize("options", [(), ("--sep", "tab"), ("--sep", r"\t")])

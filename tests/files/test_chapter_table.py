@@ -140,9 +140,23 @@ def networks():
         def forward(self, x):
             return self.last(self.drop(self.first(x))[0])
 
-    class Masking(nn.Module):
+    class OwnDropout(nn.Module):
         def forward(self, x):
             return x * (torch.rand_like(x) < 0.5) if self.training else x
+
+    class Attention(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.dropout = 0.5
+
+        def forward(self, x):
+            share = self.dropout if self.training else 0
+            return nn.functional.scaled_dot_product_attention(x, x, x, dropout_p=share)
+
+    class Counting(Plain):
+        def forward(self, x):
+            self.norm.num_batches_tracked += 1  # as a quantiser's observers do, in evaluation too
+            return super().forward(x)
 
     with pytest.warns(FutureWarning):
         normed = Plain(nn.utils.weight_norm)
@@ -154,7 +168,9 @@ def networks():
         "auxiliary head": Auxiliary(),
         "functional": Functional(drop=nn.Identity()),
         "recurrent": Recurrent(drop=nn.LSTM(32, 32, 2, dropout=0.5)),
-        "own layer": Plain(drop=Masking()),
+        "attention": Plain(drop=Attention()),
+        "changing buffer": Counting(),
+        "own layer": Plain(drop=OwnDropout()),
     }
 
 
@@ -180,6 +196,19 @@ def test_ordinary_networks_are_sampled_and_stay_as_they_were(saved, training):
         assert getattr(model, "kept", None) is kept and all(p.requires_grad for p in model.parameters())
         model.eval()
         assert plain == approx(model(x).detach().numpy()), name
+
+
+@pytest.mark.torch
+def test_only_dropout_runs_as_in_training(saved):
+    import torch
+
+    class Tempered(torch.nn.Module):
+        def forward(self, x):
+            return x if self.training else x / 4
+
+    torch.manual_seed(0)
+    model = torch.nn.Sequential(torch.nn.Dropout(0.5), Tempered())
+    assert {*saved("save_from_torch", [model] * 9, torch.ones(5, 3), dropout=True).flat} == {0, 0.5}
 
 
 @pytest.mark.torch

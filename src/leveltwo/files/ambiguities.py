@@ -3,6 +3,7 @@
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
 from leveltwo.files.cells import Cells
 from leveltwo.files.numerals import OTHER_MARK, in_thousands, number
@@ -11,7 +12,8 @@ from leveltwo.files.source import Reading, Values
 COLUMNS = "--columns A,B,C or --columns FIRST..LAST"
 _LOG_ODDS = 15  # by which a stray column must explain the rows' sums better than rounding does
 _DOUBLE_PRECISION = 1e-15  # of a row's sum
-_FULL = 0.9  # of a grid, since a member may have failed on a few points
+_MOST_KEYS = 30  # columns whose pairs are tried, since a table of features may have thousands
+_FEWER = 10  # times fewer repeats of a pair than chance would give
 _ROUNDED_TOTAL = 0.005  # relative
 
 
@@ -33,15 +35,26 @@ def class_or_stray(cells: Cells, classes: list[int], values: Values) -> None:
 
 
 def points_or_members(cells: Cells, others: list[int]) -> None:
-    """Two columns that form a grid, with each pair once, may be the point and the member."""
+    """Two columns that form a grid, with each pair once, may be the point and the member.
+
+    A large grid may have holes, or a row twice. It then shows by far fewer repeats than unrelated columns
+    would have. The parts of a file whose header comes again count as one more column.
+    """
     rows = len(cells.frame)
-    sizes = {j: cells.frame[j].nunique() for j in others}
-    for i, j in combinations([j for j in others if 1 < sizes[j] < rows], 2):
-        if _FULL * sizes[i] * sizes[j] <= rows and not cells.frame.duplicated([i, j]).any():
+    columns = {f"the column {cells.names[j]!r}": cells.frame[j].to_numpy() for j in others}
+    if cells.appended:
+        columns["the parts between the headers"] = cells.blank_lines.searchsorted(cells.frame.index)
+    codes = {name: pd.factorize(column, use_na_sentinel=False)[0] for name, column in columns.items()}
+    repeating = [name for name in codes if 0 < codes[name].max() < rows - 1]
+    for first, second in combinations(repeating[:_MOST_KEYS], 2):
+        i, j = np.bincount(codes[first]), np.bincount(codes[second])
+        repeats = pd.Index(codes[first] * rows + codes[second]).duplicated().sum()
+        by_chance = (i @ (i - 1.0)) * (j @ (j - 1.0)) / (2 * rows * (rows - 1))
+        if (len(i) * len(j) == rows and not repeats) or _FEWER * (repeats + 1) < min(by_chance, rows):
             raise ValueError(
-                f"The columns {cells.names[i]!r} and {cells.names[j]!r} form a grid, so a row may be a "
-                "point, or one member's prediction for a point. Name the two in --point and --member, or add "
-                "--by-row if each row is a point."
+                f"There is a grid in {first} and {second}, so a row may be a point, or one member's "
+                "prediction for a point. Name a column for each in --point and --member, or add --by-row if "
+                "each row is a point."
             )
 
 

@@ -40,10 +40,11 @@ class Cells:
         keys = {*map(str.casefold, reading.keys)}
         wanted = {name for run in reading.columns for name in run.casefold().split("..")}
         self._first, header = _header([*map(_filled, rows)], keys, wanted)
+        self.appended = False  # whether the header comes again
         if not all(map(is_number, header)):  # a header such as 0,1,2 is also a likely row of votes
-            line = next(islice(self._lines(), starts[self._first - 1] - 1, None))
-            while (repeated := f"\n{line}".encode()) in self._data:  # as from appending to the file
-                self._data = self._data.replace(repeated, b"\n\n")
+            *above, line = islice(self._lines(), starts[self._first - 1])
+            while self._data.find(repeated := f"\n{line}".encode(), len("".join(above).encode())) >= 0:
+                self._data, self.appended = self._data.replace(repeated, b"\n\n"), True
         head = [cells for row in rows[self._first :] if (cells := _filled(row)) and cells != header]
         if not head:
             raise ValueError("The table is empty, or has no row below its header.")
@@ -120,6 +121,13 @@ class Cells:
         starts = []
         for start, row in self.rows():
             if self._joins_rows(row):
+                # Prose has commas and numbers, but no cell of text has tabs just where a row has them.
+                if self.separator != "\t" and not self._reading.by_row:
+                    raise ValueError(
+                        f"line {start}: a quote may open a cell of several lines, or be text, since those "
+                        "lines each look like a row. Add --by-row if each line is a row, or else take the "
+                        "line breaks out of that cell."
+                    )
                 self._quoting = csv.QUOTE_NONE
                 self.notices.append(
                     f"Quotes were read as text, since one on line {start} would join whole rows."

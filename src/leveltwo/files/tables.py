@@ -66,7 +66,8 @@ def _source(path: Path, cells: Cells, reading: Reading) -> Source:
         own["points"], others = first, others[1:]
         notice += " The first column names the points."
     if others:
-        notice += f" Left out {_some(outside.get(j) or names[j] or 'one with no name' for j in others)}."
+        notice += f" Left out {_some(outside.get(j) or names[j] or 'one with no name' for j in others)}"
+        notice += ": a class has only numbers from 0 to 1." if outside else "."
     signs = {"their blank rows": np.array([]) if own else cells.blank_lines - cells.frame.index[0]}
     if own:
         signs["names for the points"] = own["points"]
@@ -136,12 +137,15 @@ def _outside(cells: Cells, free: list[int], reading: Reading) -> dict[int, str]:
             if not cells.names[j] or np.isnan(numbers).all():
                 outside[j] = ""
             elif (bad := abs(numbers - 0.5) > 0.5 + _SINGLE_PRECISION).any():
-                outside[j] = f"{cells.names[j]} ({numbers[bad][0]:.10g} on {cells.place(bad.argmax())})"
+                outside[j] = f"{cells.names[j]} ({cells.place(bad.argmax())} has {numbers[bad][0]:.10g})"
             if j in outside:
                 break
     classes = {cells.names[j] for j in free if j not in outside}
     if len(free) - len(outside) < 2:
-        raise ValueError(f"Fewer than two columns hold only numbers from 0 to 1. {_advice(cells, outside)}")
+        raise ValueError(
+            f"Fewer than two columns hold only numbers from 0 to 1, with {cells.decimal!r} for decimals and "
+            f"no sign for percent. {_advice(cells, outside)}"
+        )
     if classes <= {"0", "1"} and len(free) == len(cells.names) and cells.names[0]:
         raise ValueError(
             f"The first line may be a header or data. Name the classes, as in {COLUMNS}: by the names in "
@@ -181,11 +185,12 @@ def _values(cells: Cells, classes: list[int], reading: Reading) -> Values:
     values = np.array([cells.numbers(j) for j in classes]).T
     if (bad := np.isnan(values)).any():
         row, k = np.argwhere(bad)[0]
+        cell = _some(cells.text(classes[k], [row]))
+        marks = " --decimal names the mark for decimals, and only the other may stand between thousands."
         raise ValueError(
-            f"{cells.place(row)}, column {cells.names[classes[k]]}: the cell is "
-            f"{_some(cells.text(classes[k], [row])) or 'empty'}. Give a plain number, with no mark for "
-            "percent. A mark for thousands needs --decimal, which names the other mark. If this is no class, "
-            "or a title was taken for the header, set --columns."
+            f"{cells.place(row)}, column {cells.names[classes[k]]}: the cell is {cell or 'empty'}. Give a "
+            f"plain number.{marks if {*cell} & {*'.,'} else ''} If this is no class, or a title was taken "
+            "for the header, set --columns."
         )
     if reading.kind == "probabilities" and not 0 <= values.min() <= values.max() <= 1:
         np.clip(values, 0, 1, out=values, where=abs(values - 0.5) <= 0.5 + _SINGLE_PRECISION)
