@@ -196,6 +196,7 @@ def test_a_repeated_header_is_skipped(measure, between):
 
 def test_votes_that_look_like_the_header_are_kept(measure):
     assert len(measure("0,1,2 / 5,0,0 / 0,1,2", "--evidence", "--columns", "0..2").table) == 2
+    assert totals(measure("0,1,2 / 0,1,2", "--evidence", "--columns", "0..2")) == of_votes([0, 1, 2])
 
 
 @pytest.mark.parametrize("options", [(), ("--columns", "cat,dog")])

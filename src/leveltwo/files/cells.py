@@ -45,7 +45,7 @@ class Cells:
             *above, line = islice(self._lines(), starts[self._first - 1])
             while self._data.find(repeated := f"\n{line}".encode(), len("".join(above).encode())) >= 0:
                 self._data, self.appended = self._data.replace(repeated, b"\n\n"), True
-        head = [cells for row in rows[self._first :] if (cells := _filled(row)) and cells != header]
+        head = [cells for _, row in islice(self.rows(), HEAD) if (cells := _filled(row))]
         if not head:
             raise ValueError("The table is empty, or has no row below its header.")
         # R's write.table has no cell above its row names. The last name may as well be the missing one,
