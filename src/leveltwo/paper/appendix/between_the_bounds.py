@@ -75,11 +75,6 @@ def minimiser(weight: Expr) -> Expr:
 
 _G, _finite = minimiser(lam), gibbs.both_finite.result
 
-_each_class = line(
-    "Add up the binomial variances of the frequencies",
-    eq(OverClasses(over_data(at_k(f - truth) ** 2)), OverClasses(at_k(truth) * (1 - at_k(truth)) / N)),
-    cited.multinomial({j: k}),
-)
 _unbiased = line(
     "The frequencies are unbiased",
     eq(OverClasses(at_k(truth) * over_data(at_k(f))), squared_norm(truth)),
@@ -124,7 +119,7 @@ _rate = line(
     "The second term is at most $2/N$",
     le(over_data(spread(_G, truth)), 2 * (K + 1) * (lam + 1 / N)),
     _on_average,
-    _each_class,
+    lemmas.sampling_error,
     losses=BOTH,
 )
 _scheduled = minimiser(setting.weight)
@@ -173,7 +168,7 @@ formula = claim(
             eq(over_data(total_variance(_G)), over_data(gibbs.log_variance)),
             gibbs.log_form.result,
         ),
-        _each_class,
+        lemmas.sampling_error,
         _unbiased,
     ),
 )

@@ -149,8 +149,8 @@ _total_variance = (1 - squared_norm(alpha / alpha_0)) / (alpha_0 + 1)
 variance = claim(
     "dirichlet-variance",
     "behind Appendix B",
-    r"With $m = \alpha/\alpha_0$, the variance of $\theta_j$ is $m_j (1 - m_j)/(\alpha_0 + 1)$, which is "
-    r"positive.",
+    r"With $m = \alpha/\alpha_0$, the variance of $\theta_j$ is $m_j (1 - m_j)/(\alpha_0 + 1)$. The "
+    r"sum over the classes is positive.",
     line(
         "Collect these",
         And(_variance_j.conclusion, eq(total_variance(_q), _total_variance), gt(total_variance(_q), 0)),

@@ -38,6 +38,7 @@ class Gibbs:
     loss: Expr
     weight: Expr = lam
     region: Expr = SIMPLEX
+    mark: str = ""  # tells two of them apart in print
 
     @property
     def factor(self) -> Expr:
@@ -45,15 +46,15 @@ class Gibbs:
 
     @property
     def total(self) -> Expr:
-        return Named("Z_{%s}", Volume(self.factor, self.region), self.weight)
+        return Named(f"Z{self.mark}_{{%s}}", Volume(self.factor, self.region), self.weight)
 
     @property
     def density(self) -> Expr:
-        return Named("g_{%s}(%s)", self.factor / self.total, self.weight, theta)
+        return Named(f"g{self.mark}_{{%s}}(%s)", self.factor / self.total, self.weight, theta)
 
     @property
     def measure(self) -> Expr:
-        return Named("G_{%s}", Density(self.density, self.region), self.weight)
+        return Named(f"G{self.mark}_{{%s}}", Density(self.density, self.region), self.weight)
 
     @property
     def finite(self) -> Expr:
@@ -63,14 +64,14 @@ class Gibbs:
         return density * self.loss + self.weight * Weighted(density, sp.log(density))
 
     def objective(self, density: Expr) -> Expr:
-        return Named("J(%s)", Volume(self.integrand(density), self.region), density)
+        return Named(f"J{self.mark}(%s)", Volume(self.integrand(density), self.region), density)
 
     def candidate(self, density: Expr) -> Expr:
         formula = And(
             dirichlet.is_density(density, density, self.region),
             Integrable(self.integrand(density), self.region),
         )
-        return Called(r"%s \text{ is a density with finite } J", formula, density)
+        return Called(r"%s \text{ is a density with finite } J" + self.mark, formula, density)
 
     def distance(self, density: Expr) -> Expr:
         return Volume((sp.sqrt(density) - sp.sqrt(self.density)) ** 2, self.region)
@@ -85,7 +86,7 @@ class Gibbs:
             self.candidate(self.density),
             for_all(q, self.candidate(any_density), And(Integrable(*distance.args), worse)),
         )
-        return Called(r"%s \text{ is the only minimiser of } J", formula, self.measure)
+        return Called(r"%s \text{ is the only minimiser of } J" + self.mark, formula, self.measure)
 
 
 your_region = Choice(
@@ -173,7 +174,7 @@ log_variance = ((K + 1 / lam) ** 2 - K - 2 / lam - squared_norm(f) / lam**2) / (
 log_form = claim(
     "gibbs-log-loss",
     "the Gibbs form, for the log-loss",
-    r"For the log-loss, $G$ is $\operatorname{Dir}(1 + f/\lambda)$.",
+    r"For the log-loss, $G$ has the density of $\operatorname{Dir}(1 + f/\lambda)$, and so its variance.",
     line(
         "So it has that distribution's variance",
         And(_same.conclusion, eq(total_variance(on_data.measure), log_variance)),

@@ -2,9 +2,10 @@
 
 import sympy as sp
 
-from leveltwo.paper.ledger.definitions import eq, ge, gt, le, mean
-from leveltwo.proofs.language.terms import Weighted, spread, squared_norm, total_variance
-from leveltwo.proofs.language.variables import Point, Q, Variable
+from leveltwo.paper.ledger import cited
+from leveltwo.paper.ledger.definitions import eq, ge, gt, j, le, mean, over_data, truth
+from leveltwo.proofs.language.terms import OverClasses, Weighted, at_k, spread, squared_norm, total_variance
+from leveltwo.proofs.language.variables import N, Point, Q, Variable, f, k
 from leveltwo.proofs.steps import line
 
 a, b, x = Variable("a", nonnegative=True), Variable("b", positive=True), Variable("x", positive=True)
@@ -20,4 +21,9 @@ root_tangent = line(
 bias_and_variance = line(
     "Recall that the spread around any point is the variance plus the squared bias",
     eq(spread(Q, point), total_variance(Q) + squared_norm(mean(Q) - point)),
+)
+sampling_error = line(
+    "Add up the binomial variances of the frequencies",
+    eq(OverClasses(over_data(at_k(f - truth) ** 2)), OverClasses(at_k(truth) * (1 - at_k(truth)) / N)),
+    cited.multinomial({j: k}),
 )

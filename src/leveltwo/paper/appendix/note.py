@@ -84,7 +84,7 @@ _less_spread = le(total_variance(Q), total_variance(finite_P))
 direction = claim(
     "note-direction",
     "the note",
-    "High mutual information means that the model is less uncertain.",
+    "High mutual information means that the model is less uncertain. So $I(Q) > I(P)$ would give this.",
     goal=_less_spread,
     hypotheses=_more,
     counterexample=example(

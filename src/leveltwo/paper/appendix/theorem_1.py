@@ -113,8 +113,8 @@ _certain = for_all([N, f], is_dirac(setting.fitted))
 exists_claim = claim(
     "theorem-1-exists",
     "Appendix C, the printed proof",
-    "Without a regulariser, some Dirac measure minimises the empirical risk, at every $N$. A learner that "
-    "returns it fails A1.",
+    "Let the level-1 loss be convex, and attain its minimum on the data. Without a regulariser, some Dirac "
+    "measure then minimises the empirical risk, at every $N$. A learner that returns it fails A1.",
     line(
         "A learner that returns it at every $N$ is certain after one example, so A1 fails",
         And(_some_minimiser.conclusion, implies(_certain, sp.Not(a1(setting.fitted)))),

@@ -16,6 +16,7 @@ from leveltwo.paper.ledger.definitions import (
     coin,
     data_loss,
     delta,
+    epsilon,
     eq,
     finite_on,
     finite_Q,
@@ -30,8 +31,10 @@ from leveltwo.paper.ledger.definitions import (
     learner,
     lt,
     on_the_set,
+    over_data,
     risk,
     truth,
+    vanishes,
 )
 from leveltwo.paper.ledger.verdicts import ADDED, FALSE, PAPER, READING
 from leveltwo.proofs.language.dirichlet import Dir, alpha, density
@@ -63,6 +66,8 @@ from leveltwo.proofs.language.variables import (
     FiniteMeasure,
     Function,
     Grid,
+    K,
+    N,
     Point,
     Q,
     Variable,
@@ -152,6 +157,11 @@ _with_truth = Carrier(Q, dirac(truth))
 _YOUR_POINTS = r"your points, and $\theta^*$"
 _worst = Named("B(%s)", OverClasses(abs(L1(theta, k))), theta)
 _on_grid = Gibbs(data_loss(theta), region=grid)
+_your_grid = [Choice(grid, _YOUR_POINTS, _with_truth, name="points"), gibbs.your_density]
+_a_grid = [
+    Hypothesis(ON_THE_SET, finite_on(grid)),
+    Hypothesis(r"$\mathcal{S}$ has a point other than $\theta^*$", gt(Volume(_away, grid), 0)),
+]
 
 
 def _bounded(where: Expr, below: Expr) -> Expr:
@@ -183,9 +193,8 @@ def _fails(minimiser: Gibbs, below: Expr, *using: object, **options: object) -> 
 
 statement = claim(
     "theorem-2",
-    "Theorem 2, the statement",
-    r"With Shannon entropy on a finite set, A2 fails when $\lambda$ exceeds the threshold. Indeed it fails "
-    r"for every $\lambda > 0$.",
+    "Theorem 2, on our finite set and by our proof",
+    r"With Shannon entropy on a finite set, A2 fails for every $\lambda > 0$, and so above the threshold.",
     _fails(
         _on_grid,
         -_worst,
@@ -193,15 +202,12 @@ statement = claim(
             "Whatever the data, the average loss is at most the sum of the absolute losses over all labels",
             _bounded(grid, -_worst),
         ),
-        given=[
-            Hypothesis(ON_THE_SET, finite_on(grid)),
-            Hypothesis(r"$\mathcal{S}$ has a point other than $\theta^*$", gt(Volume(_away, grid), 0)),
-        ],
+        given=_a_grid,
         losses=GENERAL,
     ),
-    choices=[Choice(grid, _YOUR_POINTS, _with_truth, name="points"), gibbs.your_density],
+    choices=_your_grid,
     about=FINITE_SET,
-    origin=PAPER,
+    origin=READING,
 )
 
 _flat = Dir(1)
@@ -392,7 +398,7 @@ _exchanged = chain(
         OverLabels(Expect(L1(theta, Y), finite_Q), truth) - lam * ENT(finite_Q),
     ),
     (
-        "Exchange the expectations, which are finite sums",
+        "Exchange the expectations by Fubini–Tonelli, here of finite sums",
         Eq,
         Expect(OverLabels(L1(theta, Y), truth), finite_Q) - lam * ENT(finite_Q),
     ),
@@ -404,7 +410,7 @@ _wins = chain(
     r"$\tilde{Q}$ beats the Dirac measure at $\theta^*$",
     risk(rival),
     (
-        "Add and subtract the Dirac measure's risk. It has no entropy",
+        "Add and subtract the Dirac measure's risk",
         Eq,
         in_order(
             Expect(OverLabels(L1(theta, Y), truth), rival),
@@ -417,6 +423,13 @@ _wins = chain(
     ("λ exceeds the threshold", Lt, risk(at_truth)),
     sources=[f"Appendix D, display 3, line {number}" for number in (1, 2, 3)],
     given=_printed,
+)
+_no_entropy = line(
+    "A Dirac measure has no entropy",
+    eq(risk(at_truth), OverLabels(L1(truth, Y), truth)),
+    _at_the_truth,
+    source="Appendix D, the sentence after display 1",
+    given=_setting[:2],
 )
 _printed_goal = And(on_the_set(rival), _beaten)
 
@@ -453,6 +466,7 @@ printed_proof = claim(
         "So a distribution on the set has less true risk than that Dirac measure",
         _printed_goal,
         _wins,
+        _no_entropy,
         _at_the_truth,
         source="Appendix D, the first sentence after display 3",
         given=_printed,
@@ -475,9 +489,9 @@ printed_proof = claim(
         brier_lipschitz.result({truth: _coin}),
         losses=("brier",),
     ),
-    evidence=[evidence.convergence],
     displays=[
         ("The true risk of a level-2 prediction $Q$ is", _exchanged.steps),
+        ("Thus", [_no_entropy]),
         (r"Take a $\tilde{Q}$ for which", [_large]),
         (
             r"If it has all its mass in $\mathcal{N}(\theta^*)$, which is the hypothesis that we add, then",
@@ -495,9 +509,9 @@ _tighter_hypotheses = [*_setting, _supported, _enough]
 _straddles = Atoms(_half, _coin, _half, coin(_tenth**9))
 tighter = claim(
     "theorem-2-tighter",
-    "Appendix F",
-    r"The threshold's numerator can be tightened to "
-    r"$L\,\mathbb{E}_{\theta \sim \tilde{Q}}\, d^{(1)}(\theta, \theta^*)$.",
+    r"Appendix F, if $L$ holds only in $\mathcal{N}$",
+    r"$\tilde{Q}$ still wins if the threshold's numerator is tightened to "
+    r"$L\,\mathbb{E}_{\theta \sim \tilde{Q}}\, d^{(1)}(\theta, \theta^*)$, which is never larger.",
     line(
         "So the proof can stop at its first bound, which is never the larger one",
         _tighter_goal,
@@ -528,7 +542,116 @@ tighter = claim(
     choices=[*_neighbourhood, _margin],
     recorded=ADDED,
     about=FINITE_SET,
-    origin=PAPER,
+    origin=READING,
+)
+
+# The last paragraph
+
+_in_the_limit = Gibbs(OverLabels(L1(theta, Y), truth), region=grid, mark="^*")
+_apart = Named("H", _in_the_limit.distance(_on_grid.density))
+_size, _q = Variable("B", positive=True), gibbs.any_density
+_at_most = Hypothesis(
+    r"$B$ bounds the loss on $\mathcal{S}$, as some number must on a finite set",
+    surely(grid, for_all(Y, le(abs(L1(theta, Y)), _size))),
+    met_by={_size: 1000},
+)
+_drift = _size * l1_norm(f - truth)
+show = partial(line, given=[_a_grid[0], _at_most])
+with_density = partial(
+    line,
+    given=[
+        _a_grid[0],
+        _at_most,
+        Hypothesis("", dirichlet.is_density(_q, _q, grid), met_by={gibbs.q: _on_grid.density}),
+    ],
+)
+
+
+def _within(term: Expr, bound: Expr) -> Expr:
+    return And(le(term, bound), ge(term, -bound))
+
+
+_risks = _on_grid.objective(_q) - _in_the_limit.objective(_q)
+_close = with_density(
+    "The weights add up to 1",
+    le(abs(_risks), _drift),
+    with_density(
+        "Average over any weights $q$. The entropy is the same in both risks, and cancels",
+        _within(_risks, Volume(_q * _drift, grid)),
+        show(
+            "At each point, the loss on the data is close to the true one",
+            surely(grid, _within(OverClasses(at_k(f - truth) * L1(theta, k)), _drift)),
+        ),
+    ),
+)
+_minimisers = [gibbs.minimiser.result({gibbs.D: G.loss, region: grid}) for G in (_on_grid, _in_the_limit)]
+_separated = show(
+    r"Each minimiser wins under its own risk, the true one by $\lambda H$. That needs $\lambda > 0$",
+    le(lam * _apart, 2 * _drift),
+    _minimisers[0]({gibbs.q: _in_the_limit.density}),
+    _minimisers[1]({gibbs.q: _on_grid.density}),
+    _close({gibbs.q: _on_grid.density}),
+    _close({gibbs.q: _in_the_limit.density}),
+)
+_missed, _squared = Positive(_apart - epsilon), squared_norm(f - truth)
+
+
+def _markov(chance: Expr, error: Expr) -> Expr:
+    return le(lam * epsilon * chance, 2 * _size * (K * eta + error / eta))
+
+
+_rate = show(
+    "The frequencies have a mean squared error of at most $1/N$",
+    _markov(over_data(_missed), 1 / N),
+    show(
+        "Take the mean over the data. This is Markov's inequality",
+        _markov(over_data(_missed), over_data(_squared)),
+        show(
+            r"So $H$ exceeds $\varepsilon$ only if the frequencies are far off",
+            _markov(_missed, _squared),
+            _separated,
+            line(
+                r"For any $\eta > 0$, $|x| \leq \eta + x^2/\eta$",
+                le(l1_norm(f - truth), K * eta + _squared / eta),
+            ),
+        ),
+    ),
+    lemmas.sampling_error,
+)
+_slight = lam * epsilon * delta / (4 * _size * K)
+limit = claim(
+    "theorem-2-limit",
+    "for the last paragraph of Appendix D",
+    r"For $\lambda > 0$, the empirical loss minimiser $G$ converges in probability to the true risk's only "
+    r"minimiser $G^*$. That is not the Dirac measure at $\theta^*$, and A2 fails.",
+    line(
+        r"Take $\eta$ small, and then $N$ large. The limit keeps a positive spread around $\theta^*$",
+        And(
+            _in_the_limit.only_minimiser,
+            for_all(epsilon, vanishes(over_data(_missed))),
+            gt(spread(_in_the_limit.measure, truth), 0),
+            statement.goal,
+        ),
+        _minimisers[1],
+        _rate({eta: _slight}),
+        floor.result({gibbs.D: _in_the_limit.loss, region: grid, A: -_size, B: _size}),
+        statement.result,
+        given=[*_a_grid, _at_most],
+        choose={M: 1 / (K * _slight**2)},
+        losses=GENERAL,
+    ),
+    evidence=[evidence.convergence],
+    choices=[
+        *_your_grid,
+        Choice(
+            _size,
+            "the largest size of the loss there",
+            Largest(LargestOverLabels(abs(L1(theta, Y))), _with_truth),
+            stand_in=1,
+            name="bound",
+        ),
+    ],
+    about=FINITE_SET,
 )
 
 # The Dirac measure's entropy
@@ -580,6 +703,7 @@ CLAIMS = [
     statement,
     floor,
     printed_proof,
+    limit,
     brier_lipschitz,
     both_lipschitz,
     tighter,

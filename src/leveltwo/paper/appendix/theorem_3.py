@@ -592,17 +592,17 @@ _not_dirac = Hypothesis("$P$ is not a Dirac measure", gt(total_variance(P), 0))
 _has_gap = gt(jensen_gap(P, label), 0)
 brier_strict = claim(
     "brier-strict",
-    "Appendix F",
+    "Appendix F, on the property of Theorem 3",
     "The Brier loss has a positive Jensen gap for every label and every non-Dirac $P$.",
     line("And that is positive", _has_gap, brier_gap, given=[_not_dirac], losses=("brier",)),
-    origin=PAPER,
+    origin=READING,
 )
 _eighth = sp.Rational(1, 8)
 _flat = Atoms(_half, Listed(_half, _eighth, 3 * _eighth), _half, Listed(_half, 3 * _eighth, _eighth))
 _log_hypotheses = [_not_dirac, Hypothesis("its expected loss is finite", finite_under(P, label))]
 log_strict = claim(
     "log-loss-strict",
-    "Appendix F",
+    "Appendix F, on the property of Theorem 3",
     "The log-loss has a positive Jensen gap for every label and every non-Dirac $P$.",
     goal=_has_gap,
     hypotheses=_log_hypotheses,
@@ -616,7 +616,7 @@ log_strict = claim(
         classes=(3,),
     ),
     recorded=FALSE,
-    origin=PAPER,
+    origin=READING,
 )
 
 CLAIMS = [

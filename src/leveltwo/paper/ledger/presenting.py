@@ -8,7 +8,7 @@ from typing import Any
 from leveltwo.paper.ledger.cited import RULES
 from leveltwo.paper.ledger.verdicts import UNDECIDED, WHOSE, Entry, Figure, proved_lemmas, steps_of
 from leveltwo.proofs.kernel.checker import check
-from leveltwo.proofs.language.formulas import And, Compare
+from leveltwo.proofs.language.formulas import And, Called, Compare, Integrable
 from leveltwo.proofs.language.statements import Chain, Evidence, Hypothesis, Line, Rule, Statement
 from leveltwo.proofs.language.variables import Expr
 from leveltwo.proofs.printing.latex import aligned, latex
@@ -111,9 +111,11 @@ def _warnings(claim: Entry) -> Iterator[str]:
 
 
 def _headline(claim: Entry) -> list[str]:
-    """The goal's last part, if one sentence says it."""
-    last = claim.goal.args[-1] if isinstance(claim.goal, And) else claim.goal
-    return [display(last)] if isinstance(last, Compare) and not claim.displays else []
+    """A goal that ends in a comparison, whole but for the parts that only say that something exists."""
+    parts = claim.goal.args if isinstance(claim.goal, And) else [claim.goal]
+    if claim.displays or not isinstance(parts[-1], Compare):
+        return []
+    return [display(part) for part in parts if not isinstance(part, And | Called | Integrable)]
 
 
 def markdown(claim: Entry) -> str:
