@@ -50,6 +50,7 @@ sphinx:
     copybutton_prompt_is_regexp: true
     myst_heading_anchors: 2
     nb_render_markdown_format: myst
+    nb_merge_streams: true  # a slow cell's printed lines arrive in pieces
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     bibtex_reference_style: author_year

@@ -58,7 +58,7 @@ def test_a_link_to_a_folded_step_opens_it(visit):
     expect(page.locator("#hypothesis-theorem-1-3")).to_be_in_viewport(timeout=PATIENCE)
 
 
-@on("theorem-1")
+@on("measures")
 def test_only_a_formula_that_scrolls_has_a_shadow(page):
     display = page.locator(".cell_output div.math").first
     display.evaluate("display => display.scrollIntoView({behavior: 'instant', block: 'center'})")

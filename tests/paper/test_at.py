@@ -67,8 +67,19 @@ def test_theorem_2(loss, formula):
     bound = 7.7 + dirac - reward
     expected = [(risk, risk), (risk, 11 * distance + dirac - reward), (1, 1), (11 * distance, 7.7)]
     expected += [(risk, risk)] * 3 + [(risk, bound), (bound, dirac)]
-    assert sides(table, 9) == pytest.approx(np.array(expected))
+    assert sides(table, 10) == pytest.approx(np.array([*expected, (dirac, dirac)]))
     assert claim("theorem-2-proof").at(**given).chosen["radius"].value == pytest.approx(0.6)
+
+
+@pytest.mark.parametrize(("loss", "formula"), LOSSES)
+def test_the_limit_of_theorem_2(loss, formula):
+    given = {"q": (WEIGHTS, POINTS), "theta_star": TRUTH, "counts": COUNTS, "lam": 0.2, "loss": loss}
+    rows = claim("theorem-2-limit").at(**given).lines
+    [row] = [row for row in rows if row.text.startswith("Each minimiser wins")]
+    losses = formula(np.vstack([POINTS, TRUTH]))
+    distance = ((np.sqrt(softmax(-losses @ F / 0.2)) - np.sqrt(softmax(-losses @ TRUTH / 0.2))) ** 2).sum()
+    assert (row.lhs, row.rhs) == pytest.approx((0.2 * distance, 2 * losses.max() * abs(F - TRUTH).sum()))
+    assert row.holds
 
 
 @pytest.mark.parametrize(("loss", "formula"), LOSSES)

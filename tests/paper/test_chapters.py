@@ -47,10 +47,12 @@ over_the_range = pytest.mark.parametrize(
 
 
 def rerun(chapter, **parameters):
-    """The chapter's names, and its sentences. A cell that only shows a claim takes no parameter."""
+    """The chapter's names, and its sentences. Claims, and a theorem's plain cells, take no parameter."""
     names, sentences = {}, []
     for cell in jupytext.read(BOOK / f"{chapter}.md").cells:
         if cell.cell_type != "code" or re.fullmatch(r'claim\("[\w-]+"\)', cell.source):
+            continue
+        if chapter.startswith("theorem") and "plain" in cell.metadata.get("tags", []):
             continue
         *body, last = ast.parse(cell.source).body
         if ast.unparse(last).startswith("Markdown("):
@@ -61,7 +63,7 @@ def rerun(chapter, **parameters):
         if "parameters" in cell.metadata.get("tags", []):
             names.update({"sizes": [1, 1000]} | parameters)
     text = " ".join(sentences)
-    assert not re.search(r"\b(inf|nan)\b", text)
+    assert not re.search(r"^[^|\n]*\b(inf|nan)\b", text, re.MULTILINE)  # outside a table
     return names, text
 
 
@@ -108,17 +110,25 @@ def test_a_dirac_measure_claims_no_spread_under_an_improper_loss():
     assert not names["results"][names["spread"]].any()
 
 
-@pytest.mark.parametrize("chapter", ["theorem-1", "theorem-2", "theorem-3", "dirichlet", "measures"])
-def test_the_cell_of_plain_sympy_follows_its_loss(chapter, capsys):
-    [cell] = [
-        cell.source for cell in jupytext.read(BOOK / f"{chapter}.md").cells if "import sympy" in cell.source
-    ]
-    assert len(cell.splitlines()) <= 25 and "leveltwo" not in cell
-    results = []
-    for loss in ("2 * (1 - t) ** 2", "-sp.log(t)"):
-        exec(re.sub(r"return .*", f"return {loss}", cell, count=1), {})
-        results.append(capsys.readouterr().out)
-    assert results[0] != results[1]
+@pytest.mark.parametrize(
+    ("loss", "ratio"), [("-sp.log(t)", "1 / (4 * m * (1 - m))"), ("2 * (1 - t) ** 2", "sp.S(1)")]
+)
+def test_the_notes_proxy_is_exact_for_the_brier_loss_alone(loss, ratio):
+    [cell] = [c.source for c in jupytext.read(BOOK / "measures.md").cells if "import sympy" in c.source]
+    exec(re.sub(r"return .*", f"return {loss}", cell, count=1), names := {})
+    assert (names["ratio"] - eval(ratio, names)).simplify() == 0
+
+
+@pytest.mark.slow
+def test_a_miss_is_explained_by_the_figure_that_misses():
+    names, _ = rerun("experiments", seed=1, sizes=1000, runs=2)
+    cell = names["cells"].query("scenario == 'uniform' and lam == 10 and n == 1000").iloc[0].copy()
+    variant, key = names["variant"], ("uniform", 1000)
+    variant.loc[key, ["mean", "sd", "verdict", "sd_verdict"]] = 6.9, 0.002, "reproduced", "reproduced"
+    cell["verdict"], cell["sd_verdict"] = "reproduced", "not reproduced"
+    assert names["reason"](cell) == "The objective on the lattice reproduces the deviation, with 0.0020."
+    cell["verdict"], variant.loc[key, "sd_verdict"] = "close", "not reproduced"
+    assert "the mean, with 6.9000. We do not know why the other misses." in names["reason"](cell)
 
 
 def test_experiments_at_a_lambda_that_the_paper_lacks():

@@ -39,8 +39,22 @@ def test_each_claim_has_its_recorded_verdict(name):
 
 def test_a_counterexample_to_our_reading_is_not_charged_to_the_paper():
     refuted = {name: entry.origin for name, entry in CLAIMS.items() if entry.recorded == "counterexample"}
-    assert [name for name, origin in refuted.items() if origin == "paper"] == ["log-loss-strict"]
-    assert CLAIMS["losses-lipschitz"].origin == "ours"
+    assert refuted and "paper" not in refuted.values()
+    assert {CLAIMS[name].origin for name in ("losses-lipschitz", "theorem-2-limit")} == {"ours"}
+    assert {CLAIMS[name].origin for name in ("theorem-2", "theorem-2-tighter")} == {"our reading"}
+
+
+@pytest.mark.parametrize(
+    ("name", "parts"),
+    [
+        ("gibbs-log-loss", [r"p(\theta \mid", r"\operatorname{Var}"]),
+        ("dirichlet-mean", ["{} = ", "{} > "]),
+        ("note-bounds", [r"{} \leq I(Q)", r"{m}_{k}"]),
+    ],
+)
+def test_a_card_shows_all_that_its_sentence_says(name, parts):
+    head = claim(name)._repr_markdown_().partition("<details>")[0].partition('class="formula"')[2]
+    assert [part for part in parts if part not in head] == []
 
 
 def test_released_ids_stay():
@@ -102,7 +116,9 @@ def test_a_qualified_verdict_needs_its_own_check():
     assert replace(entry, trivial_case=tautology.conclusion, vacuous=[tautology]).verdict == "undecided"
 
 
-@pytest.mark.parametrize("name", ["gibbs", "dirichlet-mean", "theorem-2-tighter", "note-bounds", "a2-holds"])
+@pytest.mark.parametrize(
+    "name", ["gibbs", "dirichlet-mean", "theorem-2-tighter", "note-bounds", "a2-holds", "theorem-2-limit"]
+)
 def test_no_step_of_a_proof_is_proved_when_reversed(name):
     reverse = {sp.Eq: sp.Gt, sp.Le: sp.Gt, sp.Lt: sp.Ge, sp.Ge: sp.Lt, sp.Gt: sp.Le}
     steps = [step for step in CLAIMS[name].steps if isinstance(step, Step)]
@@ -176,7 +192,7 @@ def test_the_front_page_gives_the_theorems_their_verdicts():
     for number, statement, proof in rows:
         printed = "theorem-1-exists" if number == "1" else f"theorem-{number}-proof"
         assert statement.split(",")[0] == CLAIMS[f"theorem-{number}"].verdict
-        assert proof.split(",")[0] == CLAIMS[printed].verdict
+        assert re.split("[,.]", proof)[0] == CLAIMS[printed].verdict
 
 
 def test_verify(cli):

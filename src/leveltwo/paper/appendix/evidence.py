@@ -59,21 +59,22 @@ def sampling() -> tuple[bool, str]:
 
 def _convergence() -> tuple[bool, str]:
     """How far the empirical minimiser on the coin's lattice is from the true risk's, at two sample sizes."""
-    nodes, truth, rng = lattice(2, 50)[1:-1], np.array([0.7, 0.3]), np.random.default_rng(0)
-    distances = np.zeros(2)
-    for loss in (brier, log_loss):
-        target = lattice_minimiser(nodes, truth, loss, lam=0.1)
-        for j, size in enumerate((100, 1_000_000)):
-            fits = [
-                lattice_minimiser(nodes, counts, loss, lam=0.1) for counts in rng.multinomial(size, truth, 50)
+    fit = partial(lattice_minimiser, lattice(2, 50)[1:-1], lam=0.1)
+    truth, rng = [0.7, 0.3], np.random.default_rng(0)
+    few, many = (
+        np.mean(
+            [
+                abs(fit(counts, loss) - fit(truth, loss)).sum() / 2
+                for loss in (brier, log_loss)
+                for counts in rng.multinomial(size, truth, 50)
             ]
-            # Total variation is half the ℓ1 distance, and the mean over the two losses halves it again.
-            distances[j] += abs(np.array(fits) - target).sum(axis=-1).mean() / 4
-    text = (
-        "for the coin at λ = 0.1, the mean total-variation distance is "
-        "{:.2g} at N = 100 and {:.2g} at N = 1,000,000"
+        )
+        for size in (100, 1_000_000)
     )
-    return bool(distances[1] < distances[0] / _LEAST_FALL), text.format(*distances)
+    return bool(many < few / _LEAST_FALL), (
+        f"for the coin at λ = 0.1, the mean total-variation distance is {few:.2g} at N = 100 and {many:.2g} "
+        "at N = 1,000,000"
+    )
 
 
 programme = Evidence("A linear programme over the lattice's weights returns a Dirac measure", _programme)

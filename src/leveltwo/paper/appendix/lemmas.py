@@ -5,11 +5,10 @@ import sympy as sp
 from leveltwo.paper.ledger import cited
 from leveltwo.paper.ledger.definitions import eq, ge, gt, j, le, mean, over_data, truth
 from leveltwo.proofs.language.terms import OverClasses, Weighted, at_k, spread, squared_norm, total_variance
-from leveltwo.proofs.language.variables import N, Point, Q, Variable, f, k
+from leveltwo.proofs.language.variables import N, Q, Variable, f, k
 from leveltwo.proofs.steps import line
 
-a, b, x = Variable("a", nonnegative=True), Variable("b", positive=True), Variable("x", positive=True)
-point = Point("p")
+a, b, x, point = Variable("a", nonnegative=True), cited.b, cited.x, cited.point
 
 tangent = line("Recall that the logarithm lies under its tangent at 1", le(sp.log(x), x - 1))
 root_tangent = line(

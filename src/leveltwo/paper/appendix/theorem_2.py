@@ -6,7 +6,7 @@ import sympy as sp
 from sympy import Eq, Le, Lt
 
 from leveltwo.paper.appendix import choices, dirichlet, evidence, gibbs, lemmas, setting
-from leveltwo.paper.appendix.gibbs import Gibbs, any_loss, region
+from leveltwo.paper.appendix.gibbs import Gibbs, any_density, any_loss, general, region
 from leveltwo.paper.appendix.theorem_1 import BOTH, FINITE_SET, GENERAL, ON_THE_SET
 from leveltwo.paper.ledger import cited, example, stated
 from leveltwo.paper.ledger.definitions import (
@@ -85,11 +85,14 @@ claim = partial(stated, chapter="theorem-2")
 
 A, B = Function("A", theta), Function("B", theta)
 _away = squared_norm(theta - truth)
-_general = gibbs.general
 
 
 def _floor(below: Expr, above: Expr, where: Expr) -> Expr:
     return Volume(_away * sp.exp(-above / lam), where) / Volume(sp.exp(-below / lam), where)
+
+
+def _within(term: Expr, bound: Expr) -> Expr:
+    return And(le(term, bound), ge(term, -bound))
 
 
 _low, _high = sp.exp(-Call(B, theta) / lam), sp.exp(-Call(A, theta) / lam)
@@ -105,23 +108,23 @@ _between = [
 show = partial(line, given=_between)
 _ordered = show(
     "The exponential keeps their order",
-    surely(region, And(le(_low, _general.factor), le(_general.factor, _high))),
+    surely(region, And(le(_low, general.factor), le(general.factor, _high))),
 )
 _finite = show(
     "So all three have finite integrals",
-    And(_general.finite, Integrable(_low, region)),
+    And(general.finite, Integrable(_low, region)),
     _ordered,
-    cited.domination({cited.F: _general.factor, cited.H: _high, Q: region}),
+    cited.domination({cited.F: general.factor, cited.H: _high, Q: region}),
     cited.domination({cited.F: _low, cited.H: _high, Q: region}),
 )
 _numerator = show(
     "Bound the numerator of the spread from below",
-    ge(Volume(_away * _general.factor, region), Volume(_away * _low, region)),
+    ge(Volume(_away * general.factor, region), Volume(_away * _low, region)),
     _ordered,
     _finite,
 )
 _denominator = show(
-    "Bound its denominator from above", le(_general.total, Volume(_high, region)), _ordered, _finite
+    "Bound its denominator from above", le(general.total, Volume(_high, region)), _ordered, _finite
 )
 _positive = show(
     r"If that numerator were 0, almost every $\theta$ would be $\theta^*$",
@@ -138,7 +141,7 @@ floor = claim(
     r"loss.",
     show(
         "Divide",
-        And(_finite.conclusion, gt(_least, 0), ge(spread(_general.measure, truth), _least)),
+        And(_finite.conclusion, gt(_least, 0), ge(spread(general.measure, truth), _least)),
         _finite,
         _numerator,
         _denominator,
@@ -158,8 +161,9 @@ _YOUR_POINTS = r"your points, and $\theta^*$"
 _worst = Named("B(%s)", OverClasses(abs(L1(theta, k))), theta)
 _on_grid = Gibbs(data_loss(theta), region=grid)
 _your_grid = [Choice(grid, _YOUR_POINTS, _with_truth, name="points"), gibbs.your_density]
+_finite_there = Hypothesis(ON_THE_SET, finite_on(grid))
 _a_grid = [
-    Hypothesis(ON_THE_SET, finite_on(grid)),
+    _finite_there,
     Hypothesis(r"$\mathcal{S}$ has a point other than $\theta^*$", gt(Volume(_away, grid), 0)),
 ]
 
@@ -240,16 +244,12 @@ differential = claim(
 # Both losses are Lipschitz
 
 _distance, _change = l1_norm(theta - truth), L1(theta, Y) - L1(truth, Y)
+_terms = (at_k(theta) - Same(k, Y)) ** 2 - (at_k(truth) - Same(k, Y)) ** 2
 _each_class = line(
     "Each class moves the Brier loss by at most twice its own change",
-    le(abs((at_k(theta) - Same(k, Y)) ** 2 - (at_k(truth) - Same(k, Y)) ** 2), 2 * abs(at_k(theta - truth))),
+    le(abs(_terms), 2 * abs(at_k(theta - truth))),
 )
-_terms = (at_k(theta) - Same(k, Y)) ** 2 - (at_k(truth) - Same(k, Y)) ** 2
-_all_classes = line(
-    "Add up the classes",
-    And(le(OverClasses(_terms), 2 * _distance), ge(OverClasses(_terms), -2 * _distance)),
-    _each_class,
-)
+_all_classes = line("Add up the classes", _within(OverClasses(_terms), 2 * _distance), _each_class)
 brier_lipschitz = claim(
     "brier-lipschitz",
     "ours, for the hypothesis of Appendix D",
@@ -361,11 +361,9 @@ _cost = Named(
     L * _mass * r,
 )
 _large = Hypothesis(r"$\lambda$ exceeds the threshold", lt(_cost / ENT(rival), lam))
-_enough = Hypothesis(
-    r"$\lambda$ exceeds Appendix F's threshold", gt(lam, L * Expect(_far, rival) / ENT(rival))
-)
-_rest = risk(at_truth) - lam * ENT(rival)
 _tighter = L * Expect(_far, rival)
+_enough = Hypothesis(r"$\lambda$ exceeds Appendix F's threshold", gt(lam, _tighter / ENT(rival)))
+_rest = risk(at_truth) - lam * ENT(rival)
 _first_bound = chain(
     r"The risk of $\tilde{Q}$, beside that of the Dirac measure at $\theta^*$",
     risk(rival),
@@ -549,41 +547,29 @@ tighter = claim(
 
 _in_the_limit = Gibbs(OverLabels(L1(theta, Y), truth), region=grid, mark="^*")
 _apart = Named("H", _in_the_limit.distance(_on_grid.density))
-_size, _q = Variable("B", positive=True), gibbs.any_density
+_size = Variable("B", positive=True)
 _at_most = Hypothesis(
     r"$B$ bounds the loss on $\mathcal{S}$, as some number must on a finite set",
     surely(grid, for_all(Y, le(abs(L1(theta, Y)), _size))),
     met_by={_size: 1000},
 )
 _drift = _size * l1_norm(f - truth)
-show = partial(line, given=[_a_grid[0], _at_most])
-with_density = partial(
-    line,
-    given=[
-        _a_grid[0],
-        _at_most,
-        Hypothesis("", dirichlet.is_density(_q, _q, grid), met_by={gibbs.q: _on_grid.density}),
-    ],
+show = partial(line, given=[_finite_there, _at_most])
+_weights = Hypothesis(
+    "", dirichlet.is_density(any_density, any_density, grid), met_by={gibbs.q: _on_grid.density}
 )
-
-
-def _within(term: Expr, bound: Expr) -> Expr:
-    return And(le(term, bound), ge(term, -bound))
-
-
-_risks = _on_grid.objective(_q) - _in_the_limit.objective(_q)
-_close = with_density(
-    "The weights add up to 1",
-    le(abs(_risks), _drift),
-    with_density(
-        "Average over any weights $q$. The entropy is the same in both risks, and cancels",
-        _within(_risks, Volume(_q * _drift, grid)),
-        show(
-            "At each point, the loss on the data is close to the true one",
-            surely(grid, _within(OverClasses(at_k(f - truth) * L1(theta, k)), _drift)),
-        ),
-    ),
+with_density = partial(line, given=[_finite_there, _at_most, _weights])
+_risks = _on_grid.objective(any_density) - _in_the_limit.objective(any_density)
+_at_each_point = show(
+    "At each point, the loss on the data is close to the true one",
+    surely(grid, _within(OverClasses(at_k(f - truth) * L1(theta, k)), _drift)),
 )
+_averaged = with_density(
+    "Average over any weights $q$. The entropy is the same in both risks, and cancels",
+    _within(_risks, Volume(any_density * _drift, grid)),
+    _at_each_point,
+)
+_close = with_density("The weights add up to 1", le(abs(_risks), _drift), _averaged)
 _minimisers = [gibbs.minimiser.result({gibbs.D: G.loss, region: grid}) for G in (_on_grid, _in_the_limit)]
 _separated = show(
     r"Each minimiser wins under its own risk, the true one by $\lambda H$. That needs $\lambda > 0$",
@@ -600,22 +586,24 @@ def _markov(chance: Expr, error: Expr) -> Expr:
     return le(lam * epsilon * chance, 2 * _size * (K * eta + error / eta))
 
 
+_by_squares = line(
+    r"For any $\eta > 0$, $|x| \leq \eta + x^2/\eta$", le(l1_norm(f - truth), K * eta + _squared / eta)
+)
+_far_off = show(
+    r"So $H$ exceeds $\varepsilon$ only if the frequencies are far off",
+    _markov(_missed, _squared),
+    _separated,
+    _by_squares,
+)
+_on_average = show(
+    "Take the mean over the data. This is Markov's inequality",
+    _markov(over_data(_missed), over_data(_squared)),
+    _far_off,
+)
 _rate = show(
     "The frequencies have a mean squared error of at most $1/N$",
     _markov(over_data(_missed), 1 / N),
-    show(
-        "Take the mean over the data. This is Markov's inequality",
-        _markov(over_data(_missed), over_data(_squared)),
-        show(
-            r"So $H$ exceeds $\varepsilon$ only if the frequencies are far off",
-            _markov(_missed, _squared),
-            _separated,
-            line(
-                r"For any $\eta > 0$, $|x| \leq \eta + x^2/\eta$",
-                le(l1_norm(f - truth), K * eta + _squared / eta),
-            ),
-        ),
-    ),
+    _on_average,
     lemmas.sampling_error,
 )
 _slight = lam * epsilon * delta / (4 * _size * K)
@@ -648,7 +636,6 @@ limit = claim(
             "the largest size of the loss there",
             Largest(LargestOverLabels(abs(L1(theta, Y))), _with_truth),
             stand_in=1,
-            name="bound",
         ),
     ],
     about=FINITE_SET,

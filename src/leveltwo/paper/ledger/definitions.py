@@ -50,25 +50,11 @@ from leveltwo.proofs.language.variables import (
 )
 
 
-def eq(lhs: Expr, rhs: Expr) -> Expr:
-    return compare(lhs, "==", rhs)
+def _comparison(sign: str) -> Callable[[Expr, Expr], Expr]:
+    return lambda lhs, rhs: compare(lhs, sign, rhs)
 
 
-def le(lhs: Expr, rhs: Expr) -> Expr:
-    return compare(lhs, "<=", rhs)
-
-
-def lt(lhs: Expr, rhs: Expr) -> Expr:
-    return compare(lhs, "<", rhs)
-
-
-def ge(lhs: Expr, rhs: Expr) -> Expr:
-    return compare(lhs, ">=", rhs)
-
-
-def gt(lhs: Expr, rhs: Expr) -> Expr:
-    return compare(lhs, ">", rhs)
-
+eq, le, lt, ge, gt = map(_comparison, ("==", "<=", "<", ">=", ">"))
 
 truth, best = Point(r"\theta^*"), Point(r"\hat{\theta}")
 j = Label("j")
