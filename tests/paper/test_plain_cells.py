@@ -231,7 +231,31 @@ def test_an_infinite_loss_is_shown_and_stops_nothing(chapter):
     assert any(name.startswith("hypothesis") for name in verdicts(rows, "has no finite value"))
 
 
-@pytest.mark.parametrize("q", [{(0.5, 0.6, 0.1): 1}, {POINTS[0]: 0.9}, COIN, {(1.5, -0.5, 0): 1}])
+@pytest.mark.parametrize(
+    ("counts", "q"),
+    [
+        ([7, 3], {(0.55, 0.45): 0.4, (0.8, 0.2): 0.4, (1, 0): 0.2}),
+        ([7, 3, 0], {(0.55, 0.45, 0): 0.5, (0.8, 0.2, 0): 0.5}),
+    ],
+)
+def test_an_infinite_loss_that_the_minimiser_avoids_breaks_nothing(counts, q):
+    rows = evaluate("theorem-3", LOSSES["log"][0], counts=counts, Q=q, lam=0.02)
+    without = evaluate(
+        "theorem-3", LOSSES["log"][0], counts=[7, 3], Q={(0.55, 0.45): 0.5, (0.8, 0.2): 0.5}, lam=0.02
+    )
+    assert rows["hypothesis small"] == without["hypothesis small"] and not verdicts(rows, "FAILS")
+
+
+def test_thirds_and_numpys_numbers_are_read_exactly():
+    q, r = {(0.5, 0.5): 0.5, (1 / 6, 5 / 6): 0.5}, np.float64(1 / 3)
+    rows = evaluate("theorem-2", LOSSES["brier"][0], theta_star=np.array([1, 2]) / 3, Q=q, lam=1, L=2, r=r)
+    assert verdicts(rows, "holds") == set(rows) != set()
+
+
+TWICE = {(0.3, 0.7, 0): 0.25, (1 - 0.7, 0.7, 0): 0.25, POINTS[0]: 0.5}
+
+
+@pytest.mark.parametrize("q", [{(0.5, 0.6, 0.1): 1}, {POINTS[0]: 0.9}, COIN, {(1.5, -0.5, 0): 1}, TWICE])
 @pytest.mark.parametrize("chapter", THEOREMS)
 def test_a_q_that_is_none_is_refused(chapter, q):
     with pytest.raises(ValueError, match="probabilities that add up to 1"):
@@ -240,10 +264,14 @@ def test_a_q_that_is_none_is_refused(chapter, q):
 
 def test_appendix_b_in_numbers_is_scipys():
     lines, _, numbers = PLAIN["dirichlet"]
-    rows = table(run(lines, numbers.replace("[5, 3, 2], [7, 2, 1]", "[2.5, 4], [3, 1]"))[1])
-    evidence = special.beta(5.5, 5) / special.beta(2.5, 4)
+    rows = table(
+        run(lines, numbers.replace("(5, 3, 2), (7, 2, 1)", "np.array([2.5, 4]), [70, 30]"), names={"np": np})[
+            1
+        ]
+    )
+    evidence = special.beta(72.5, 34) / special.beta(2.5, 4)
     expected = [1, 2.5 / 6.5, 4 / 6.5, evidence, stats.dirichlet([2.5, 4]).entropy()]
-    assert [float(lhs) for lhs, _, _ in rows.values()] == pytest.approx(expected, rel=1e-6)
+    assert [float(lhs) for lhs, _, _ in rows.values()] == pytest.approx(expected, rel=1e-6, abs=0)
     assert verdicts(rows, "holds") == set(rows)
 
 

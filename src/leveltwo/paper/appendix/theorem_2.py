@@ -141,7 +141,7 @@ floor = claim(
     r"loss.",
     show(
         "Divide",
-        And(_finite.conclusion, gt(_least, 0), ge(spread(general.measure, truth), _least)),
+        And(And(_finite.conclusion, gt(_least, 0)), ge(spread(general.measure, truth), _least)),
         _finite,
         _numerator,
         _denominator,
