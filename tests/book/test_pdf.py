@@ -13,7 +13,7 @@ def pdf(html):
 
 
 def test_it_is_short_and_the_front_page_links_to_it(html, pdf):
-    assert len(CHAPTERS) < len(pdf.pages) <= 120
+    assert len(CHAPTERS) < len(pdf.pages) < 130
     assert (html / "leveltwo.pdf").read_bytes() == (html.parent / "leveltwo.pdf").read_bytes()
     assert 'href="leveltwo.pdf"' in (html / "index.html").read_text(encoding="utf-8")
 

@@ -343,8 +343,8 @@
     if (claim) mount(claim, proofs[id], panel);
   }
 
-  // The still table is for a reader without the controls.
-  for (const table of document.querySelectorAll(".tag_still-table .valuation")) {
+  // These tables are open for a reader without the controls, and so in the PDF.
+  for (const table of document.querySelectorAll(".tag_still-table .valuation, .tag_folded-table .cell_output")) {
     const fold = element("details", "", "<summary>Show the table that this gives</summary>");
     table.replaceWith(fold);
     fold.append(table);
