@@ -507,7 +507,7 @@ _tighter_hypotheses = [*_setting, _supported, _enough]
 _straddles = Atoms(_half, _coin, _half, coin(_tenth**9))
 tighter = claim(
     "theorem-2-tighter",
-    r"Appendix F, if $L$ holds only in $\mathcal{N}$",
+    "Appendix F, if the Lipschitz bound is only local",
     r"$\tilde{Q}$ still wins if the threshold's numerator is tightened to "
     r"$L\,\mathbb{E}_{\theta \sim \tilde{Q}}\, d^{(1)}(\theta, \theta^*)$, which is never larger.",
     line(
