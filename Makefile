@@ -5,10 +5,13 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check -c requirement
 COMPILE := $(BIN)/python -m compileall -qq -j0 -x /tests/ .venv/lib || true
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -q -n logical --maxprocesses 4 --dist loadgroup
 
-.PHONY: book pdf test test-all lab lint pins
+.PHONY: book live pdf test test-all lab lint pins
 
 book: .venv/ready
 	$(BIN)/leveltwo build $(ARGS)
+
+live: .venv/ready
+	$(BIN)/leveltwo build --live $(ARGS)
 
 pdf: .venv/ready
 	$(BIN)/leveltwo build --pdf $(ARGS)
@@ -18,7 +21,7 @@ test: .venv/ready-test
 
 # The book comes first, because it must build without the tools and without PyTorch.
 test-all: .venv/ready
-	$(BIN)/leveltwo build --pdf
+	$(BIN)/leveltwo build --live --pdf
 	$(MAKE) .venv/torch
 	$(PYTEST) --all $(ARGS)
 

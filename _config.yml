@@ -21,6 +21,7 @@ sphinx:
   local_extensions:
     finish: book/_ext
     controls: book/_ext
+    live: book/_ext
     searching: book/_ext
     verbatim: book/_ext
   config:

@@ -5,7 +5,7 @@ from statistics import median
 
 from leveltwo.build import pdf
 
-_HTML = Path(__file__).parents[1] / "_build" / "html"
+HTML = Path(__file__).parents[1] / "_build" / "html"
 _PAGES = (
     "index",
     "theorem-1",
@@ -18,7 +18,7 @@ _PAGES = (
     "claims",
 )
 _ROUNDS = 7
-_READY = (
+READY = (
     "async () => { await MathJax.startup.promise; await document.fonts.ready; return performance.now(); }"
 )
 
@@ -27,12 +27,12 @@ def run() -> list[dict[str, str | float]]:
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=pdf.browser())
+        browser = playwright.chromium.launch(executable_path=pdf.browsers()[0])
 
         def load(name: str) -> tuple[float, int]:
             with browser.new_page(viewport={"width": 1280, "height": 900}) as page:
-                page.goto((_HTML / f"{name}.html").as_uri())
-                return page.evaluate(_READY) / 1000, page.locator("mjx-container").count()
+                page.goto((HTML / f"{name}.html").as_uri())
+                return page.evaluate(READY) / 1000, page.locator("mjx-container").count()
 
         rounds = [[load(name) for name in _PAGES] for _ in range(_ROUNDS)]  # in turns
     return [

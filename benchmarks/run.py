@@ -1,4 +1,4 @@
-"""Rewrites record.json: python benchmarks/run.py [fits losses measures files audits builds pages]"""
+"""Rewrites record.json: python benchmarks/run.py [fits losses measures files audits builds pages live]"""
 
 import json
 import os
@@ -10,6 +10,7 @@ import audits
 import builds
 import files
 import fits
+import live
 import losses
 import measures
 import numpy as np
@@ -26,6 +27,7 @@ PARTS = {
     "audits": audits.run,
     "builds": builds.run,
     "pages": pages.run,
+    "live": live.run,
 }
 
 

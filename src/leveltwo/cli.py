@@ -47,6 +47,7 @@ def _parser() -> argparse.ArgumentParser:
         help="gets html and notebooks (default: _build)",
     )
     add("--pdf", action="store_true", help="also print DIR/leveltwo.pdf, with Chromium, Chrome or Edge")
+    add("--live", action="store_true", help="add Python to the pages, so that readers can run the plain cells")
     add("--only", metavar="CHAPTER", help="rerun one chapter, and keep the others' last run")
     add(
         "-p",
@@ -174,7 +175,7 @@ def _build(args: argparse.Namespace) -> int:
 
         parameters = {name: for_a_cell(name, text) for name, text in args.p}
     try:
-        print(build(args.out, args.only, parameters, as_pdf=args.pdf))
+        print(build(args.out, args.only, parameters, as_pdf=args.pdf, live=args.live))
     except BuildFailed as error:
         _notify(str(error))
         return 1

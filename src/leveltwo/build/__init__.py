@@ -13,7 +13,7 @@ from typing import Any
 import yaml
 from tqdm import tqdm
 
-from leveltwo.build import notebooks, pages, pdf, processes
+from leveltwo.build import notebooks, pages, pdf, processes, pyodide
 from leveltwo.build.plain import plain, restored
 from leveltwo.build.publishing import NOTHING_PUBLISHED, BuildFailed, publish, say, unchanged, workspace
 from leveltwo.build.worker import IN_A_CELL
@@ -41,7 +41,13 @@ _NO_ROOM = (os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT))
 
 
 def build(
-    out: Path, only: str | None, parameters: dict[str, Any], root: Path | None = None, *, as_pdf: bool = False
+    out: Path,
+    only: str | None,
+    parameters: dict[str, Any],
+    root: Path | None = None,
+    *,
+    as_pdf: bool = False,
+    live: bool = False,
 ) -> Path:
     """Write ``out/html`` and ``out/notebooks``, or leave both as they were. Returns the front page.
 
@@ -67,6 +73,7 @@ def build(
             raise ValueError(f"{folder} is read-only; make it writable, or choose another --out.")
     if out.is_relative_to(root / "book"):
         raise ValueError(f"{out} is among the book's sources; choose another --out.")
+    runtime = pyodide.runtime() if live else {}
 
     with (
         processes.interruptible(),
@@ -86,7 +93,7 @@ def build(
         outdated = any(notebooks.prose(reused[name]) != notebooks.prose(chapters[name]) for name in reused)
         chapters |= reused | _execute(todo, parameters, work)
 
-        pages.stage(root, chapters, work / "staging", check_links=not outdated)
+        pages.stage(root, chapters, runtime, work / "staging", check_links=not outdated)
         (work / "staging").rename(work / "stage")  # the page writer begins as soon as this folder exists
         (work / "notebooks").mkdir()
         for name, notebook in plain(chapters, root / "book" / "references.bib").items():

@@ -17,8 +17,10 @@ _CHAPTER_LINK = re.compile(r"(\]\([\w-]+)\.md\b")
 _NOTEBOOK_LINK = re.compile(r'(<a [^<>]*href="[\w-]+)\.ipynb#')  # in the HTML of a claim or the ledger
 
 
-def stage(root: Path, chapters: dict[str, Any], folder: Path, *, check_links: bool) -> None:
-    """A copy of the book with the executed chapters at its top, for short addresses.
+def stage(
+    root: Path, chapters: dict[str, Any], runtime: dict[str, bytes], folder: Path, *, check_links: bool
+) -> None:
+    """A copy of the book with the executed chapters at its top, for short addresses, and Pyodide's files, if any.
 
     Links cannot be checked if a chapter is kept from older sources, which may lack a heading or an equation.
     """
@@ -30,6 +32,8 @@ def stage(root: Path, chapters: dict[str, Any], folder: Path, *, check_links: bo
     )
     for name, notebook in chapters.items():
         notebooks.write(_relinked(notebook), folder / f"{name}.ipynb")
+    for name, data in runtime.items():
+        (folder / name).write_bytes(data)
     toc, config = (
         yaml.safe_load(_BOOK_FOLDER.sub("", (root / name).read_text(encoding="utf-8")))
         for name in ("_toc.yml", "_config.yml")
