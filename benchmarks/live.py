@@ -15,7 +15,7 @@ from pages import HTML, READY
 from leveltwo.build import pdf
 
 _PAGES = ("dirichlet", "theorem-1", "theorem-2", "theorem-3", "regression")
-_RUNS, _LOADS = 3, 15
+_RUNS, _LOADS = 3, 20
 _TAGS = re.compile(r"<link [^>]*live/live[^>]*>|<script [^>]*live/live[^>]*></script>")
 # Presses the last Run. Gives the seconds until the page's first output, and until that cell has finished.
 _RUN = """() => new Promise((resolve, reject) => {
@@ -44,7 +44,7 @@ def _load(browser: Any, path: Path) -> float:
 
 def _runs(browser: Any, path: Path) -> dict[str, float]:
     with _opened(browser, path) as page:
-        page.evaluate(READY)
+        page.wait_for_selector(".live-bar")
         boxes = page.locator(".live textarea")
         code = "\n".join(box.input_value() for box in boxes.all())
         first, whole = page.evaluate(_RUN)
@@ -67,7 +67,9 @@ def run() -> list[dict[str, str | float]]:
             live, still = html / f"{name}.html", html / f"{name}-still.html"
             still.write_text(_TAGS.sub("", live.read_text(encoding="utf-8")), encoding="utf-8")
             runs = [_runs(browser, live) for _ in range(_RUNS)]
-            loads = [_load(browser, live) / _load(browser, still) for _ in range(_LOADS)]
+            pairs = [(live, still)[:: (-1) ** turn] for turn in range(_LOADS)]  # each goes first in turn
+            loads = [{path: _load(browser, path) for path in pair} for pair in pairs]
+            ratio = median(seconds[live] / seconds[still] for seconds in loads)
             medians = {key: median(one[key] for one in runs) for key in runs[0]}
-            results.append({"page": name, **medians, "load_ratio": median(loads), "megabytes": megabytes})
+            results.append({"page": name, **medians, "load_ratio": ratio, "megabytes": megabytes})
     return results

@@ -18,9 +18,7 @@ _PAGES = (
     "claims",
 )
 _ROUNDS = 7
-READY = (
-    "async () => { await MathJax.startup.promise; await document.fonts.ready; return performance.now(); }"
-)
+READY = "async () => { await MathJax.startup.promise; await document.fonts.ready; return performance.now(); }"
 
 
 def run() -> list[dict[str, str | float]]:

@@ -46,7 +46,7 @@ def shared_work(item):
     """Tests that share costly work run in a row, in one process: a page's load, or a claim's check."""
     if "loaded" in item.fixturenames:
         return item.callspec.params["chapter"]
-    if "jupyter" in item.fixturenames:
+    if {"jupyter", "running", "firefox"} & set(item.fixturenames):
         return item.path.stem
     if "built" in item.fixturenames:
         return "small-book"

@@ -21,7 +21,7 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
-      - run: make pdf  # the PDF is among the pages
+      - run: make live ARGS=--pdf  # the PDF is among the pages. The runner has npm
         env:
           # The runner has chromium too, but Ubuntu's AppArmor allows only Chrome its sandbox.
           LEVELTWO_CHROMIUM: google-chrome

@@ -47,7 +47,9 @@ def _parser() -> argparse.ArgumentParser:
         help="gets html and notebooks (default: _build)",
     )
     add("--pdf", action="store_true", help="also print DIR/leveltwo.pdf, with Chromium, Chrome or Edge")
-    add("--live", action="store_true", help="add Python to the pages, so that readers can run the plain cells")
+    add(
+        "--live", action="store_true", help="add Python to the pages, so that readers can run the plain cells"
+    )
     add("--only", metavar="CHAPTER", help="rerun one chapter, and keep the others' last run")
     add(
         "-p",

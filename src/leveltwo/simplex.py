@@ -115,9 +115,10 @@ def as_generator(rng: Seed) -> np.random.Generator:
         raise ValueError(f"rng is {rng!r}; give a whole number from 0 up, or a NumPy Generator.") from None
 
 
-def one_of(value: object, name: str, choices: tuple[str, ...]) -> None:
+def one_of(value: object, name: str, choices: tuple[str, ...]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} is {value!r}; choose {' or '.join(map(repr, choices))}.")
+    return value
 
 
 def matching(first: Array, second: Array, names: tuple[str, str]) -> None:

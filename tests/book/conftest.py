@@ -51,9 +51,8 @@ def watched(browser, base, name, problems, **options):
     """Opens a page on a phone-sized screen, and notes each script error and outside request."""
     page = browser.new_page(**{"viewport": PHONE} | options)
     page.set_default_timeout(PATIENCE)
-    page.on(
-        "request", lambda request: request.url.startswith((base, "blob:")) or problems.append(request.url)
-    )
+    own = base, "blob:", "data:"
+    page.on("request", lambda request: request.url.startswith(own) or problems.append(request.url))
     page.on("pageerror", lambda error: problems.append(str(error)))
     page.on("console", lambda message: is_an_error(message) and problems.append(message.text))
     page.goto(f"{base}/{name}")

@@ -148,7 +148,7 @@ def test_under_a_sub_path(visit, html):
 
 def test_size_and_downloads(html):
     served = [path for path in html.rglob("*") if path.suffix not in (".ipynb", ".pdf")]  # not the downloads
-    assert sum(path.stat().st_size for path in served) < 15e6
+    assert sum(path.stat().st_size for path in served if path.parent.name != "live") < 15e6
     for chapter in CHAPTERS:
         assert f"_sources/{chapter}.ipynb" in (html / f"{chapter}.html").read_text(encoding="utf-8")
         cells = json.loads((html / "_sources" / f"{chapter}.ipynb").read_text(encoding="utf-8"))["cells"]

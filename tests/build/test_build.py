@@ -152,6 +152,18 @@ def test_chapters_that_share_a_kernel_share_no_variable_and_no_numbering(built, 
 
 
 @pytest.mark.slow
+def test_without_live_a_plain_cell_gets_no_python_and_the_build_needs_none(built, tmp_path, monkeypatch):
+    monkeypatch.setenv("LEVELTWO_PYODIDE", str(tmp_path / "nothing"))
+    root = shutil.copytree(built, tmp_path / "sources")
+    shutil.copytree(ROOT / "book" / "_ext" / "live", root / "book" / "_ext" / "live")
+    (root / "_config.yml").write_text("sphinx:\n  local_extensions:\n    live: book/_ext\n")
+    (root / "book" / "double.md").write_text(HEAD + "# Double\n\n```{code-cell}\n:tags: [plain]\n1\n```\n")
+    page = build(tmp_path / "out", None, {}, root).with_name("double.html")
+    assert "tag_plain" in page.read_text() and not re.search(r"\blive\b", page.read_text())
+    assert not (page.parent / "_static" / "live").exists()
+
+
+@pytest.mark.slow
 def test_a_readers_file_changes_no_other_chapter(built, tmp_path):
     root = shutil.copytree(built, tmp_path / "sources")
     (tmp_path / "mine.py").write_text("import numpy\nnumpy.set_printoptions(precision=2)\nloss = abs\n")

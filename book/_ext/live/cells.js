@@ -145,11 +145,11 @@ class Cell {
   }
 }
 
-// The boxes come once the formulas are set, so that they do not delay the page.
+// The boxes come once the formulas are set and the browser is idle, so that they do not delay the page.
 addEventListener("load", async () => {
   await window.MathJax?.startup?.promise;
   await document.fonts.ready;
-  await new Promise((resolve) => setTimeout(resolve));
+  await new Promise((resolve) => (window.requestIdleCallback ?? setTimeout)(resolve));
   for (const root of document.querySelectorAll(".cell.live")) cells.push(new Cell(root, cells.length));
   for (const cell of cells) {
     cell.box.value = cell.built;

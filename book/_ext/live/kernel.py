@@ -1,6 +1,7 @@
 """Runs a page's cells in the browser, and passes on what they print, display or raise."""
 
 import ast
+import builtins
 import io
 import linecache
 import re
@@ -36,10 +37,14 @@ def _explained(error: BaseException) -> str:
     """The traceback, with only the reader's own lines."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename[:5] == "Cell "]
     places = [f"{frame.filename}, line {frame.lineno}:\n    {frame.line}\n" for frame in frames]
-    text = "".join([*dict.fromkeys(places), *traceback.format_exception_only(error)])  # a recursion shows once
+    text = "".join(
+        [*dict.fromkeys(places), *traceback.format_exception_only(error)]
+    )  # a recursion shows once
     name = (error.name or "").partition(".")[0] if isinstance(error, ImportError) else ""
     if name == "IPython" or (name and name not in sys.modules):
-        text += "This page has only SymPy, mpmath, most of the standard library, and display, Math and Latex. "
+        text += (
+            "This page has only SymPy, mpmath, most of the standard library, and display, Math and Latex. "
+        )
         if name in _INSTALLED | sys.stdlib_module_names:
             text += f"The book's own install has {name}: run `make lab` in a clone"
         else:
@@ -51,8 +56,7 @@ def _explained(error: BaseException) -> str:
 class Kernel(io.TextIOBase):
     def __init__(self, send: Callable[[str, str], None]) -> None:
         self._send, self._left = send, _BUDGET
-        self._variables = {"__name__": "__main__", "__builtins__": sys.modules["builtins"]}
-        self._variables["display"] = self.display
+        self._variables = {"__name__": "__main__", "__builtins__": builtins, "display": self.display}
         self._before = [(mpmath.mp.prec, _contents(self._variables, {}))]  # what each cell starts from
 
     def install(self) -> None:

@@ -20,7 +20,7 @@ _NOTEBOOK_LINK = re.compile(r'(<a [^<>]*href="[\w-]+)\.ipynb#')  # in the HTML o
 def stage(
     root: Path, chapters: dict[str, Any], runtime: dict[str, bytes], folder: Path, *, check_links: bool
 ) -> None:
-    """A copy of the book with the executed chapters at its top, for short addresses, and Pyodide's files, if any.
+    """A copy of the book with the executed chapters at its top, for short addresses, and any Pyodide.
 
     Links cannot be checked if a chapter is kept from older sources, which may lack a heading or an equation.
     """

@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import tarfile
-import tempfile
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -39,13 +38,12 @@ def _download(folder: Path) -> None:
     if not (npm := shutil.which("npm")):
         raise ValueError(f"--live needs npm to download Pyodide. Install Node.js, or do without: {_REMEDY}")
     say(f"Downloading {_RELEASE} into {folder}")
-    with tempfile.TemporaryDirectory() as scratch:
-        command = [npm, "pack", _RELEASE, "--ignore-scripts", "--loglevel=error", "--fetch-retries=1"]
-        packing = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
-        if packing.returncode:
-            raise ValueError(f"npm could not download {_RELEASE}:\n{packing.stderr}Try again, or: {_REMEDY}")
-        folder.mkdir(parents=True, exist_ok=True)
-        with tarfile.open(next(Path(scratch).glob("*.tgz"))) as archive:
-            for member in archive:
-                if (name := Path(member.name).name) in FILES and (file := archive.extractfile(member)):
-                    (folder / name).write_bytes(file.read())
+    folder.mkdir(parents=True, exist_ok=True)
+    command = [npm, "pack", _RELEASE, "--ignore-scripts", "--loglevel=error", "--fetch-retries=1"]
+    packing = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    if packing.returncode:
+        raise ValueError(f"npm could not download {_RELEASE}:\n{packing.stderr}Try again, or: {_REMEDY}")
+    with tarfile.open(next(folder.glob("*.tgz"))) as archive:
+        for member in archive:
+            if (name := Path(member.name).name) in FILES and (file := archive.extractfile(member)):
+                (folder / name).write_bytes(file.read())

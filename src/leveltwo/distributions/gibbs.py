@@ -113,11 +113,14 @@ class Gibbs:
         offsets, mass, _ = self._rule
         return mass @ (offsets - mass @ offsets) ** 2
 
+    def _cost(self, points: Array) -> Array:
+        return np.asarray(((points - self.centre) ** 2).sum(axis=-1))
+
     def logpdf(self, theta: ArrayLike) -> Array:
         """The log density at ``theta`` of shape (..., K)."""
         points = simplex.as_probabilities(theta)
         simplex.matching(points, self.centre, ("theta", "centre"))
-        energy = ((points - self.centre) ** 2).sum(axis=-1) / self.temperature
+        energy = self._cost(points) / self.temperature
         return np.asarray(-energy - self._rule.log_normaliser)[()]
 
     def differential_entropy(self) -> float:
@@ -148,14 +151,10 @@ class Gibbs:
 
         :meta private:
         """
-
-        def cost(points: Array) -> Array:
-            return np.asarray(((points - self.centre) ** 2).sum(axis=-1))
-
         temperature = max(self.temperature, _NARROWEST)
         rounding = _ROUNDINGS * np.finfo(float).eps / np.sqrt(temperature)
         flat = Dirichlet(np.ones(len(self.centre)))
-        mean, error = GeneralGibbs(cost, temperature, flat, rounding, flat.mean[None]).average(function)
+        mean, error = GeneralGibbs(self._cost, temperature, flat, rounding, flat.mean[None]).average(function)
         if self.temperature < _NARROWEST:  # the wider distribution's average is only as good as it is stable
             error += np.where(np.isinf(mean), 0, abs(np.nan_to_num(mean) - function(self.mean)))
         return mean, error

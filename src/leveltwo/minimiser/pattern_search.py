@@ -30,15 +30,16 @@ _GROW, _SHRINK = 1.3, 3  # a step is multiplied by one after a gain, and otherwi
 _REPEATS = 2.0 ** np.arange(-3, 3)  # the multiples of the recent net move that are tried
 # A search that ran out of rounds has settled if the last ones gained so little, relative to the loss's size.
 _LAST_ROUNDS, _STILL = 50, 1e-10
-_ROUNDING = 64 * np.finfo(float).eps  # of D, relative to the loss's size
+_EPSILON = np.finfo(float).eps
+_ROUNDING = 64 * _EPSILON  # of D, relative to the loss's size
 # Two points are both minimisers if D differs by less than the first figure, relative to its least value,
 # while they differ by more than the second.
-_TIES = ((_ROUNDING, 1e-2), (np.finfo(float).eps, 1e-3))
+_TIES = ((_ROUNDING, 1e-2), (_EPSILON, 1e-3))
 _TIED_WELLS = 1e-11  # of the loss's spread: how well the search finds the depth of a kink
 _SAME_WELL = 1e-5  # rounding moves a smooth minimum by less than this
 # A true tie ends in a slope or a jump. Where D rises by amounts between these, relative to its least value,
 # it is sinking into its own rounding, and may go on falling unseen.
-_FAINT = (8 * np.finfo(float).eps, 1e4 * np.finfo(float).eps)
+_FAINT = (8 * _EPSILON, 1e4 * _EPSILON)
 
 
 class Found(NamedTuple):

@@ -3,7 +3,9 @@
 import os
 import re
 from collections.abc import Callable
+from configparser import ConfigParser
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,16 +19,6 @@ from leveltwo.scripts import functions_in, names_a_function
 
 MOST_CLASSES = 10  # the lattices of the theorems' chapters outgrow memory soon after
 LAST_DIGIT = 9
-_SWITCHES = {
-    "true": True,
-    "yes": True,
-    "on": True,
-    "1": True,
-    "false": False,
-    "no": False,
-    "off": False,
-    "0": False,
-}
 _NOTHING = ("None", "null", "")
 _ENTRY = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|([^,]*?))\s*,""")  # of a list, up to its comma
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
@@ -116,9 +108,9 @@ def _loss(value: Any, name: str) -> Loss:
 
 
 def _switch(value: Any, name: str) -> bool:
-    if (word := str(value).lower()) not in _SWITCHES:
+    if (word := str(value).lower()) not in ConfigParser.BOOLEAN_STATES:
         raise ValueError(f"{name} is {value!r}; give true or false.")
-    return _SWITCHES[word]
+    return ConfigParser.BOOLEAN_STATES[word]
 
 
 def _text(value: Any, name: str) -> str | None:
@@ -139,14 +131,6 @@ def _texts(value: Any, name: str) -> str | list[str] | None:
     return list(map(str, value))
 
 
-def _choice(allowed: tuple[str, ...]) -> Callable[[Any, str], Any]:
-    def read(value: Any, name: str) -> Any:
-        simplex.one_of(value, name, allowed)
-        return value
-
-    return read
-
-
 def _axes(value: Any, name: str) -> str | None:
     names = _texts(value, name)
     return ",".join(names) if isinstance(names, list) else names
@@ -160,8 +144,8 @@ _READERS: dict[str, Callable[[Any, str], Any]] = {
     "theta_star": _point,
     "lam": _lam,
     "loss": _loss,
-    "reduction": _choice(REDUCTIONS),
-    "family": _choice(FAMILIES),
+    "reduction": partial(simplex.one_of, choices=REDUCTIONS),
+    "family": partial(simplex.one_of, choices=FAMILIES),
     "steps": lambda value, name: (
         None if str(value).lower() in ("none", "null") else _whole(1, np.inf)(value, name)
     ),

@@ -30,7 +30,7 @@ class Minimisers:
 
     def __init__(self, box: BlackBox, conditioning: Conditioning, symmetry: Symmetry) -> None:
         self.box, self.conditioning, self.symmetry = box, conditioning, symmetry
-        self.pooled = False
+        self.pooled, self._gives_up = False, self._too_many(symmetry.count)
         self.may_be_bayes = box.penalty is not None  # without one, the minimiser cannot count the examples
         self._known: dict[tuple[bytes, bool], SearchResult] = {}
 
@@ -43,7 +43,7 @@ class Minimisers:
 
     def check_size(self, theta: Array) -> None:
         parameters = self.symmetry.groups(theta).max() + 1
-        if self._too_many(parameters) and not self._too_many(self.symmetry.count):
+        if self._too_many(parameters) and not self._gives_up:
             raise ValueError(
                 f"A row of thetas has {len(np.unique(theta))} different entries, so the search would need "
                 f"{parameters} parameters. Its limit is {MOST_GROUPS}: {_REMEDY}, or make entries equal."
@@ -78,7 +78,7 @@ class Minimisers:
         )
 
     def obstacle(self, settled: bool) -> str:
-        if self._too_many(self.symmetry.count):
+        if self._gives_up:
             return (
                 f"the loss treats the classes in {self.symmetry.count} different ways, and the search takes "
                 f"at most {MOST_GROUPS}; {_REMEDY}"
@@ -97,7 +97,7 @@ class Minimisers:
     def searched(self) -> str:
         """What a reader of the verdicts should know of the search."""
         conditioning, kinds = self.conditioning, self.symmetry.count
-        if self._too_many(kinds):
+        if self._gives_up:
             return "No minimiser was searched for."
         notes = []
         if self.box.batches:
@@ -135,7 +135,7 @@ class Minimisers:
 
     def _fit(self, counts: Array, typical: Array | None) -> SearchResult:
         """The minimiser for these counts, by a search that starts from the one for ``typical``, if given."""
-        if self._too_many(self.symmetry.count):
+        if self._gives_up:
             return SearchResult("unresolved", np.ones(len(counts)), 0.0, settled=False)
         weights = counts / counts.sum() if self.box.penalty is None else counts
         order = np.lexsort((weights, self.symmetry.kinds))

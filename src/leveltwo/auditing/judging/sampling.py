@@ -17,6 +17,7 @@ from leveltwo.measures import decompose
 from leveltwo.simplex import Array
 
 Subject = Minimisers | Learner  # what is audited
+Estimate = tuple[float, float]  # a mean and its standard error
 
 MOST_OUTCOMES = 128  # with no more possible counts than this, the expectation is summed
 _NEGLIGIBLE = 1e-5  # the chance of an outcome that a sum leaves out, relative to the likeliest
@@ -55,14 +56,14 @@ class Curve:
     kind: Kind
     counts: tuple[int, ...]
     alpha: tuple[float, ...]
-    information: tuple[float, float]
-    bayes_information: tuple[float, float]
-    variance: tuple[float, float]
-    miss: tuple[float, float]
-    coverage: tuple[tuple[float, float], ...]
+    information: Estimate
+    bayes_information: Estimate
+    variance: Estimate
+    miss: Estimate
+    coverage: tuple[Estimate, ...]
     _: KW_ONLY
     mean: tuple[float, ...] = ()
-    bias: tuple[float, float] = (0.0, 0.0)
+    bias: Estimate = (0.0, 0.0)
     data_sets: int = 0
     exact: bool = False
     obstacle: str = ""
@@ -100,13 +101,13 @@ class Experiment:
         self._spent += self._subject.spent - before
         return predictions
 
-    def _estimate(self, values: Array) -> tuple[float, float]:
+    def _estimate(self, values: Array) -> Estimate:
         """The standard error is that of independent draws, which overstates that of stratified ones."""
         if self._chances is not None:
             return float(self._chances @ values), 0.0
         return float(values.mean()), float(values.std(ddof=1) / np.sqrt(len(values)))
 
-    def _bias(self) -> tuple[float, float]:
+    def _bias(self) -> Estimate:
         """The frequencies are unbiased, so the bias is the mean's expected offset from them."""
         offsets = self._seen.mean - self._seen.counts / self._n
         offset, error = np.array([self._estimate(column) for column in offsets.T]).T

@@ -7,7 +7,7 @@ from itertools import combinations, groupby
 from typing import NamedTuple
 
 from leveltwo.auditing.judging.coverage import ENOUGH
-from leveltwo.auditing.judging.sampling import Curve
+from leveltwo.auditing.judging.sampling import Curve, Estimate
 
 VIOLATED, FINE, INCONCLUSIVE = "violated", "no violation found", "inconclusive"
 BAND = (0.85, 0.95)
@@ -85,13 +85,13 @@ def _frequencies_miss(curve: Curve) -> float:
     return (1 - sum(p * p for p in curve.theta)) / curve.n
 
 
-def _below(new: tuple[float, float], old: tuple[float, float], factor: float) -> bool | None:
+def _below(new: Estimate, old: Estimate, factor: float) -> bool | None:
     """Whether new < factor·old, or None if sampling error leaves it open."""
     margin, error = factor * old[0] - new[0], _ERRORS * math.hypot(new[1], factor * old[1])
     return margin > 0 if abs(margin) + _LEEWAY * abs(old[0]) >= error else None
 
 
-def _stays(new: tuple[float, float], old: tuple[float, float]) -> bool:
+def _stays(new: Estimate, old: Estimate) -> bool:
     """Under a strong prior a figure falls slowly at first, so any clear fall leaves its limit open."""
     falls = _LEVEL * old[0] - new[0] > _ERRORS * math.hypot(new[1], old[1])
     return not falls and _below(new, old, 1 - _CHANGE) is False

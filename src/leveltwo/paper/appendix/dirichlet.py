@@ -37,6 +37,7 @@ your_alpha = Choice(
 )
 claim = partial(stated, chapter="dirichlet", choices=[your_alpha])
 t, u = cited.t, cited.u
+_alpha_k = at_k(alpha)
 
 
 def entropy(body: Expr, name: Expr) -> Expr:
@@ -53,11 +54,11 @@ _p, _q = density(alpha), Dir(alpha)
 
 
 def _marked(marks: Expr) -> Expr:
-    return Named("A(%s)", OverClasses(at_k(marks) * at_k(alpha)), marks)
+    return Named("A(%s)", OverClasses(at_k(marks) * _alpha_k), marks)
 
 
 def _partial(marks: Expr, size: Expr) -> Expr:
-    constant = ProductOverClasses(gamma(at_k(alpha)) ** at_k(marks)) / gamma(_marked(marks))
+    constant = ProductOverClasses(gamma(_alpha_k) ** at_k(marks)) / gamma(_marked(marks))
     return Named("S(%s, %s)", constant * size ** (_marked(marks) - 1), marks, size)
 
 
@@ -301,12 +302,12 @@ _score = line("Recall the mean of the logarithm", _log_mean(j), log_mean.result)
 _weighed = line(
     r"Weigh each class by $\alpha_k - 1$, and add",
     eq(
-        OverClasses((at_k(alpha) - 1) * Volume(_p * sp.log(at_k(theta)))),
-        OverClasses((at_k(alpha) - 1) * (digamma(at_k(alpha)) - digamma(alpha_0))),
+        OverClasses((_alpha_k - 1) * Volume(_p * sp.log(at_k(theta)))),
+        OverClasses((_alpha_k - 1) * (digamma(_alpha_k) - digamma(alpha_0))),
     ),
     _score({j: k}),
 )
-_written_out = _p * (OverClasses((at_k(alpha) - 1) * sp.log(at_k(theta))) - sp.log(beta(alpha)))
+_written_out = _p * (OverClasses((_alpha_k - 1) * sp.log(at_k(theta))) - sp.log(beta(alpha)))
 _finite_entropy = line(
     "The log density is such a sum plus a constant, so its mean is finite",
     Integrable(Weighted(_p, sp.log(_p)), SIMPLEX),
@@ -315,9 +316,7 @@ _finite_entropy = line(
     cited.domination({cited.F: Weighted(_p, sp.log(_p)), cited.H: _written_out, Q: SIMPLEX}),
 )
 entropy_formula = (
-    sp.log(beta(alpha))
-    + (alpha_0 - K) * digamma(alpha_0)
-    - OverClasses((at_k(alpha) - 1) * digamma(at_k(alpha)))
+    sp.log(beta(alpha)) + (alpha_0 - K) * digamma(alpha_0) - OverClasses((_alpha_k - 1) * digamma(_alpha_k))
 )
 entropy_claim = claim(
     "dirichlet-entropy",

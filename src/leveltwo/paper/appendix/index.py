@@ -11,7 +11,7 @@ from leveltwo.paper.appendix import (
     theorem_2,
     theorem_3,
 )
-from leveltwo.paper.ledger import Claim, VerdictChanged
+from leveltwo.paper.ledger import Claim
 
 _MODULES = setting, dirichlet, theorem_1, theorem_2, theorem_3, gibbs, between_the_bounds, figures, note
 CLAIMS: dict[str, Claim] = {entry.id: entry for module in _MODULES for entry in module.CLAIMS}
@@ -31,7 +31,7 @@ def claim(name: str) -> Claim:
         raise ValueError(f"name is {name!r}; choose one of {', '.join(CLAIMS)}.")
     entry = CLAIMS[name]
     if entry.verdict != entry.recorded:
-        raise VerdictChanged(
+        raise RuntimeError(
             f"The claim {name!r} is recorded as {entry.recorded!r}, but its checks give {entry.verdict!r}"
             + (f": {entry.flaw}." if entry.flaw and not entry.comparison else ".")
         )

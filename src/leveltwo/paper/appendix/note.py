@@ -211,14 +211,15 @@ v = Vector("v")
 _v_j = Coordinate(v, j)
 _balanced = Hypothesis("", eq(OverClasses(at_k(v)), 0), met_by={v: theta - m})
 _signed = Variable("s")
+_one_sign = abs(at_k(v)) + _signed * at_k(v)
 _part = line(
     "For the lower bound, take a vector $v$ that sums to 0. Its part of one sign is no less than one of its "
     "terms",
-    ge(OverClasses(abs(abs(at_k(v)) + _signed * at_k(v))), abs(_v_j) + _signed * _v_j),
+    ge(OverClasses(abs(_one_sign)), abs(_v_j) + _signed * _v_j),
 )
 _unwrapped = line(
     "That part is never negative",
-    eq(OverClasses(abs(abs(at_k(v)) + _signed * at_k(v))), OverClasses(abs(at_k(v)) + _signed * at_k(v))),
+    eq(OverClasses(abs(_one_sign)), OverClasses(_one_sign)),
     given=[le(_signed, 1), ge(_signed, -1)],
 )
 _half_norm = line(

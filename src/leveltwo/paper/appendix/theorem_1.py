@@ -197,11 +197,9 @@ _collapsed = show(
 _every = line(
     "This holds on every data set", for_all([f, Q], _is_minimiser, is_dirac(Q)), _collapsed, given=[_unique]
 )
-_goal = And(
-    _every.conclusion, implies(for_all([N, f], minimises(setting.fitted, P)), sp.Not(a1(setting.fitted)))
-)
-_hypotheses = [setting.least_at_dirac, convex, _unique]
 _at_one = Hypothesis("", for_all([N, f], minimises(setting.fitted, P)))
+_goal = And(_every.conclusion, implies(_at_one.formula, sp.Not(a1(setting.fitted))))
+_hypotheses = [setting.least_at_dirac, convex, _unique]
 
 _choices = [*setting.variance_as_u, choices.best_point, also_tried(dirac(best))]
 _half = sp.S.Half

@@ -84,6 +84,8 @@ claim = partial(stated, chapter="theorem-2")
 # A floor under the minimiser's spread, which gives the theorem for either entropy
 
 A, B = Function("A", theta), Function("B", theta)
+_loss = L1(theta, Y)
+_level_1_risk = OverLabels(_loss, truth)
 _away = squared_norm(theta - truth)
 
 
@@ -149,8 +151,8 @@ floor = claim(
     ),
     choices=[
         *gibbs.your_problem,
-        Choice(A, "the least loss of any label", -LargestOverLabels(-L1(theta, Y))),
-        Choice(B, "the largest", LargestOverLabels(L1(theta, Y))),
+        Choice(A, "the least loss of any label", -LargestOverLabels(-_loss)),
+        Choice(B, "the largest", LargestOverLabels(_loss)),
     ],
     about="any loss D; the simplex, or a finite set Ω",
 )
@@ -243,7 +245,7 @@ differential = claim(
 
 # Both losses are Lipschitz
 
-_distance, _change = l1_norm(theta - truth), L1(theta, Y) - L1(truth, Y)
+_distance, _change = l1_norm(theta - truth), _loss - L1(truth, Y)
 _terms = (at_k(theta) - Same(k, Y)) ** 2 - (at_k(truth) - Same(k, Y)) ** 2
 _each_class = line(
     "Each class moves the Brier loss by at most twice its own change",
@@ -393,12 +395,12 @@ _exchanged = chain(
     (
         "The definition of the true risk",
         Eq,
-        OverLabels(Expect(L1(theta, Y), finite_Q), truth) - lam * ENT(finite_Q),
+        OverLabels(Expect(_loss, finite_Q), truth) - lam * ENT(finite_Q),
     ),
     (
         "Exchange the expectations by Fubini–Tonelli, here of finite sums",
         Eq,
-        Expect(OverLabels(L1(theta, Y), truth), finite_Q) - lam * ENT(finite_Q),
+        Expect(_level_1_risk, finite_Q) - lam * ENT(finite_Q),
     ),
     sources=["Appendix D, display 1, line 1", "Appendix D, display 1, line 2"],
     given=[_setting[0], Hypothesis("", on_the_set(finite_Q), met_by={finite_set: finite_Q})],
@@ -411,7 +413,7 @@ _wins = chain(
         "Add and subtract the Dirac measure's risk",
         Eq,
         in_order(
-            Expect(OverLabels(L1(theta, Y), truth), rival),
+            Expect(_level_1_risk, rival),
             -OverLabels(L1(truth, Y), truth),
             *_after,
         ),
@@ -438,7 +440,7 @@ _neighbourhood = [
     Choice(
         r,
         r"the radius, in the $\ell_1$ distance, that reaches the farthest point of $\tilde{Q}$",
-        Largest(_far, rival),
+        Largest(_far, rival, theta),
         stand_in=choices.SMALL,
         name="radius",
     ),
@@ -446,7 +448,7 @@ _neighbourhood = [
         L,
         r"the loss's steepest rise from $\theta^*$, among the corners of $\mathcal{N}$ and the points of "
         r"$\tilde{Q}$ in it",
-        Largest(Weighted(1 - Positive(_far - r), _rise), Carrier(rival, Corners(truth, r))),
+        Largest(Weighted(1 - Positive(_far - r), _rise), Carrier(rival, Corners(truth, r)), theta),
         stand_in=choices.SMALL,
         name="lipschitz",
     ),
@@ -545,12 +547,12 @@ tighter = claim(
 
 # The last paragraph
 
-_in_the_limit = Gibbs(OverLabels(L1(theta, Y), truth), region=grid, mark="^*")
+_in_the_limit = Gibbs(_level_1_risk, region=grid, mark="^*")
 _apart = Named("H", _in_the_limit.distance(_on_grid.density))
 _size = Variable("B", positive=True)
 _at_most = Hypothesis(
     r"$B$ bounds the loss on $\mathcal{S}$, as some number must on a finite set",
-    surely(grid, for_all(Y, le(abs(L1(theta, Y)), _size))),
+    surely(grid, for_all(Y, le(abs(_loss), _size))),
     met_by={_size: 1000},
 )
 _drift = _size * l1_norm(f - truth)
@@ -634,7 +636,7 @@ limit = claim(
         Choice(
             _size,
             "the largest size of the loss there",
-            Largest(LargestOverLabels(abs(L1(theta, Y))), _with_truth),
+            Largest(LargestOverLabels(abs(_loss)), _with_truth, theta),
             stand_in=1,
         ),
     ],

@@ -15,10 +15,6 @@ from leveltwo.proofs.steps import line
 from leveltwo.proofs.values.valuation import Argument, Valued
 
 
-class VerdictChanged(RuntimeError):
-    pass
-
-
 @dataclass(frozen=True, eq=False)
 class Claim(Entry, Valued):
     """One entry of the ledger. In a notebook it shows its statement and its verdict, with every step folded.

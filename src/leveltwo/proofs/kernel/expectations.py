@@ -28,7 +28,19 @@ from leveltwo.proofs.language.terms import (
 from leveltwo.proofs.language.variables import Expr, FiniteMeasure, K, unused
 
 _LINEAR = (Expect, Volume, OverLabels, OverClasses)
-_CONTINUOUS = (sp.Add, sp.Mul, sp.exp, sp.Abs, sp.sin, sp.cos, sp.Max, sp.Min)
+_CONTINUOUS = (
+    sp.Add,
+    sp.Mul,
+    sp.exp,
+    sp.Abs,
+    sp.sin,
+    sp.cos,
+    sp.Max,
+    sp.Min,
+    Coordinate,
+    OverClasses,
+    OverLabels,
+)
 
 
 def pointwise(goal: Expr) -> Iterator[Expr]:
@@ -144,6 +156,4 @@ class Integrability:
                 return loss_named(self.setting.loss).bounded
             case sp.Pow():
                 return bool(term.exp.is_Rational and term.exp > 0) and self._bounded(term.base, variable)
-            case Coordinate() | OverClasses() | OverLabels():
-                return all(self._bounded(arg, variable) for arg in term.args)
         return isinstance(term, _CONTINUOUS) and all(self._bounded(arg, variable) for arg in term.args)

@@ -31,10 +31,10 @@ class Statement:
     def conclusion(self) -> Expr:
         raise NotImplementedError
 
-    @property
+    @cached_property
     def theorem(self) -> Expr:
         """The conclusion under its hypotheses: a formula that is true for all values of its variables."""
-        return self.conclusion
+        return implies(*(given.conclusion for given in getattr(self, "hypotheses", ())), self.conclusion)
 
     @cached_property
     def is_cited(self) -> bool:
@@ -158,10 +158,6 @@ class Line(Statement):
         return tuple(dict.fromkeys(stated + certified))
 
     @cached_property
-    def theorem(self) -> Expr:
-        return implies(*(hypothesis.conclusion for hypothesis in self.hypotheses), self.conclusion)
-
-    @cached_property
     def certified(self) -> list[Instance]:
         return (
             []
@@ -263,10 +259,6 @@ class Chain(Statement):
     @cached_property
     def hypotheses(self) -> tuple[Hypothesis, ...]:
         return tuple({h.conclusion: h for step in self.steps for h in step.hypotheses}.values())
-
-    @cached_property
-    def theorem(self) -> Expr:
-        return implies(*(hypothesis.conclusion for hypothesis in self.hypotheses), self.conclusion)
 
     def settings(self) -> list[Setting]:
         """Those that all its steps share."""

@@ -185,11 +185,13 @@ class Frequencies(Term):
     """``Frequencies(N, point)``: the distribution of the class frequencies in N labels drawn from a point."""
 
 
-class Density(Binder, Term):
-    """``Density(body, region)``: the measure with that density. The whole region is taken to carry it."""
-
+class _OnARegion(Binder, Term):
     def __new__(cls, body: Expr, region: Expr = SIMPLEX, variable: Expr = theta) -> Any:
         return super().__new__(cls, body, region, variable)
+
+
+class Density(_OnARegion):
+    """``Density(body, region)``: the measure with that density. The whole region is taken to carry it."""
 
 
 class Operator(Binder, Term):
@@ -207,11 +209,8 @@ class Expect(Operator):
         return super().__new__(cls, body, measure, variable)
 
 
-class Volume(Operator):
+class Volume(Operator, _OnARegion):
     """``Volume(body, region)``: the integral over `theta`."""
-
-    def __new__(cls, body: Expr, region: Expr = SIMPLEX, variable: Expr = theta) -> Any:
-        return super().__new__(cls, body, region, variable)
 
 
 class OverLabels(Operator):
@@ -221,16 +220,17 @@ class OverLabels(Operator):
         return super().__new__(cls, body, point, variable)
 
 
-class OverClasses(Operator):
+class _ByClass(Operator):
     def __new__(cls, body: Expr, variable: Expr = k) -> Any:
         return super().__new__(cls, body, variable)
 
 
-class ProductOverClasses(Operator):
+class OverClasses(_ByClass):
+    """The sum over the classes."""
+
+
+class ProductOverClasses(_ByClass):
     """The product over the classes, of positive numbers."""
-
-    def __new__(cls, body: Expr, variable: Expr = k) -> Any:
-        return super().__new__(cls, body, variable)
 
 
 class Summed(Operator):

@@ -56,7 +56,7 @@ class Chooser:
         holds: Callable[[Expr, Values], bool],
     ) -> None:
         self.evaluator, self.hints, self.choices, self.holds = evaluator, hints, choices, holds
-        self.source = random.Random(evaluator.seed)
+        self.classes, self.source = evaluator.classes, random.Random(evaluator.seed)
         self.hinted: set[Any] = set()  # pairs of a variable and the value that a hint gave it
         self._drawn: dict[Expr, list[Any]] = {}  # shared by all quantifiers over a variable, to reuse results
 
@@ -81,7 +81,7 @@ class Chooser:
 
     def candidates(self, quantifier: Expr, values: Values) -> tuple[list[Any], bool]:
         """Values for a quantifier's variable, the best first, and whether they are all that matter."""
-        variable, classes = quantifier.variable, self.evaluator.classes
+        variable, classes = quantifier.variable, self.classes
         if isinstance(variable, Label):
             return self.evaluator.labels, True
         if isinstance(variable, Point) and (term := carrier(quantifier)) is not None:
@@ -103,7 +103,7 @@ class Chooser:
         return list(dict.fromkeys(found)), False
 
     def _drawn_for(self, variable: Expr) -> list[Any]:
-        classes = self.evaluator.classes
+        classes = self.classes
         if variable not in self._drawn:
             centre = (exact(Fraction(1, classes)),) * classes
             self._drawn[variable] = [x for x in (*SPECIAL[:3], centre) if fits(variable, x, classes)]
@@ -115,7 +115,7 @@ class Chooser:
 
     def _first_value(self, variable: Expr, values: Values) -> Any:
         """The first samples give every number the same special value. Later ones sometimes repeat a value."""
-        seed, classes = self.evaluator.seed, self.evaluator.classes
+        seed, classes = self.evaluator.seed, self.classes
         if seed % 2 == 0 and seed // 2 < len(SPECIAL) and fits(variable, SPECIAL[seed // 2], classes):
             return SPECIAL[seed // 2]
         if self.source.random() < 1 / 6 and (others := self._in_scope(variable, values)):
@@ -126,7 +126,7 @@ class Chooser:
         found = list(values.values())
         if isinstance(variable, Measure):
             found = [Distribution(((ONE, values[v]),)) for v in values if isinstance(v, Point)] + found
-        return [value for value in found if fits(variable, value, self.evaluator.classes)]
+        return [value for value in found if fits(variable, value, self.classes)]
 
     def _offered(self, variable: Expr, term: Expr, values: Values) -> list[Any]:
         """The term's value, if it has one that the variable may take."""
@@ -134,7 +134,7 @@ class Chooser:
             return [partial(given_function, variable, term, dict(values))]
         with suppress(Undefined, Unknown):
             evaluate = self.evaluator.vector if isinstance(variable, Vector) else self.evaluator.value
-            if fits(variable, value := evaluate(term, values), self.evaluator.classes):
+            if fits(variable, value := evaluate(term, values), self.classes):
                 return [value]
         return []
 
@@ -147,7 +147,7 @@ class Chooser:
         for variable, sign, term in moves:
             with suppress(Undefined, Unknown):
                 targets = self._targets(variable, sign, term, values)
-                if fitting := [value for value in targets if fits(variable, value, self.evaluator.classes)]:
+                if fitting := [value for value in targets if fits(variable, value, self.classes)]:
                     values[variable] = self.source.choice(fitting)
                     return
 
@@ -165,7 +165,7 @@ class Chooser:
     def _support(self, measure: Distribution) -> list[Coordinates]:
         if measure.atoms:
             return [point for _, point in measure.atoms]
-        return [draw_point(self.evaluator.classes, self.source, interior=True) for _ in range(DRAWS)]
+        return [draw_point(self.classes, self.source, interior=True) for _ in range(DRAWS)]
 
 
 def given_function(function: Expr, term: Expr, values: Values, evaluator: Evaluator, *arguments: Any) -> Any:

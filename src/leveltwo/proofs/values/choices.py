@@ -41,10 +41,7 @@ class OnlyMinimiser(Called):
 
 
 class Largest(Binder, Term):
-    """``Largest(body, measure)``: the body's largest finite value at an atom."""
-
-    def __new__(cls, body: Expr, measure: Expr, variable: Expr = theta) -> Expr:
-        return super().__new__(cls, body, measure, variable)
+    """``Largest(body, measure, variable)``: the body's largest finite value at an atom."""
 
 
 class LargestOverLabels(Binder, Term):
