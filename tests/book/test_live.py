@@ -127,6 +127,17 @@ def test_a_turned_sign_above_fails_there_and_leaves_no_verdict_below(cells):
     assert "conclusion: 0.52000 >= 0.42000, holds" in run(cells[3])
 
 
+def test_a_deleted_line_leaves_no_trace_in_a_matrix_from_above(cells):
+    cells[0].locator("textarea").fill("import sympy as sp\ncost = sp.eye(2)")
+    assert run(cells[1], "cost[0, 0] = -1\nprint(cost.det())") == "-1\n"
+    assert run(cells[1], "print(cost.det())") == "1\n"
+
+
+def test_a_cell_above_that_has_not_changed_does_not_run_again(cells):
+    cells[0].locator("textarea").fill("import time\nbegan = time.time()")
+    assert run(cells[1], "began") == run(cells[1], "began  # again")
+
+
 def test_formulas_are_typeset_and_text_stays_text(cells):
     text = r"<img src=x> $a$ \(b\) &amp;"
     imports = "from IPython.display import Latex, Math, display"
@@ -183,23 +194,39 @@ def test_the_keyboard_edits_runs_and_leaves(cells):
     page.keyboard.type("6 * 7")
     page.keyboard.press("Shift+Enter")
     expect(cells[0].locator(".live-output")).to_have_text("42", timeout=PATIENCE)
+    page.keyboard.type("0")
+    page.keyboard.press("Control+Enter")
+    expect(cells[0].locator(".live-output")).to_have_text("420", timeout=PATIENCE)
     reached = []
     for _ in range(4):
         page.keyboard.press("Tab")
         reached.append(page.evaluate("document.activeElement.textContent.trim()"))
-    assert reached == ["Copy to clipboard", "Run", "Stop", "Reset"] and box.input_value() == "6 * 7"
+    assert reached == ["Copy to clipboard", "Run", "Stop", "Reset"] and box.input_value() == "6 * 70"
 
 
 def test_copy_gives_the_edit_and_paper_the_built_cell(cells):
     cell, page = cells[3], cells[3].page
-    run(cell, "print('<mine>')")
+    run(cell, code := "print('<mine>')\n...")
     cell.locator(".cell_input .copybtn").press("Enter")
-    assert page.evaluate("navigator.clipboard.readText()") == "print('<mine>')"
+    assert page.evaluate("navigator.clipboard.readText()") == code
     page.emulate_media(media="print")
     printed, has_a_box = cell.inner_text(), cell.locator("textarea").is_visible()
     page.emulate_media(media="screen")
     assert "def L1" in printed and "conclusion: 0.52" in printed
     assert "mine" not in printed and "Run" not in printed and not has_a_box
+
+
+def test_a_second_tab_follows_and_its_reset_can_be_undone(browser, html):
+    with browser.new_context() as context:
+        first, second = context.new_page(), context.new_page()
+        for tab in (first, second):
+            tab.goto((html / "regression.html").as_uri())
+        [mine], [other] = cells_of(first), cells_of(second)
+        mine.locator("textarea").fill("x = 1")
+        expect(other.locator("textarea")).to_have_value("x = 1", timeout=PATIENCE)
+        press(other, "Reset")
+        press(mine, "Undo")
+        expect(other.locator("textarea")).to_have_value("x = 1", timeout=PATIENCE)
 
 
 def test_an_edit_survives_a_reload_until_reset(visit):

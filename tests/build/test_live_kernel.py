@@ -5,6 +5,7 @@ import runpy
 import tomllib
 from pathlib import Path
 
+import jupytext
 import mpmath
 import pytest
 
@@ -13,17 +14,18 @@ KERNEL = runpy.run_path(str(ROOT / "book" / "_ext" / "live" / "kernel.py"))
 
 
 @pytest.fixture
-def run():
+def run(monkeypatch):
     """Runs a cell, and gives what it showed of each kind."""
     sent = []
+    monkeypatch.setattr("sys.stdin", None)  # to be put back, since the kernel replaces it
     with mpmath.workdps(15):
         kernel = KERNEL["Kernel"](lambda *output: sent.append(output))
 
         def run_cell(index, code):
             sent.clear()
-            worked = kernel.run(index, code)
+            run_cell.outcome = kernel.run(index, code)
             shown = {kind: "".join(text for own, text in sent if own == kind) for kind, _ in sent}
-            assert worked == ("error" not in shown)
+            assert (run_cell.outcome == "failed") == ("error" in shown)
             return shown
 
         yield run_cell
@@ -38,7 +40,7 @@ def run():
         ("1 + 1;", {}),
         ("import sys; print('$x$', file=sys.stderr)", {"text": "$x$\n"}),
         ("import sympy; sympy.S(1) / 2", {"math": r"\(\displaystyle \frac{1}{2}\)"}),
-        ("import sympy; display(sympy.Symbol)", {"text": "<class 'sympy.core.symbol.Symbol'>\n"}),
+        ("import sympy; sympy.Symbol", {"text": "<class 'sympy.core.symbol.Symbol'>\n"}),
     ],
 )
 def test_outputs_are_a_notebooks(run, code, shown):
@@ -52,6 +54,31 @@ def test_a_cell_starts_from_what_those_above_left(run):
         assert run(1, code) == {"text": "{'a': [1, 2]} 3 16\n"}
     assert "NameError: name 'later'" in run(1, "get()")["error"]
     assert "NameError: name 'weights'" in run(0, "weights")["error"]
+
+
+@pytest.mark.parametrize(
+    ("value", "outcome"),
+    [
+        ("{sp.Symbol('x'): [sp.Function('f'), (0.5, lambda t: t, sp.simplify)]}", "kept"),
+        ("sp.eye(2)", "ran"),
+        ("[(1, {'cost': sp.eye(2)})]", "ran"),
+        ("iter([1, 2])", "ran"),
+        ("lambda t, seen=[]: seen.append(t)", "ran"),
+        ("(lambda seen: lambda t: seen.append(t))([])", "ran"),
+        ("type('Settings', (), {})", "ran"),
+    ],
+)
+def test_a_result_is_kept_only_if_no_cell_below_can_change_it(run, value, outcome):
+    run(0, f"import sympy as sp\nvalue = {value}")
+    assert run.outcome == outcome
+
+
+@pytest.mark.parametrize("chapter", ["dirichlet", "theorem-1", "theorem-2", "theorem-3"])
+@pytest.mark.slow
+def test_the_books_own_results_are_kept_so_that_a_second_run_is_quick(run, chapter):
+    cells = jupytext.read(ROOT / "book" / f"{chapter}.md").cells
+    plain = [cell.source for cell in cells if "plain" in cell.metadata.get("tags", [])]
+    assert {(run(index, code), run.outcome)[1] for index, code in enumerate(plain)} == {"kept"}
 
 
 def test_an_error_has_the_readers_lines_alone(run):

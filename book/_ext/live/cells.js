@@ -1,5 +1,5 @@
 // Lays a text box over each live cell. The built code and output stay under it, for Reset and for printing.
-const HINT = `Edit it here. The first run loads Python, ${runtime.megabytes} MB.`;
+const HINT = `Edit it here. The first Run loads Python, ${runtime.megabytes} MB.`;
 const cells = [];
 let queue = Promise.resolve();
 
@@ -11,16 +11,16 @@ class Cell {
     const code = root.querySelector(".cell_input pre");
     const name = `Cell ${index + 1}`;
     Object.assign(this, { root, index, built: code.textContent.replace(/\n$/, ""), key: `leveltwo ${location.pathname} ${index}` });
-    this.box = element("textarea", { id: `live-code-${index}`, ariaLabel: `${name}, Python code`, wrap: "off", spellcheck: false });
+    this.box = element("textarea", { ariaLabel: `${name}, Python code`, wrap: "off", spellcheck: false });
     for (const help of ["autocapitalize", "autocorrect", "autocomplete"]) this.box.setAttribute(help, "off");
     this.status = element("span", { className: "live-status", role: "status" });
     this.stale = element("p", { className: "live-stale", hidden: true });
     this.output = element("div", { className: "live-output", hidden: true });
     const button = (text, onclick) => element("button", { type: "button", onclick }, text);
     this.stop = button("Stop", () => cells.some((cell) => cell.runs) && stopPython());
-    this.undo = button("Undo", () => (this.edit(this.discarded), this.box.focus()));
+    this.undo = button("Undo", () => (this.edit(this.discarded), this.save(), this.box.focus()));
     this.undo.hidden = true;
-    const buttons = [button("Run", () => this.enqueue()), this.stop, button("Reset", () => this.reset()), this.undo];
+    const buttons = [Object.assign(button("Run", () => this.enqueue()), { title: "Shift+Enter" }), this.stop, button("Reset", () => this.reset()), this.undo];
     const bar = element("div", { className: "live-bar", role: "group", ariaLabel: name }, ...buttons, element("b", {}, name), this.status);
 
     const editor = element("div", { className: "live-editor" });
@@ -28,17 +28,18 @@ class Cell {
     editor.append(this.box, code);
     code.ariaHidden = true;
     root.querySelector(".cell_input").after(bar, this.stale, this.output);
-    this.box.oninput = () => this.edit(this.box.value);
+    this.box.oninput = () => (this.edit(this.box.value), this.save());
     this.box.onkeydown = (event) => {
       if (event.key !== "Enter" || !(event.shiftKey || event.ctrlKey || event.metaKey)) return;
       event.preventDefault();
       this.enqueue();
     };
-    // The copy button reads the element that it names, once the click reaches the body.
-    root.addEventListener("click", ({ target }) => {
-      this.box.textContent = this.box.value;
-      target.closest(".cell_input .copybtn")?.setAttribute("data-clipboard-target", `#${this.box.id}`);
-    });
+    // The copy button copies the built code once its click reaches the body, so that copy is overruled.
+    const copy = (event) => (event.clipboardData.setData("text/plain", this.box.value), event.preventDefault());
+    editor.parentElement.onclick = ({ target }) => {
+      if (target.closest(".copybtn")) addEventListener("copy", copy, { once: true, signal: AbortSignal.timeout(0) });
+    };
+    addEventListener("storage", ({ key, newValue }) => key === this.key && this.replace(newValue ?? this.built)); // from another tab
   }
 
   // What an output depends on: this cell's code, and that of the cells above.
@@ -71,20 +72,28 @@ class Cell {
       cell.refresh();
       if (!cell.runs) cell.say("");
     }
+  }
+
+  save() {
     try {
-      if (code === this.built) localStorage.removeItem(this.key);
-      else localStorage.setItem(this.key, code);
+      if (this.box.value === this.built) localStorage.removeItem(this.key);
+      else localStorage.setItem(this.key, this.box.value);
     } catch {
       this.say("This browser will not keep your edit after a reload.");
     }
   }
 
+  replace(code) {
+    if (![this.built, code].includes(this.box.value)) this.discarded = this.box.value;
+    this.edit(code);
+    this.undo.hidden = this.discarded === undefined;
+  }
+
   reset() {
     if (this.runs) stopPython();
-    if (this.box.value !== this.built) this.discarded = this.box.value;
     this.shownFor = null;
-    this.edit(this.built);
-    this.undo.hidden = this.discarded === undefined;
+    this.replace(this.built);
+    this.save();
   }
 
   show(kind, text) {
@@ -106,17 +115,18 @@ class Cell {
     const [began, code] = [performance.now(), inputs[this.index]];
     this.begin(inputs);
     this.say("Running…");
-    const worked = await ask({ index: this.index, code }, (kind, text) => this.show(kind, text)).catch((error) => {
+    const outcome = await ask({ index: this.index, code }, (kind, text) => this.show(kind, text)).catch((error) => {
       this.show("notice", "The cell did not finish.");
       this.say(error.message);
       throw error;
     });
+    const worked = outcome !== "failed";
     this.say(worked ? `Ran in ${((performance.now() - began) / 1000).toFixed(1)} s.` : "Failed.");
-    if (worked) python.ran.push(code);
+    if (outcome === "kept") python.ran[this.index] = code;
     return worked;
   }
 
-  // A cell above runs again only if it, or one above it, has changed since it last worked.
+  // A cell above runs again only if it, or one above it, has changed, or if the kernel could not keep its result.
   async run() {
     const inputs = this.inputs();
     if (!python.worker) await startPython((text) => this.say(text));
@@ -155,7 +165,7 @@ addEventListener("load", async () => {
     cell.box.value = cell.built;
     try {
       cell.box.value = localStorage.getItem(cell.key) ?? cell.built;
-    } catch {} // edit() says so, when it matters
+    } catch {} // save() says so, when it matters
     cell.refresh();
     cell.say(HINT);
   }

@@ -1,7 +1,7 @@
 // The page's end of worker.js. Nothing is loaded until the first Run.
 const folder = document.currentScript.src;
 const pieces = new Map();
-const python = { worker: null, ran: [], stop: new AbortController() }; // ran: the code of each cell that it has run
+const python = { worker: null, ran: [], stop: new AbortController() }; // ran: the code of each cell whose result it keeps
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);

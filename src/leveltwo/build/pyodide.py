@@ -14,7 +14,7 @@ from leveltwo.build.publishing import say
 _RELEASE = "pyodide@314.0.8"
 FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip")
 _SHA256 = "ea874bc218ae27c127993b8f70cc922598f025b63c9a66a5a78d6536e4490efc"  # of those files, end to end
-_REMEDY = f"Unpack npm's {_RELEASE}, and name the folder that has pyodide.mjs in LEVELTWO_PYODIDE."
+_REMEDY = f"unpack what `npm pack {_RELEASE}` gives elsewhere, and name that folder in LEVELTWO_PYODIDE."
 
 
 def runtime() -> dict[str, bytes]:
@@ -25,7 +25,10 @@ def runtime() -> dict[str, bytes]:
         _download(folder)
     if files := _checked(folder):
         return files
-    raise ValueError(f"--live needs {_RELEASE}, but its files in {folder} are missing or differ. {_REMEDY}")
+    raise ValueError(
+        f"--live needs {_RELEASE}, but its {', '.join(FILES)} in {folder} are missing or differ. "
+        f"Name the folder that has them in LEVELTWO_PYODIDE; `npm pack {_RELEASE}` fetches an archive of it."
+    )
 
 
 def _checked(folder: Path) -> dict[str, bytes]:
@@ -36,13 +39,13 @@ def _checked(folder: Path) -> dict[str, bytes]:
 
 def _download(folder: Path) -> None:
     if not (npm := shutil.which("npm")):
-        raise ValueError(f"--live needs npm to download Pyodide. Install Node.js, or do without: {_REMEDY}")
+        raise ValueError(f"--live needs npm to download Pyodide. Install Node.js, or {_REMEDY}")
     say(f"Downloading {_RELEASE} into {folder}")
     folder.mkdir(parents=True, exist_ok=True)
     command = [npm, "pack", _RELEASE, "--ignore-scripts", "--loglevel=error", "--fetch-retries=1"]
     packing = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if packing.returncode:
-        raise ValueError(f"npm could not download {_RELEASE}:\n{packing.stderr}Try again, or: {_REMEDY}")
+        raise ValueError(f"npm could not download {_RELEASE}:\n{packing.stderr}Try again, or {_REMEDY}")
     with tarfile.open(next(folder.glob("*.tgz"))) as archive:
         for member in archive:
             if (name := Path(member.name).name) in FILES and (file := archive.extractfile(member)):
