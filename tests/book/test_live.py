@@ -78,15 +78,26 @@ def test_size_and_licences(html):
         assert holder in licences
 
 
-@pytest.mark.parametrize("chapter", LIVE)
-def test_from_a_folder_the_last_run_gives_all_that_the_build_gave(visit, html, chapter):
-    cells = cells_of(page := visit(f"{chapter}.html"))
-    assert not page.workers and not page.locator("script[src*='python-']").count()
+def assert_the_last_run_gives_all_that_the_build_gave(cells, html, chapter):
     run(cells[-1])
     for cell, (code, printed) in zip(cells, built_cells(html, chapter), strict=True):
         assert cell.locator("textarea").input_value() == code
         assert cell.locator(".live-status").inner_text().startswith("Ran in")
         assert cell.locator(".live-output").text_content() == printed
+
+
+@pytest.mark.parametrize("chapter", ["dirichlet", "theorem-2", "theorem-3"])  # the next tests have the rest
+def test_from_a_folder_nothing_is_loaded_until_a_run(visit, html, chapter):
+    cells = cells_of(page := visit(f"{chapter}.html"))
+    assert not page.workers and not page.locator("script[src*='python-']").count()
+    assert_the_last_run_gives_all_that_the_build_gave(cells, html, chapter)
+
+
+def test_theorem_1_gives_what_the_build_gave(cells, html):
+    cells[0].locator("textarea").fill("")
+    run(cells[0])  # so that no result of another test is kept
+    press(cells[0], "Reset")
+    assert_the_last_run_gives_all_that_the_build_gave(cells, html, "theorem-1")
 
 
 def test_from_a_server_it_shows_progress_and_recovers_from_a_lost_piece(browser, html):
@@ -103,7 +114,7 @@ def test_from_a_server_it_shows_progress_and_recovers_from_a_lost_piece(browser,
             page.wait_for_timeout(50)
         held[0].abort()
         expect(cell.locator(".live-status")).to_contain_text("could not be loaded", timeout=PATIENCE)
-        assert run(cell) == built_cells(html, "regression")[0][1]
+        assert_the_last_run_gives_all_that_the_build_gave([cell], html, "regression")
         page.close()
         server.shutdown()
     assert problems == ["Failed to load resource: net::ERR_FAILED"]
