@@ -10,6 +10,7 @@ function element(tag, properties, ...children) {
 }
 
 // A busy worker reads no message, and a page from a folder cannot share memory with it. So it is ended.
+// Nothing more is heard from it, though Chromium lets its thread spin for two more seconds.
 function stopPython(cause = new Error("Stopped.")) {
   python.worker?.terminate();
   python.stop.abort(cause);
