@@ -42,6 +42,7 @@ function ask(request, show) {
 
 // Gives nothing if the piece cannot be loaded. The next Run then tries again.
 function loadPiece(name) {
+  if (pieces.has(name)) return pieces.get(name);
   const script = element("script", { src: new URL(name, folder) });
   pieces.set(name, new Promise((resolve) => {
     script.onload = script.onerror = () => {
@@ -50,12 +51,12 @@ function loadPiece(name) {
     };
   }));
   document.head.append(script);
+  return pieces.get(name);
 }
 
 async function startPython(say) {
-  const loading = runtime.pieces.map((name) => (pieces.has(name) || loadPiece(name), pieces.get(name)));
   const loaded = [];
-  for (const piece of loading) {
+  for (const piece of runtime.pieces.map(loadPiece)) {
     say(`Loading Python: ${loaded.length} of ${runtime.megabytes} MB…`); // a piece is 1 MB
     loaded.push(await unlessStopped((resolve) => piece.then(resolve)));
     if (!loaded.at(-1)) throw new Error("Python could not be loaded. Check the connection, or that the book's folder is whole.");
