@@ -21,9 +21,11 @@ from leveltwo.proofs.language.terms import (
     Volume,
     at_k,
     dirac,
+    f,
     squared_norm,
+    theta,
 )
-from leveltwo.proofs.language.variables import K, N, Q, Y, f, k, theta
+from leveltwo.proofs.language.variables import K, N, Q, Y, k
 from leveltwo.proofs.numbers.trials import trial
 
 STEPS = {

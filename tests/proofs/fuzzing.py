@@ -24,11 +24,13 @@ from leveltwo.proofs.language.terms import (
     Listed,
     OverClasses,
     OverLabels,
+    Point,
     Same,
     Weighted,
     at_k,
+    f,
 )
-from leveltwo.proofs.language.variables import K, Label, Measure, Point, Y, f, k
+from leveltwo.proofs.language.variables import K, Label, Measure, Y, k
 from leveltwo.proofs.steps import line
 
 x, y, z = sp.symbols("x y z", real=True)

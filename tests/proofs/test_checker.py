@@ -17,13 +17,15 @@ from leveltwo.proofs.language.terms import (
     Named,
     OverClasses,
     OverLabels,
+    Point,
     Positive,
     Same,
     Vertex,
     Weighted,
     at_k,
+    f,
 )
-from leveltwo.proofs.language.variables import K, N, Point, Undecided, Y, f, k
+from leveltwo.proofs.language.variables import K, N, Undecided, Y, k
 
 a, b, c = sp.symbols("a b c", real=True)
 x, p = sp.symbols("x p", positive=True)

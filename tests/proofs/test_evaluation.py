@@ -21,7 +21,20 @@ from leveltwo.proofs.language.formulas import (
     surely,
 )
 from leveltwo.proofs.language.settings import Setting
-from leveltwo.proofs.language.terms import L1, Coordinate, Density, Expect, Listed, OverLabels, Volume, dirac
+from leveltwo.proofs.language.terms import (
+    L1,
+    Coordinate,
+    Density,
+    Expect,
+    Listed,
+    OverLabels,
+    Point,
+    Vector,
+    Volume,
+    dirac,
+    f,
+    theta,
+)
 from leveltwo.proofs.language.variables import (
     SIMPLEX,
     FiniteMeasure,
@@ -30,14 +43,10 @@ from leveltwo.proofs.language.variables import (
     K,
     Measure,
     N,
-    Point,
     Q,
     Variable,
-    Vector,
     Y,
-    f,
     k,
-    theta,
 )
 from leveltwo.proofs.numbers.evaluator import Evaluator
 from leveltwo.proofs.numbers.precision import Undefined, Unknown

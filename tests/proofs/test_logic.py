@@ -6,17 +6,26 @@ import sympy as sp
 from leveltwo.paper.ledger.definitions import eq, ge, gt, le
 from leveltwo.proofs.kernel import checker
 from leveltwo.proofs.language.formulas import FiniteLoss, Integrable, Within, exists, for_all, implies, surely
-from leveltwo.proofs.language.terms import L1, Atoms, Call, Coordinate, Density, Expect, Volume, dirac
+from leveltwo.proofs.language.terms import (
+    L1,
+    Atoms,
+    Call,
+    Coordinate,
+    Density,
+    Expect,
+    Point,
+    Volume,
+    dirac,
+    theta,
+)
 from leveltwo.proofs.language.variables import (
     SIMPLEX,
     FiniteMeasure,
     Function,
     Measure,
-    Point,
     Q,
     Undecided,
     Variable,
-    theta,
 )
 from leveltwo.proofs.steps import Hypothesis, line
 

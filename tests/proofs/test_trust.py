@@ -27,7 +27,8 @@ from leveltwo.proofs.language.definitions import spelled
 from leveltwo.proofs.language.formulas import Compare
 from leveltwo.proofs.language.settings import Setting
 from leveltwo.proofs.language.statements import Rule
-from leveltwo.proofs.language.variables import SIMPLEX, Point, Undecided
+from leveltwo.proofs.language.terms import Point
+from leveltwo.proofs.language.variables import SIMPLEX, Undecided
 
 p, a = sp.Symbol("p", positive=True), sp.Symbol("a", real=True)
 EXPECTED = Expect(L1(theta, label), Q)

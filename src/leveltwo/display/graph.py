@@ -13,7 +13,7 @@ _SMALLEST_SCALE = 0.85  # on a narrower screen the drawing scrolls
 _SWEEPS = 6
 
 
-class Node(NamedTuple):
+class Box(NamedTuple):
     name: str
     link: str
     style: str
@@ -21,10 +21,10 @@ class Node(NamedTuple):
 
 
 # A place in a column: a node, or the gap that an arrow passes through on its way from one node to another.
-Slot: TypeAlias = Node | tuple[Node, Node, int]
+Slot: TypeAlias = Box | tuple[Box, Box, int]
 
 
-def _columns(nodes: list[Node], edges: list[tuple[Node, Node]]) -> dict[Node, int]:
+def _columns(nodes: list[Box], edges: list[tuple[Box, Box]]) -> dict[Box, int]:
     column = dict.fromkeys(nodes, 0)
     for _ in nodes:
         for source, target in edges:
@@ -40,7 +40,7 @@ def _heights(columns: list[list[Slot]], links: list[tuple[Slot, Slot]]) -> dict[
     height: dict[Slot, float] = {}
 
     def stack(slots: list[Slot]) -> None:
-        sizes = [_ROW_GAP + (_BOX_HEIGHT if isinstance(slot, Node) else 0) for slot in slots]
+        sizes = [_ROW_GAP + (_BOX_HEIGHT if isinstance(slot, Box) else 0) for slot in slots]
         top = -sum(sizes) / 2
         for slot, size in zip(slots, sizes, strict=True):
             height[slot] = top + size / 2
@@ -57,7 +57,7 @@ def _heights(columns: list[list[Slot]], links: list[tuple[Slot, Slot]]) -> dict[
     return height
 
 
-def svg(nodes: list[Node], edges: list[tuple[Node, Node]], name: str) -> str:
+def svg(nodes: list[Box], edges: list[tuple[Box, Box]], name: str) -> str:
     column: dict[Slot, int] = dict(_columns(nodes, edges).items())
     routes: list[list[Slot]] = []
     for source, target in edges:
@@ -76,7 +76,7 @@ def svg(nodes: list[Node], edges: list[tuple[Node, Node]], name: str) -> str:
         for before, after in pairwise(route):
             bend = x[after] - _COLUMN_GAP / 2
             path += f" C{bend} {y[before]} {bend} {y[after]} {x[after]} {y[after]}"
-            path += "" if isinstance(after, Node) else f" h{_BOX_WIDTH}"
+            path += "" if isinstance(after, Box) else f" h{_BOX_WIDTH}"
         parts.append(f'<path d="{path}" marker-end="url(#arrow-{name})"/>')
     parts += [_box(node, x[node], y[node]) for node in nodes]
 
@@ -91,7 +91,7 @@ def svg(nodes: list[Node], edges: list[tuple[Node, Node]], name: str) -> str:
     )
 
 
-def _box(node: Node, left: float, middle: float) -> str:
+def _box(node: Box, left: float, middle: float) -> str:
     lines = textwrap.wrap(node.name, _LETTERS)
     first = middle - _LINE_HEIGHT * (len(lines) - 1) / 2
     texts = (

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from leveltwo.display.graph import Node, svg
+from leveltwo.display.graph import Box, svg
 from leveltwo.display.tables import Markdown
 from leveltwo.paper.appendix.index import CLAIMS
 from leveltwo.paper.ledger import Claim
@@ -64,14 +64,14 @@ def _rule(rule: Rule, claims: list[Claim]) -> str:
 
 
 def _graph(claims: list[Claim]) -> list[str]:
-    def node(claim: Claim) -> Node:
+    def node(claim: Claim) -> Box:
         style = f"verdict-{claim.verdict.replace(' ', '-')}" + ("" if claim in claims else " elsewhere")
-        return Node(claim.id, _address(claim), style, f"{claim.id}: {claim.verdict}")
+        return Box(claim.id, _address(claim), style, f"{claim.id}: {claim.verdict}")
 
     proofs = [claim for claim in claims if not claim.comparison]
     edges = [(node(CLAIMS[name]), node(claim)) for claim in proofs for name in claim.uses]
     for rule in RULES:
-        source = Node(rule.name, f"claims.ipynb#{rule_anchor(rule)}", "rule", f"{rule.name}: cited")
+        source = Box(rule.name, f"claims.ipynb#{rule_anchor(rule)}", "rule", f"{rule.name}: cited")
         edges += [(source, node(claim)) for claim in _citing(rule, proofs)]
     nodes = list(dict.fromkeys([*map(node, proofs), *(source for source, _ in edges)]))
     return [svg(nodes, edges, proofs[0].id)] if edges else []

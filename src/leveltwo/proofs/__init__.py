@@ -5,8 +5,8 @@
 
 from leveltwo.proofs.kernel.checker import check
 from leveltwo.proofs.language.dirichlet import Dir, alpha
-from leveltwo.proofs.language.terms import L1, Expect, over_classes, total_variance
-from leveltwo.proofs.language.variables import K, Q, k, label, theta
+from leveltwo.proofs.language.terms import L1, Expect, over_classes, theta, total_variance
+from leveltwo.proofs.language.variables import K, Q, k, label
 from leveltwo.proofs.steps import Derivation, Step
 
 __all__ = [

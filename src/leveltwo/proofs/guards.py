@@ -11,8 +11,8 @@ from leveltwo.proofs.language.formulas import And
 from leveltwo.proofs.language.settings import Setting, loss_named
 from leveltwo.proofs.language.statements import Hypothesis, Line
 from leveltwo.proofs.language.substitution import unabbreviated
-from leveltwo.proofs.language.terms import Abbreviation, Binder, Listed
-from leveltwo.proofs.language.variables import CONSTANTS, Expr, K, Undecided, Vector
+from leveltwo.proofs.language.terms import Abbreviation, Binder, Listed, Vector
+from leveltwo.proofs.language.variables import CONSTANTS, Expr, K, Undecided
 from leveltwo.proofs.numbers.trials import Trial, trial
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import sympy as sp
 
 from leveltwo.proofs.kernel.checker import Result
-from leveltwo.proofs.language.dirichlet import Dirichlet, alpha
+from leveltwo.proofs.language.dirichlet import DirichletMeasure, alpha
 from leveltwo.proofs.language.formulas import Compare
 from leveltwo.proofs.language.from_sympy import as_term
 from leveltwo.proofs.language.statements import (
@@ -30,7 +30,7 @@ from leveltwo.proofs.values.valuation import Argument, Valued
 __all__ = ["Deduction", "Derivation", "Hypothesis", "Result", "Step", "chain", "line"]
 
 
-class _Shown(Valued):
+class _Printed(Valued):
     """A line or a chain that prints itself, and takes values."""
 
     def argument(self: Any) -> Argument:
@@ -82,14 +82,14 @@ class _Hinted(Line):
             if isinstance(variable, Label):
                 options[variable] = label, k, *numbered
             elif variable == alpha:
-                options[variable] = [q.args[2] for q in self.theorem.atoms(Dirichlet)] or [alpha]
+                options[variable] = [q.args[2] for q in self.theorem.atoms(DirichletMeasure)] or [alpha]
             elif type(variable) is Variable:
                 options[variable] = [1]
         return [result(dict(zip(options, values, strict=True))) for values in product(*options.values())]
 
 
 @dataclass(frozen=True, eq=False)
-class Step(Comparison, _Hinted, _Shown):
+class Step(Comparison, _Hinted, _Printed):
     """One equality or inequality: ``Step(text, lhs, relation, rhs)``, with SymPy's Eq, Le, Lt, Ge or Gt.
 
     It is claimed for all values of its symbols. A decimal, such as 0.7, stands for that exact number.
@@ -122,12 +122,12 @@ class Step(Comparison, _Hinted, _Shown):
 
 
 @dataclass(frozen=True, eq=False)
-class Deduction(Assertion, _Hinted, _Shown):
+class Deduction(Assertion, _Hinted, _Printed):
     """A step that concludes any formula."""
 
 
 @dataclass(frozen=True, eq=False, init=False)
-class Derivation(Chain, _Shown):
+class Derivation(Chain, _Printed):
     """A chain: each step starts where the last ended, and its inequalities all point one way.
 
     It holds for the losses and the numbers of classes that all its steps share.

@@ -5,7 +5,7 @@ from functools import partial
 import sympy as sp
 
 from leveltwo.paper.appendix import dirichlet, evidence, gibbs, lemmas, setting, theorem_3
-from leveltwo.paper.appendix.gibbs import Gibbs
+from leveltwo.paper.appendix.gibbs import GibbsForm
 from leveltwo.paper.appendix.theorem_1 import BOTH
 from leveltwo.paper.ledger import cited, stated
 from leveltwo.paper.ledger.definitions import (
@@ -44,24 +44,13 @@ from leveltwo.proofs.language.terms import (
     Vertex,
     at_k,
     dirac,
+    f,
     spread,
     squared_norm,
+    theta,
     total_variance,
 )
-from leveltwo.proofs.language.variables import (
-    Expr,
-    Function,
-    K,
-    Measure,
-    N,
-    Q,
-    Variable,
-    Y,
-    f,
-    k,
-    label,
-    theta,
-)
+from leveltwo.proofs.language.variables import Expr, Function, K, Measure, N, Q, Variable, Y, k, label
 from leveltwo.proofs.steps import Hypothesis, line
 from leveltwo.proofs.values.choices import Choice, Minimiser
 
@@ -70,7 +59,7 @@ log = partial(line, losses=("log",))
 
 
 def minimiser(weight: Expr) -> Expr:
-    return Gibbs(data_loss(theta), weight).measure
+    return GibbsForm(data_loss(theta), weight).measure
 
 
 _G, _finite = minimiser(lam), gibbs.both_finite.result

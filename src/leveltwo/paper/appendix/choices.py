@@ -3,8 +3,8 @@
 import sympy as sp
 
 from leveltwo.paper.ledger.definitions import U, best, data_loss, jensen_gap
-from leveltwo.proofs.language.terms import Coordinate, total_variance
-from leveltwo.proofs.language.variables import Expr, Q, Y, f, label, theta
+from leveltwo.proofs.language.terms import Coordinate, f, theta, total_variance
+from leveltwo.proofs.language.variables import Expr, Q, Y, label
 from leveltwo.proofs.values.choices import Choice, LargestOverLabels, Minimiser
 
 SMALL = sp.Rational(1, 100)  # stands in for a choice that must be positive, and comes out as 0

@@ -21,14 +21,17 @@ from leveltwo.proofs.language.terms import (
     Named,
     OverClasses,
     ProductOverClasses,
+    Vector,
     Vertex,
     Volume,
     Weighted,
     at_k,
+    f,
     squared_norm,
+    theta,
     total_variance,
 )
-from leveltwo.proofs.language.variables import SIMPLEX, Expr, Function, K, N, Q, Variable, Vector, f, k, theta
+from leveltwo.proofs.language.variables import SIMPLEX, Expr, Function, K, N, Q, Variable, k
 from leveltwo.proofs.steps import Hypothesis, line
 from leveltwo.proofs.values.choices import Choice, Parameters
 

@@ -18,10 +18,12 @@ from leveltwo.proofs.language.terms import (
     Named,
     Volume,
     Weighted,
+    f,
     squared_norm,
+    theta,
     total_variance,
 )
-from leveltwo.proofs.language.variables import SIMPLEX, Expr, Function, K, N, Q, Region, f, theta
+from leveltwo.proofs.language.variables import SIMPLEX, Expr, Function, K, N, Q, Region
 from leveltwo.proofs.steps import Hypothesis, chain, line
 from leveltwo.proofs.values.choices import Carrier, Choice, Height
 
@@ -32,7 +34,7 @@ any_loss, any_density = Call(D, theta), Call(q, theta)
 
 
 @dataclass(frozen=True)
-class Gibbs:
+class GibbsForm:
     """The objective for a loss in θ, and the distribution that minimises it."""
 
     loss: Expr
@@ -95,13 +97,13 @@ your_region = Choice(
 your_density = Choice(q, "the weights of your $Q$, or its density", Height(Q, theta))
 your_problem = [your_region, your_density, choices.loss_on_data(D)]
 
-general = Gibbs(any_loss, region=region)
+general = GibbsForm(any_loss, region=region)
 _g, _least = general.density, -lam * sp.log(general.total)
 finite = Hypothesis(r"$Z$ is finite", general.finite)
 _candidate = Hypothesis(
     "$q$ is a density, and its objective is finite",
     general.candidate(any_density),
-    met_by={q: Gibbs(Call(Function("E", theta), theta), region=region).density},
+    met_by={q: GibbsForm(Call(Function("E", theta), theta), region=region).density},
 )
 _attained = line(
     "The normalised factor $g$ is a density, and its objective is known",
@@ -146,7 +148,7 @@ minimiser = claim(
     about="any loss D; the simplex, or a finite set Ω",
 )
 
-on_data = Gibbs(data_loss(theta))
+on_data = GibbsForm(data_loss(theta))
 not_negative = line("Neither loss is negative", surely(SIMPLEX, ge(data_loss(theta), 0)), losses=BOTH)
 both_finite = claim(
     "gibbs-finite",

@@ -4,8 +4,16 @@ import sympy as sp
 
 from leveltwo.paper.ledger import cited
 from leveltwo.paper.ledger.definitions import eq, ge, gt, j, le, mean, over_data, truth
-from leveltwo.proofs.language.terms import OverClasses, Weighted, at_k, spread, squared_norm, total_variance
-from leveltwo.proofs.language.variables import N, Q, Variable, f, k
+from leveltwo.proofs.language.terms import (
+    OverClasses,
+    Weighted,
+    at_k,
+    f,
+    spread,
+    squared_norm,
+    total_variance,
+)
+from leveltwo.proofs.language.variables import N, Q, Variable, k
 from leveltwo.proofs.steps import line
 
 a, b, x, point = Variable("a", nonnegative=True), cited.b, cited.x, cited.point

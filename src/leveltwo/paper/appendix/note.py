@@ -37,13 +37,15 @@ from leveltwo.proofs.language.terms import (
     Listed,
     Named,
     OverClasses,
+    Vector,
     Weighted,
     at_k,
     dirac,
     squared_norm,
+    theta,
     total_variance,
 )
-from leveltwo.proofs.language.variables import SIMPLEX, Expr, K, Variable, Vector, k, label, theta
+from leveltwo.proofs.language.variables import SIMPLEX, Expr, K, Variable, k, label
 from leveltwo.proofs.steps import Hypothesis, chain, line
 from leveltwo.proofs.values.choices import Choice
 

@@ -27,8 +27,8 @@ from leveltwo.paper.ledger.definitions import (
     vanishes,
 )
 from leveltwo.proofs.language.formulas import And, for_all, implies, surely
-from leveltwo.proofs.language.terms import Call, Frequencies, dirac, spread, total_variance
-from leveltwo.proofs.language.variables import Function, K, N, Q, Variable, f
+from leveltwo.proofs.language.terms import Call, Frequencies, dirac, f, spread, total_variance
+from leveltwo.proofs.language.variables import Function, K, N, Q, Variable
 from leveltwo.proofs.steps import Hypothesis, line
 from leveltwo.proofs.values.choices import Choice
 

@@ -40,11 +40,13 @@ from leveltwo.proofs.language.terms import (
     OverClasses,
     at_k,
     dirac,
+    f,
     spread,
     squared_norm,
+    theta,
     total_variance,
 )
-from leveltwo.proofs.language.variables import Expr, Measure, N, Q, f, label, theta
+from leveltwo.proofs.language.variables import Expr, Measure, N, Q, label
 from leveltwo.proofs.steps import Hypothesis, chain, line
 from leveltwo.proofs.values.choices import Choice, Minimiser, OnlyMinimiser, also_tried
 

@@ -6,7 +6,7 @@ import sympy as sp
 from sympy import Eq, Le, Lt
 
 from leveltwo.paper.appendix import choices, dirichlet, evidence, gibbs, lemmas, setting
-from leveltwo.paper.appendix.gibbs import Gibbs, any_density, any_loss, general, region
+from leveltwo.paper.appendix.gibbs import GibbsForm, any_density, any_loss, general, region
 from leveltwo.paper.appendix.theorem_1 import BOTH, FINITE_SET, GENERAL, ON_THE_SET
 from leveltwo.paper.ledger import cited, example, stated
 from leveltwo.paper.ledger.definitions import (
@@ -51,14 +51,17 @@ from leveltwo.proofs.language.terms import (
     Named,
     OverClasses,
     OverLabels,
+    Point,
     Positive,
     Same,
     Volume,
     Weighted,
     at_k,
     dirac,
+    f,
     spread,
     squared_norm,
+    theta,
 )
 from leveltwo.proofs.language.variables import (
     SIMPLEX,
@@ -68,13 +71,10 @@ from leveltwo.proofs.language.variables import (
     Grid,
     K,
     N,
-    Point,
     Q,
     Variable,
     Y,
-    f,
     k,
-    theta,
 )
 from leveltwo.proofs.steps import Hypothesis, chain, line
 from leveltwo.proofs.values.choices import Carrier, Choice, Corners, Largest, LargestOverLabels, also_tried
@@ -161,7 +161,7 @@ grid = Grid(r"\mathcal{S}")
 _with_truth = Carrier(Q, dirac(truth))
 _YOUR_POINTS = r"your points, and $\theta^*$"
 _worst = Named("B(%s)", OverClasses(abs(L1(theta, k))), theta)
-_on_grid = Gibbs(data_loss(theta), region=grid)
+_on_grid = GibbsForm(data_loss(theta), region=grid)
 _your_grid = [Choice(grid, _YOUR_POINTS, _with_truth, name="points"), gibbs.your_density]
 _finite_there = Hypothesis(ON_THE_SET, finite_on(grid))
 _a_grid = [
@@ -174,7 +174,7 @@ def _bounded(where: Expr, below: Expr) -> Expr:
     return surely(where, And(le(below, data_loss(theta)), le(data_loss(theta), _worst)))
 
 
-def _fails(minimiser: Gibbs, below: Expr, *using: object, **options: object) -> Expr:
+def _fails(minimiser: GibbsForm, below: Expr, *using: object, **options: object) -> Expr:
     """The same last step serves the finite set and the simplex."""
     where = minimiser.region
     values = {gibbs.D: minimiser.loss, region: where}
@@ -547,7 +547,7 @@ tighter = claim(
 
 # The last paragraph
 
-_in_the_limit = Gibbs(_level_1_risk, region=grid, mark="^*")
+_in_the_limit = GibbsForm(_level_1_risk, region=grid, mark="^*")
 _apart = Named("H", _in_the_limit.distance(_on_grid.density))
 _size = Variable("B", positive=True)
 _at_most = Hypothesis(

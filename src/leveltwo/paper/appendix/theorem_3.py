@@ -6,7 +6,7 @@ import sympy as sp
 from sympy import Eq, Ge
 
 from leveltwo.paper.appendix import choices, dirichlet, evidence, gibbs, lemmas, setting
-from leveltwo.paper.appendix.gibbs import Gibbs
+from leveltwo.paper.appendix.gibbs import GibbsForm
 from leveltwo.paper.appendix.theorem_1 import BOTH, FINITE_SET, GENERAL, ON_THE_SET, brier_excess, brier_gap
 from leveltwo.paper.ledger import cited, example, stated
 from leveltwo.paper.ledger.definitions import (
@@ -63,11 +63,14 @@ from leveltwo.proofs.language.terms import (
     Limit,
     Listed,
     Named,
+    Point,
     Vertex,
     Volume,
     dirac,
+    f,
     spread,
     squared_norm,
+    theta,
     total_variance,
 )
 from leveltwo.proofs.language.variables import (
@@ -77,13 +80,10 @@ from leveltwo.proofs.language.variables import (
     Function,
     K,
     N,
-    Point,
     Q,
     Variable,
     Y,
-    f,
     label,
-    theta,
 )
 from leveltwo.proofs.steps import Hypothesis, chain, line
 from leveltwo.proofs.values.choices import Atom, Carrier, Choice, Height, Tempered, also_tried
@@ -464,7 +464,7 @@ differential = claim(
 
 W, power, s, x = Function("W", theta), Variable(r"\gamma", positive=True), cited.s, cited.x
 _excess, _toward = Call(W, theta), best + s * (theta - best)
-_tilted = Gibbs(_excess)
+_tilted = GibbsForm(_excess)
 _factor, _shrunk = _tilted.factor, sp.exp(-Call(W, _toward) / lam)
 _mean_excess = Expect(_excess, _tilted.measure)
 _grows = [
@@ -531,7 +531,7 @@ scaling = claim(
 )
 
 _any, _least = gibbs.any_loss, Call(gibbs.D, best)
-_convex = Gibbs(_any)
+_convex = GibbsForm(_any)
 _is_convex = [
     Hypothesis(
         r"$D$ is least at $\hat{\theta}$",
@@ -543,7 +543,7 @@ _is_convex = [
         for_all(s, lt(s, 1), surely(SIMPLEX, le(Call(gibbs.D, _toward), (1 - s) * _least + s * _any))),
     ),
 ]
-_above_least = Gibbs(_any - _least)
+_above_least = GibbsForm(_any - _least)
 _first_power = line(
     r"Convexity is the case $\gamma = 1$, with $W = D - D(\hat{\theta})$",
     put(scaling.goal, {W: _any - _least, power: 1}),

@@ -13,28 +13,18 @@ from leveltwo.proofs.language.terms import (
     Integrated,
     Limit,
     OverClasses,
+    Point,
     ProductOverClasses,
     Slope,
+    Vector,
     Vertex,
     Volume,
     Weighted,
     at_k,
-)
-from leveltwo.proofs.language.variables import (
-    SIMPLEX,
-    Function,
-    K,
-    Label,
-    N,
-    Point,
-    Q,
-    Variable,
-    Vector,
-    Y,
     f,
-    k,
     theta,
 )
+from leveltwo.proofs.language.variables import SIMPLEX, Function, K, Label, N, Q, Variable, Y, k
 
 F, H = Function("F", theta), Function("H", theta)
 _F, _H = Call(F, theta), Call(H, theta)

@@ -26,10 +26,13 @@ from leveltwo.proofs.language.terms import (
     Listed,
     Named,
     OverLabels,
+    Point,
     Positive,
     Weighted,
+    f,
     spread,
     summed,
+    theta,
     total_variance,
 )
 from leveltwo.proofs.language.variables import (
@@ -39,13 +42,10 @@ from leveltwo.proofs.language.variables import (
     Label,
     Measure,
     N,
-    Point,
     Q,
     Variable,
     Y,
-    f,
     label,
-    theta,
     unused,
 )
 

@@ -8,7 +8,7 @@ import sympy as sp
 
 from leveltwo.proofs.kernel.normal_form import Inverse, Log, Magnitude
 from leveltwo.proofs.kernel.polynomials import Bounds, Polynomial, factored
-from leveltwo.proofs.language.definitions import Unknown
+from leveltwo.proofs.language.definitions import Uninterpreted
 from leveltwo.proofs.language.terms import Positive
 from leveltwo.proofs.language.variables import Expr, Undecided
 
@@ -23,7 +23,7 @@ def atoms_of(term: Expr, nested: bool = False) -> frozenset[Expr]:
         return frozenset()
     if term.is_Add or term.is_Mul or (term.is_Pow and term.exp.is_Integer):
         return frozenset().union(*(atoms_of(arg, nested) for arg in term.args))
-    inside = term.is_Pow or isinstance(term, sp.Function | Log | Magnitude | Positive | Unknown)
+    inside = term.is_Pow or isinstance(term, sp.Function | Log | Magnitude | Positive | Uninterpreted)
     if isinstance(term, Inverse) or (nested and inside):
         arguments = [arg for arg in term.args if isinstance(arg, sp.Expr)]
         return frozenset({term}).union(*(atoms_of(arg, nested) for arg in arguments))

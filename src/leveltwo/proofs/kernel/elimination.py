@@ -22,8 +22,8 @@ from leveltwo.proofs.kernel.normal_form import (
     normal,
     plain_sign,
 )
-from leveltwo.proofs.language.terms import Coordinate, Positive, Same
-from leveltwo.proofs.language.variables import Expr, K, Label, Point, Undecided
+from leveltwo.proofs.language.terms import Coordinate, Point, Positive, Same
+from leveltwo.proofs.language.variables import Expr, K, Label, Undecided
 
 FALSE: Fact = (sp.S.Zero, ">")
 

@@ -19,6 +19,7 @@ from leveltwo.proofs.language.terms import (
     Expect,
     OverClasses,
     OverLabels,
+    Point,
     Positive,
     ProductOverClasses,
     Same,
@@ -28,7 +29,7 @@ from leveltwo.proofs.language.terms import (
     Weighted,
     bare,
 )
-from leveltwo.proofs.language.variables import Expr, K, Point, Undecided, Variable, renamed
+from leveltwo.proofs.language.variables import Expr, K, Undecided, Variable, renamed
 
 UNSIGNED, NOT_NEGATIVE, POSITIVE = range(3)
 _MOST_TERMS = 4000

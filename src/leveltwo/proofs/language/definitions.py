@@ -1,7 +1,7 @@
 """What the notation means: each term, spelled out in a few plain ones.
 
 What is left is arithmetic, SymPy's functions, single coordinates, sums over the classes, expectations under
-an unknown measure, and `Unknown` values.
+an unknown measure, and `Uninterpreted` values.
 """
 
 from collections.abc import Callable, Iterator
@@ -31,24 +31,16 @@ from leveltwo.proofs.language.terms import (
     Size,
     Slope,
     Term,
+    Vector,
     Vertex,
     Volume,
     Weighted,
     bare,
     is_measure,
     is_vector,
-)
-from leveltwo.proofs.language.variables import (
-    Expr,
-    FiniteMeasure,
-    Function,
-    K,
-    Label,
-    Undecided,
-    Vector,
     theta,
-    unused,
 )
+from leveltwo.proofs.language.variables import Expr, FiniteMeasure, Function, K, Label, Undecided, unused
 
 _INDEX = Label("index")
 _PROBE = Function("probe", theta)  # a measure is known by the expectation that it gives an unknown function
@@ -58,8 +50,8 @@ _REWRITTEN: dict[Expr, Callable[..., Expr]] = {
 }
 
 
-class Unknown(Term):
-    """``Unknown(name, *arguments)``: a value of which we know only that equal arguments give equal values."""
+class Uninterpreted(Term):
+    """``Uninterpreted(name, *arguments)``: we know only that equal arguments give equal values."""
 
 
 class Mean(Binder, Term):
@@ -86,16 +78,18 @@ def spelled(term: Expr, setting: Setting) -> Expr:
             return spell(coordinate(vector, y))
         case L1(args=(point, y)):
             formula = loss_named(setting.loss).formula
-            return spell(formula(point, y)) if formula else Unknown("L", entries(point, setting), spell(y))
+            return (
+                spell(formula(point, y)) if formula else Uninterpreted("L", entries(point, setting), spell(y))
+            )
         case Call(args=(function, *arguments)):
             pairs = zip(function.parameters, arguments, strict=True)
-            return Unknown(function, *(_argument(kind, value, setting) for kind, value in pairs))
+            return Uninterpreted(function, *(_argument(kind, value, setting) for kind, value in pairs))
         case Frequencies(args=(size, point)):
-            return Unknown("frequencies", spell(size), entries(point, setting))
+            return Uninterpreted("frequencies", spell(size), entries(point, setting))
         case ENT(args=(measure,)):
             if isinstance(atoms := bare(measure), Atoms):
                 return -sum(spell(Weighted(weight, sp.log(weight))) for weight, _ in atoms.pairs)
-            return Unknown("entropy", spell(Expect(Call(_PROBE, theta), measure)))
+            return Uninterpreted("entropy", spell(Expect(Call(_PROBE, theta), measure)))
         case Expect():
             return _expectation(term, setting)
         case Volume(args=(body, region, variable)):
@@ -135,7 +129,7 @@ def coordinate(vector: Expr, y: Expr) -> Expr:
 def entries(vector: Expr, setting: Setting) -> Expr:
     if setting.classes:
         values = (spelled(Coordinate(vector, y), setting) for y in range(1, setting.classes + 1))
-        return Unknown("vector", *values)
+        return Uninterpreted("vector", *values)
     index = unused(_INDEX, vector.free_symbols)
     return Entries(spelled(Coordinate(vector, index), setting), index)
 

@@ -5,13 +5,21 @@ from typing import Any
 from sympy import gamma
 
 from leveltwo.proofs.language.from_sympy import adopted, as_term
-from leveltwo.proofs.language.terms import Density, Named, OverClasses, ProductOverClasses, at_k
-from leveltwo.proofs.language.variables import Expr, Vector, k, theta
+from leveltwo.proofs.language.terms import (
+    Density,
+    Named,
+    OverClasses,
+    ProductOverClasses,
+    Vector,
+    at_k,
+    theta,
+)
+from leveltwo.proofs.language.variables import Expr, k
 
 alpha = Vector(r"\alpha", positive=True)
 
 
-class Dirichlet(Named):
+class DirichletMeasure(Named):
     """The abbreviation that `Dir` makes."""
 
 
@@ -36,4 +44,4 @@ def Dir(parameters: Any) -> Expr:
     vector = adopted(as_term(parameters, "parameters"))
     if vector.free_symbols & {k, theta}:
         raise ValueError(f"parameters is {vector}; give a vector without k or theta, such as alpha + 1.")
-    return Dirichlet(r"\operatorname{Dir}(%s)", Density(density(vector)), vector)
+    return DirichletMeasure(r"\operatorname{Dir}(%s)", Density(density(vector)), vector)

@@ -1,14 +1,17 @@
 """Formulas: comparisons of terms, under "and", "if", "for all" and "there is"."""
 
+from collections.abc import Callable
 from typing import Any
 
 import sympy as sp
 from sympy.core.symbol import Str
 from sympy.logic.boolalg import Boolean
 
+from leveltwo.proofs.language.declarations import declared
 from leveltwo.proofs.language.terms import (
     L1,
     Abbreviation,
+    Atoms,
     Binder,
     Expect,
     Node,
@@ -17,9 +20,11 @@ from leveltwo.proofs.language.terms import (
     bare,
     is_vector,
     shared,
+    theta,
 )
-from leveltwo.proofs.language.variables import CONSTANTS, Expr, Region, k, theta
+from leveltwo.proofs.language.variables import CONSTANTS, SIMPLEX, Expr, Region, is_a_set, k
 
+SIGNS = {"==": "=", "!=": r"\neq", "<=": r"\leq", "<": "<", ">=": r"\geq", ">": ">"}
 _OPPOSITE = {"==": "!=", "!=": "==", "<=": ">", "<": ">=", ">=": "<", ">": "<="}
 
 
@@ -48,13 +53,26 @@ class Compare(Formula):
         """The larger side minus the smaller."""
         return self.rhs - self.lhs if self.sign in ("<", "<=") else self.lhs - self.rhs
 
+    def _latex(self, printer: Any) -> str:
+        return f"{printer._print(self.lhs)} {SIGNS[self.sign]} {printer._print(self.rhs)}"
+
 
 class Within(Formula):
     """``Within(point, measure)``: the point is in the set that carries the measure."""
 
+    @property
+    def template(self) -> str:
+        if (measure := self.args[1]) == SIMPLEX:
+            return r"{0} \in \operatorname{{int}} {1}"
+        if isinstance(measure, Atoms):
+            return r"{0} \in \operatorname{{supp}}\left({1}\right)"
+        return r"{0} \in {1}" if is_a_set(measure) else r"{0} \in \operatorname{{supp}} {1}"
+
 
 class FiniteLoss(Formula):
     """``FiniteLoss(point, label)``."""
+
+    template = r"L_1\!\left({0}, {1}\right) < \infty"
 
 
 class Integrable(Binder, Formula):
@@ -63,13 +81,29 @@ class Integrable(Binder, Formula):
     def __new__(cls, body: Expr, measure: Expr, variable: Expr = theta) -> Any:
         return super().__new__(cls, body, measure, variable)
 
+    def _latex(self, printer: Any) -> Any:
+        return printer._print(as_comparison(self))
+
+
+def _enclosed(part: Expr, printer: Any) -> Any:
+    text = printer._print(part)
+    return rf"\bigl({text}\bigr)" if isinstance(part, Implies | Quantifier) else text
+
 
 class And(Formula):
     """Each part may rely on those before it to be defined."""
 
+    def _latex(self, printer: Any) -> str:
+        return r" \text{ and } ".join(_enclosed(part, printer) for part in self.args) or r"\text{true}"
+
 
 class Implies(Formula):
     """``Implies(premise, conclusion)``."""
+
+    def _latex(self, printer: Any) -> str:
+        return (
+            rf"\text{{if }} {_enclosed(self.args[0], printer)} \text{{ then }} {printer._print(self.args[1])}"
+        )
 
 
 class Quantifier(Binder, Formula):
@@ -78,21 +112,46 @@ class Quantifier(Binder, Formula):
             raise ValueError(f"{variable} cannot be quantified; give a variable.")
         return super().__new__(cls, body, variable)
 
+    def opening(self, latex: Callable[[Expr], str]) -> tuple[list[str], Expr]:
+        """What the variables of a run of like quantifiers range over, and the formula after them."""
+        ranges, rest = [], self
+        while type(rest) is type(self):
+            match rest:
+                case ForAll(body=Implies(args=(Within() as within, body))) if within.args[0] == rest.variable:
+                    ranges.append(latex(within))
+                case _:
+                    ranges.append(declared(rest.variable))
+                    body = rest.body
+            rest = body
+        return ranges, rest
+
+    def _latex(self, printer: Any) -> str:
+        ranges, body = self.opening(printer._print)
+        return rf"\text{{{self.words} }} {', '.join(ranges)}\colon\; {printer._print(body)}"
+
 
 class ForAll(Quantifier):
     """``ForAll(body, variable)``."""
+
+    words = "for every"
 
 
 class Exists(Quantifier):
     """``Exists(body, variable)``."""
 
+    words = "for some"
+
 
 class Defined(Formula):
     """``Defined(term, extended)``: a limit, integral or sum has a value, or if extended is ±∞."""
 
+    template = r"{0} \text{{ exists}}"
+
 
 class Unchecked(Formula):
     """A formula that is true wherever it is defined, which is still to be shown."""
+
+    template = "{0}"
 
 
 class Called(Abbreviation, Formula):

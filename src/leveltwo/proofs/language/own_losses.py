@@ -7,11 +7,11 @@ from typing import Any
 
 from leveltwo.proofs.language.formulas import And
 from leveltwo.proofs.language.from_sympy import adopted, as_term
-from leveltwo.proofs.language.settings import LOSSES, Loss, Setting, loss_named
+from leveltwo.proofs.language.settings import LOSSES, LossFormula, Setting, loss_named
 from leveltwo.proofs.language.side_conditions import conditions
 from leveltwo.proofs.language.substitution import put
-from leveltwo.proofs.language.terms import L1, Expect
-from leveltwo.proofs.language.variables import Expr, K, Label, Point
+from leveltwo.proofs.language.terms import L1, Expect, Point
+from leveltwo.proofs.language.variables import Expr, K, Label
 
 _POINT, _LABEL = Point("p"), Label("y")
 
@@ -55,5 +55,5 @@ def _entered(name: str, body: Expr, defined: Expr) -> str:
         return lambda point, y: put(template, {_POINT: point, _LABEL: y})
 
     key = f"{name} {len(LOSSES)}"
-    LOSSES[key] = Loss(f"loss `{name}`", at(body), at(defined), not defined.args)
+    LOSSES[key] = LossFormula(f"loss `{name}`", at(body), at(defined), not defined.args)
     return key

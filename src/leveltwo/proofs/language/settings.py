@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import sympy as sp
 
 from leveltwo.proofs.language.formulas import And, Compare, FiniteLoss
-from leveltwo.proofs.language.terms import Coordinate, OverClasses, Same
-from leveltwo.proofs.language.variables import Expr, Y, k, theta, unused
+from leveltwo.proofs.language.terms import Coordinate, OverClasses, Same, theta
+from leveltwo.proofs.language.variables import Expr, Y, k, unused
 
 
 @dataclass(frozen=True)
-class Loss:
+class LossFormula:
     title: str
     formula: Callable[[Expr, Expr], Expr] | None  # of a point and a label; None for an unknown function
     finite: Callable[[Expr, Expr], Expr]  # where the loss is finite
@@ -35,22 +35,24 @@ def _spherical(point: Expr, y: Expr) -> Expr:
 # "Any loss" is any real function, with any set on which it counts as finite. What is proved of it carries
 # over to a loss that is infinite somewhere, provided that the statement never evaluates it there.
 LOSSES = {
-    "any": Loss("any finite loss", None, FiniteLoss, bounded=False),
-    "brier": Loss("Brier loss", _brier, _everywhere, bounded=True),
-    "log": Loss(
+    "any": LossFormula("any finite loss", None, FiniteLoss, bounded=False),
+    "brier": LossFormula("Brier loss", _brier, _everywhere, bounded=True),
+    "log": LossFormula(
         "log-loss",
         lambda point, y: -sp.log(Coordinate(point, y)),
         lambda point, y: Compare(Coordinate(point, y), ">", 0),
         bounded=False,
     ),
-    "spherical": Loss("spherical score", _spherical, _everywhere, bounded=True),
-    "linear": Loss("linear loss", lambda point, y: 1 - Coordinate(point, y), _everywhere, bounded=True),
-    "constant": Loss("constant loss", lambda point, y: sp.S.One, _everywhere, bounded=True),
+    "spherical": LossFormula("spherical score", _spherical, _everywhere, bounded=True),
+    "linear": LossFormula(
+        "linear loss", lambda point, y: 1 - Coordinate(point, y), _everywhere, bounded=True
+    ),
+    "constant": LossFormula("constant loss", lambda point, y: sp.S.One, _everywhere, bounded=True),
 }
 
 
-def loss_named(name: str) -> Loss:
-    if not isinstance(name, str) or not isinstance(loss := LOSSES.get(name), Loss):
+def loss_named(name: str) -> LossFormula:
+    if not isinstance(name, str) or not isinstance(loss := LOSSES.get(name), LossFormula):
         raise ValueError(f"losses has {name!r}; give a tuple out of {', '.join(LOSSES)}.")
     return loss
 

@@ -9,7 +9,7 @@ from functools import cache
 
 import sympy as sp
 
-from leveltwo.proofs.language.definitions import Mean, Unknown, coordinate, spelled
+from leveltwo.proofs.language.definitions import Mean, Uninterpreted, coordinate, spelled
 from leveltwo.proofs.language.formulas import (
     And,
     Compare,
@@ -39,12 +39,14 @@ from leveltwo.proofs.language.terms import (
     Listed,
     OverClasses,
     OverLabels,
+    Point,
     Positive,
     ProductOverClasses,
     Same,
     Size,
     Slope,
     Summed,
+    Vector,
     Vertex,
     Volume,
     Weighted,
@@ -59,9 +61,7 @@ from leveltwo.proofs.language.variables import (
     K,
     Label,
     Measure,
-    Point,
     Undecided,
-    Vector,
     k,
     unused,
 )
@@ -88,7 +88,7 @@ def _of_number(term: Expr, setting: Setting) -> Iterator[Expr]:
                 f"{float(term)!r} looks like the rounded result of arithmetic on floats; give that "
                 "arithmetic exact fractions, such as Rational(1, 10)"
             )
-        case sp.Rational() | sp.NumberSymbol() | sp.Symbol() | Size() | Mean() | Unknown():
+        case sp.Rational() | sp.NumberSymbol() | sp.Symbol() | Size() | Mean() | Uninterpreted():
             pass
         case Coordinate(args=(vector, y)):
             yield from _of_label(y, setting)

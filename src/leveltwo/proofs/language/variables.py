@@ -1,4 +1,7 @@
-"""The kinds of variable. A statement is about every value of each, so its kind is part of what is claimed."""
+"""The kinds of variable. A statement is about every value of each, so its kind is part of what is claimed.
+
+Vectors and points are in `terms`, beside their coordinates.
+"""
 
 from functools import cache
 from typing import Any, TypeAlias
@@ -29,24 +32,6 @@ class Label(Variable):
 
     def __new__(cls, name: str, **assumptions: bool) -> Any:
         return super().__new__(cls, name, integer=True, positive=True)
-
-
-class Indexable:
-    """``vector[y]`` is a coordinate. Numbers count from 1, as in the paper."""
-
-    _iterable, __iter__ = False, None  # or SymPy and Python would take it for a list without an end
-    __getitem__: Any  # set by `terms`, which defines coordinates
-
-
-class Vector(Indexable, Variable):
-    """One real number for each class. An assumption, such as ``positive=True``, is about each of them."""
-
-
-class Point(Vector):
-    """A point of the simplex, which may lie on its boundary."""
-
-    def __new__(cls, name: str, **assumptions: bool) -> Any:
-        return super().__new__(cls, name, nonnegative=True)
 
 
 class Measure(Variable):
@@ -90,7 +75,6 @@ CONSTANTS = frozenset({K, SIMPLEX})  # nothing may bind these, or be put in thei
 
 N = Variable("N", integer=True, positive=True)
 k, Y, label = Label("k"), Label("Y"), Label("y^{(n)}")
-theta, f = Point(r"\theta"), Point("f")
 Q = Measure("Q")
 
 
@@ -98,6 +82,13 @@ Q = Measure("Q")
 def free(term: Expr) -> frozenset[Expr]:
     """The variables that a term or a formula depends on."""
     return frozenset(term.free_symbols) - CONSTANTS
+
+
+def is_a_set(measure: Expr) -> bool:
+    """Some measures serve only to name the set that carries them, and are printed as that set."""
+    return isinstance(measure, Region) or (
+        isinstance(measure, Measure) and measure.name.startswith(r"\mathcal")
+    )
 
 
 def is_a_value(variable: Expr) -> bool:

@@ -43,7 +43,7 @@ Body: TypeAlias = Callable[[Number], Number]
 
 
 @dataclass(frozen=True, eq=False)
-class Rule:
+class Quadrature:
     """Tanh-sinh nodes on the simplex. They run along the first axis; further axes are outer integrals'."""
 
     point: tuple[Number, ...]
@@ -74,7 +74,7 @@ class Rule:
 
 
 @cache
-def rule(classes: int, depth: int, refinement: int = 1) -> Rule:
+def rule(classes: int, depth: int, refinement: int = 1) -> Quadrature:
     """The rule for an integral inside ``depth`` others, with ``refinement`` times the usual steps."""
     if (classes, depth) not in STEPS:
         raise Unknown
@@ -92,7 +92,7 @@ def rule(classes: int, depth: int, refinement: int = 1) -> Rule:
         coordinate.complement = total(other for other in point if other is not coordinate)
     twice, four_times = (np.prod([m * (index % m == 0) for index in indices], axis=0) for m in (2, 4))
     rim = np.any([abs(index) == steps for index in indices], axis=0)
-    return Rule(point, approximate(weight), (twice, four_times), rim)
+    return Quadrature(point, approximate(weight), (twice, four_times), rim)
 
 
 def integrated(body: Body, start: Number, end: Number, depth: int) -> Number:

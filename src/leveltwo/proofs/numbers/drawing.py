@@ -11,17 +11,9 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from leveltwo.proofs.language.variables import (
-    Expr,
-    FiniteMeasure,
-    Label,
-    Measure,
-    Point,
-    Region,
-    Vector,
-    is_a_value,
-)
-from leveltwo.proofs.numbers.evaluator import Coordinates, Distribution, Evaluator, arbitrary, grid
+from leveltwo.proofs.language.terms import Point, Vector
+from leveltwo.proofs.language.variables import Expr, FiniteMeasure, Label, Measure, Region, is_a_value
+from leveltwo.proofs.numbers.evaluator import Coordinates, Evaluator, NumericMeasure, arbitrary, grid
 from leveltwo.proofs.numbers.precision import ONE, Number, Unknown, exact, total
 
 SPECIAL = [exact(Fraction(x)) for x in ("0", "1", "-1", "1/2", "2", "3", "-2", "-1/2", "1/10", "9/10", "4")]
@@ -54,7 +46,7 @@ def _pools(variable: Expr) -> list[list[Number]]:
 def fits(variable: Expr, value: Any, classes: int) -> bool:
     """Whether a value is of the variable's kind. A counterexample of another kind would be none."""
     if isinstance(variable, Measure):
-        if not isinstance(value, Distribution) or (isinstance(variable, Region) and value.size is None):
+        if not isinstance(value, NumericMeasure) or (isinstance(variable, Region) and value.size is None):
             return False
         return bool(value.atoms) or not isinstance(variable, FiniteMeasure)
     if isinstance(variable, Vector):
@@ -100,7 +92,7 @@ def draw(variable: Expr, classes: int, source: random.Random) -> Any:
         return grid(list({tuple(x.value for x in point): point for point in points}.values()))
     if isinstance(variable, Measure):
         weights = draw_point(source.choice((1, 2, 2, 3)), source, interior=True)
-        return Distribution(tuple((weight, draw_point(classes, source)) for weight in weights))
+        return NumericMeasure(tuple((weight, draw_point(classes, source)) for weight in weights))
     if isinstance(variable, Point):
         return draw_point(classes, source)
     if isinstance(variable, Vector):
@@ -112,7 +104,7 @@ def draw(variable: Expr, classes: int, source: random.Random) -> Any:
 
 def _features(evaluator: Evaluator, value: Any) -> Coordinates:
     """The numbers through which a drawn function sees an argument."""
-    if not isinstance(value, Distribution):
+    if not isinstance(value, NumericMeasure):
         return value if isinstance(value, tuple) else (value,)
     means = [evaluator.mean(itemgetter(index), value) for index in range(1, evaluator.classes)]
     return (*means, evaluator.mean(lambda point: point[0] * point[0], value))
@@ -135,5 +127,5 @@ def _drawn_function(function: Expr, seed: float, evaluator: Evaluator, *argument
         atoms = tuple(
             zip(tilted("weights", weights), itertools.starmap(tilted, enumerate(points)), strict=True)
         )
-        return Distribution(atoms, depth=max((np.ndim(x.rough) for x in inputs), default=0))
+        return NumericMeasure(atoms, depth=max((np.ndim(x.rough) for x in inputs), default=0))
     return wave("value")

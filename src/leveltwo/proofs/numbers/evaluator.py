@@ -34,14 +34,16 @@ from leveltwo.proofs.language.terms import (
     Slope,
     Summed,
     Term,
+    Vector,
     Vertex,
     Volume,
     Weighted,
     bare,
     is_measure,
     is_vector,
+    theta,
 )
-from leveltwo.proofs.language.variables import CONSTANTS, SIMPLEX, Expr, K, Vector, Y, free, theta
+from leveltwo.proofs.language.variables import CONSTANTS, SIMPLEX, Expr, K, Y, free
 from leveltwo.proofs.numbers import calculus, precision
 from leveltwo.proofs.numbers.precision import (
     ONE,
@@ -56,7 +58,7 @@ from leveltwo.proofs.numbers.precision import (
 )
 
 Coordinates: TypeAlias = tuple[Number, ...]
-Values: TypeAlias = Mapping[Any, Any]  # a variable's Number, Coordinates, Distribution or Python function
+Values: TypeAlias = Mapping[Any, Any]  # a variable's Number, Coordinates, NumericMeasure or Python function
 
 FLOAT_ALLOWANCE = 1e-12
 MAX_TERMS = 1000
@@ -66,7 +68,7 @@ CLASS = "class"  # a vector is evaluated one coordinate at a time, and this key 
 
 
 @dataclass(frozen=True, eq=False)
-class Distribution:
+class NumericMeasure:
     """Weighted atoms or, if there are none, a density on the simplex."""
 
     atoms: tuple[tuple[Number, Coordinates], ...] = ()
@@ -75,9 +77,9 @@ class Distribution:
     depth: int = 0  # the number of outer integrals that it varies with
 
 
-def grid(points: list[Coordinates]) -> Distribution:
+def grid(points: list[Coordinates]) -> NumericMeasure:
     share = exact(Fraction(1, len(points)))
-    return Distribution(tuple((share, point) for point in points), size=exact(len(points)))
+    return NumericMeasure(tuple((share, point) for point in points), size=exact(len(points)))
 
 
 @lru_cache(maxsize=50_000)
@@ -91,7 +93,7 @@ def _depth(value: Any) -> int:
         return max(map(_depth, value))
     if isinstance(value, Number):
         return int(value.value.ndim) if value.is_array else 0
-    return value.depth if isinstance(value, Distribution) else 0
+    return value.depth if isinstance(value, NumericMeasure) else 0
 
 
 def depth_of(term: Expr, values: Values) -> int:
@@ -147,7 +149,7 @@ class Evaluator:
         self._memory: dict[tuple[Any, ...], Any] = {}
         self._points: set[Coordinates] = set()
         height = exact(math.factorial(classes - 1))
-        self._simplex = Distribution(density=lambda point: height, size=ONE / height)
+        self._simplex = NumericMeasure(density=lambda point: height, size=ONE / height)
 
     def charge(self, operations: float, like: Number = ONE) -> None:
         self.spent += operations * (2 + like.value.size / NODES_PER_OPERATION if like.is_array else 1)
@@ -165,8 +167,8 @@ class Evaluator:
             raise Unknown
         return result
 
-    def measure(self, term: Expr, values: Values) -> Distribution:
-        if not isinstance(result := self._remembered(term, values), Distribution):
+    def measure(self, term: Expr, values: Values) -> NumericMeasure:
+        if not isinstance(result := self._remembered(term, values), NumericMeasure):
             raise Unknown
         return result
 
@@ -199,7 +201,7 @@ class Evaluator:
                 return self.number(self._loss, {theta: point, Y: self.labels[index]})
         return arbitrary(f"loss {self.seed} {index}", point)
 
-    def mean(self, body: Callable[[Coordinates], Number], measure: Distribution, depth: int = 0) -> Number:
+    def mean(self, body: Callable[[Coordinates], Number], measure: NumericMeasure, depth: int = 0) -> Number:
         """The expectation of a body that varies with ``depth`` outer integrals."""
         if measure.atoms:
             self.charge(2 * len(measure.atoms))
@@ -212,7 +214,7 @@ class Evaluator:
             raise Unknown
         return rule.integral(integrand, density)
 
-    def _rule(self, depth: int) -> calculus.Rule:
+    def _rule(self, depth: int) -> calculus.Quadrature:
         return calculus.rule(self.classes, depth)
 
     def _remembered(self, term: Expr, values: Values) -> Any:
@@ -293,10 +295,10 @@ class Evaluator:
             case Atoms():
                 atoms = tuple((self.number(w, values), self.point(p, values)) for w, p in term.pairs)
                 _require_distribution(tuple(weight for weight, _ in atoms))
-                return Distribution(atoms, depth=depth_of(term, values))
+                return NumericMeasure(atoms, depth=depth_of(term, values))
             case Frequencies():
                 atoms = self._frequencies(whole(self.number(args[0], values)), self.point(args[1], values))
-                return Distribution(atoms, depth=depth_of(term, values))
+                return NumericMeasure(atoms, depth=depth_of(term, values))
             case Density():
                 return self._density(term, values)
         raise Unknown
@@ -318,7 +320,7 @@ class Evaluator:
             raise Unknown
         return size
 
-    def _entropy(self, measure: Distribution) -> Number:
+    def _entropy(self, measure: NumericMeasure) -> Number:
         if not measure.atoms:
             raise Undefined
         masses: dict[Coordinates, Number] = {}
@@ -343,7 +345,7 @@ class Evaluator:
                 atoms.append((chance, tuple(shares[count] for count in counts)))
         return tuple(atoms)
 
-    def _density(self, term: Expr, values: Values) -> Distribution:
+    def _density(self, term: Expr, values: Values) -> NumericMeasure:
         region, size = self.measure(term.args[1], values), self._size(term.args[1], values)
         depth = depth_of(term, values)
 
@@ -353,7 +355,7 @@ class Evaluator:
             return value
 
         _require_distribution((size * self.mean(height, region, depth),))
-        return Distribution(tuple((height(point), point) for _, point in region.atoms), height, depth=depth)
+        return NumericMeasure(tuple((height(point), point) for _, point in region.atoms), height, depth=depth)
 
     def _body(self, binder: Expr, values: Values, value: Any) -> Number:
         if isinstance(value, tuple) != isinstance(binder.variable, Vector):
@@ -393,7 +395,7 @@ class Evaluator:
         raise Unknown
 
 
-def within(point: Coordinates, measure: Distribution) -> bool:
+def within(point: Coordinates, measure: NumericMeasure) -> bool:
     if measure.atoms:
         atoms = [atom for _, atom in measure.atoms]
         return point in atoms or any(same_point(point, atom) for atom in atoms)

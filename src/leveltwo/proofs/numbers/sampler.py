@@ -9,11 +9,11 @@ from functools import lru_cache, partial
 from typing import Any
 
 from leveltwo.proofs.language.formulas import And, Compare, ForAll, Implies, Within, outermost
-from leveltwo.proofs.language.terms import Coordinate, bare
-from leveltwo.proofs.language.variables import Expr, Function, Label, Measure, Point, Vector, free, is_a_value
+from leveltwo.proofs.language.terms import Coordinate, Point, Vector, bare
+from leveltwo.proofs.language.variables import Expr, Function, Label, Measure, free, is_a_value
 from leveltwo.proofs.numbers import precision
 from leveltwo.proofs.numbers.drawing import SPECIAL, draw, draw_point, fits
-from leveltwo.proofs.numbers.evaluator import Coordinates, Distribution, Evaluator, Values
+from leveltwo.proofs.numbers.evaluator import Coordinates, Evaluator, NumericMeasure, Values
 from leveltwo.proofs.numbers.precision import ONE, Undefined, Unknown, exact
 
 DRAWS = 6  # for a quantified variable, besides the values in scope
@@ -125,7 +125,7 @@ class Chooser:
     def _in_scope(self, variable: Expr, values: Values) -> list[Any]:
         found = list(values.values())
         if isinstance(variable, Measure):
-            found = [Distribution(((ONE, values[v]),)) for v in values if isinstance(v, Point)] + found
+            found = [NumericMeasure(((ONE, values[v]),)) for v in values if isinstance(v, Point)] + found
         return [value for value in found if fits(variable, value, self.classes)]
 
     def _offered(self, variable: Expr, term: Expr, values: Values) -> list[Any]:
@@ -162,7 +162,7 @@ class Chooser:
         moved = [start + margin if ">" in sign else start - margin for margin in MARGINS]
         return [*moved, bound, bound] if sign in ("<=", ">=") else moved
 
-    def _support(self, measure: Distribution) -> list[Coordinates]:
+    def _support(self, measure: NumericMeasure) -> list[Coordinates]:
         if measure.atoms:
             return [point for _, point in measure.atoms]
         return [draw_point(self.classes, self.source, interior=True) for _ in range(DRAWS)]

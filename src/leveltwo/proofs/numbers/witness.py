@@ -8,7 +8,7 @@ from typing import Any
 from leveltwo.proofs.language.terms import OverClasses, ProductOverClasses
 from leveltwo.proofs.language.variables import SIMPLEX, Expr, K, free
 from leveltwo.proofs.numbers import precision
-from leveltwo.proofs.numbers.evaluator import Distribution
+from leveltwo.proofs.numbers.evaluator import NumericMeasure
 from leveltwo.proofs.numbers.precision import ONE, Number, exact
 from leveltwo.proofs.numbers.truth import Sample, Verdict
 
@@ -46,7 +46,7 @@ def _name(variable: Expr) -> str:
 def _text(value: Any, digits: int = SHOWN_DIGITS[0]) -> str:
     if isinstance(value, tuple):
         return f"({', '.join(map(_text, value))})"
-    if isinstance(value, Distribution):
+    if isinstance(value, NumericMeasure):
         if value.atoms and value.size:
             return f"{{{', '.join(_text(point) for _, point in value.atoms)}}}"
         parts = (f"{'' if weight is ONE else _text(weight) + ' '}δ{_text(p)}" for weight, p in value.atoms)

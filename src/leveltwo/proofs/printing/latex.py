@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 import sympy as sp
 from sympy.printing.latex import LatexPrinter
 
-from leveltwo.proofs.language.formulas import Compare
+from leveltwo.proofs.language.declarations import declared
+from leveltwo.proofs.language.formulas import SIGNS, Compare
 from leveltwo.proofs.language.terms import Abbreviation, Atoms, Held, Named, Operator
-from leveltwo.proofs.language.variables import Expr, free
-from leveltwo.proofs.printing.notation import SIGNS, declared, is_a_set
+from leveltwo.proofs.language.variables import Expr, free, is_a_set
 
 
 def _ordered_terms(expr: Expr) -> list[Expr]:

@@ -5,7 +5,6 @@ import sympy as sp
 from leveltwo.proofs.language.formulas import And, Implies, Quantifier
 from leveltwo.proofs.language.variables import Expr
 from leveltwo.proofs.printing.latex import latex, pieces
-from leveltwo.proofs.printing.notation import QUANTIFIERS, opening
 
 
 def maths(expr: Expr, sign: str = "") -> str:
@@ -38,8 +37,8 @@ def sentences(formula: Expr, lead: str = "") -> list[str]:
             items = supposed + _item("Then:", *sentences(conclusion))
             return _item(f"{lead}this holds:", *items) if lead else items
         case Quantifier():
-            ranges, body = opening(formula, latex)
-            return sentences(body, f"{lead}{QUANTIFIERS[type(formula)]} ${'$, $'.join(ranges)}$: ")
+            ranges, body = formula.opening(latex)
+            return sentences(body, f"{lead}{formula.words} ${'$, $'.join(ranges)}$: ")
         case sp.Not(args=(inner,)):
             return sentences(inner, f"{lead}it is false that ")
     return _item(f"{lead}{maths(formula)}.")

@@ -6,8 +6,8 @@ The checker never sees these terms. In them, `Q` stands for the reader's distrib
 import sympy as sp
 
 from leveltwo.proofs.language.formulas import Called
-from leveltwo.proofs.language.terms import Binder, Term
-from leveltwo.proofs.language.variables import Expr, theta
+from leveltwo.proofs.language.terms import Binder, Term, theta
+from leveltwo.proofs.language.variables import Expr
 
 STAND_IN = "That has no value here that the proof allows, so this is a stand-in"
 

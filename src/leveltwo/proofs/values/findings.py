@@ -23,10 +23,10 @@ from leveltwo.proofs.language.formulas import (
     as_comparison,
     outermost,
 )
-from leveltwo.proofs.language.terms import Expect, Volume, bare
-from leveltwo.proofs.language.variables import SIMPLEX, Expr, Label, Measure, Point, Variable, free, theta
+from leveltwo.proofs.language.terms import Expect, Point, Volume, bare, theta
+from leveltwo.proofs.language.variables import SIMPLEX, Expr, Label, Measure, Variable, free
 from leveltwo.proofs.numbers.drawing import fits
-from leveltwo.proofs.numbers.evaluator import Distribution, Values, same_point
+from leveltwo.proofs.numbers.evaluator import NumericMeasure, Values, same_point
 from leveltwo.proofs.numbers.precision import SAFETY, ZERO, Number, Undefined, Unknown, total
 from leveltwo.proofs.numbers.sampler import carrier
 from leveltwo.proofs.numbers.truth import AGREEMENT, ALLOWED
@@ -47,7 +47,7 @@ _TIE = 1e-80  # in the book's proofs, sides that agree this closely are the same
 
 
 @dataclass(frozen=True)
-class Finding:
+class Outcome:
     holds: bool | None
     reason: str = ""
     everywhere: bool = True  # false if a "for every" or "for some" was tried at some of its values only
@@ -60,7 +60,7 @@ class Finding:
     broken: Expr = None  # the part of an "and" that is false
     unmet: Expr = None  # a premise that is false, so that the formula claims nothing here
 
-    def negated(self) -> "Finding":
+    def negated(self) -> "Outcome":
         if self.holds is None:
             return self
         if self.holds and not self.everywhere:
@@ -69,18 +69,18 @@ class Finding:
         return replace(self, holds=not self.holds, comparison=opposite, slack=0.0 - self.slack, unmet=None)
 
 
-def _compared(comparison: Expr, left: Number, right: Number, evaluator: ReadersEvaluator) -> Finding:
+def _compared(comparison: Expr, left: Number, right: Number, evaluator: ReadersEvaluator) -> Outcome:
     """An equation holds up to rounding. An inequality that rounding could turn has no verdict."""
     sign, size = comparison.sign, evaluator.size + abs(left.rough)
     if left.infinite and left.rough == right.rough and comparison.rhs != sp.oo:
-        return Finding(None, UNDEFINED)
+        return Outcome(None, UNDEFINED)
     gap = ZERO if left.infinite and left.rough == right.rough else left - right
     slack = {"==": -abs(gap.rough), "!=": abs(gap.rough)}.get(sign, gap.rough if ">" in sign else -gap.rough)
     sides = {"comparison": comparison, "lhs": left.rough + 0.0, "rhs": right.rough + 0.0}
     if left.infinite or right.infinite or (gap.sign and abs(gap.rough) > _VISIBLE * abs(left.rough)):
-        return Finding(gap.sign in ALLOWED[sign], **sides, slack=slack + 0.0, error=SAFETY * gap.error)
+        return Outcome(gap.sign in ALLOWED[sign], **sides, slack=slack + 0.0, error=SAFETY * gap.error)
     if gap.error > AGREEMENT * size:
-        return Finding(None, OUT_OF_REACH)
+        return Outcome(None, OUT_OF_REACH)
     if sign == "==":
         look_equal = ZERO in (left, right) or math.isclose(left.rough, right.rough, rel_tol=_LOOK_EQUAL)
         is_a_tie = not gap.sign and look_equal and not 0 < gap.error < _UNDERFLOW
@@ -88,11 +88,11 @@ def _compared(comparison: Expr, left: Number, right: Number, evaluator: ReadersE
         by_construction = evaluator.has_ties and gap.error > _UNDERFLOW and abs(gap.rough) < _TIE * size
         is_a_tie = not (gap.sign or evaluator.dropped) and (gap is ZERO or by_construction)
     if is_a_tie:
-        return Finding(0 in ALLOWED[sign], **sides, slack=0.0, error=SAFETY * gap.error)
-    return Finding(None, TOO_CLOSE, **sides, slack=0.0)
+        return Outcome(0 in ALLOWED[sign], **sides, slack=0.0, error=SAFETY * gap.error)
+    return Outcome(None, TOO_CLOSE, **sides, slack=0.0)
 
 
-def _worst(findings: list[Finding], shown: Finding) -> Finding:
+def _worst(findings: list[Outcome], shown: Outcome) -> Outcome:
     """The verdict on findings that must all hold. Unless one fails, the sides are those of ``shown``."""
     if failed := [finding for finding in findings if finding.holds is False]:
         return min(failed, key=lambda finding: finding.slack)
@@ -101,14 +101,14 @@ def _worst(findings: list[Finding], shown: Finding) -> Finding:
     return replace(shown, everywhere=all(finding.everywhere for finding in findings))
 
 
-def _telling(findings: list[Finding]) -> list[Finding]:
+def _telling(findings: list[Outcome]) -> list[Outcome]:
     """Those that show most: with sides and with their premises met, or at least with sides."""
     sided = [finding for finding in findings if finding.comparison]
     return [finding for finding in sided if finding.unmet is None] or sided or findings
 
 
 @lru_cache(maxsize=8)
-def _positions(measure: Distribution) -> set[tuple[Any, ...]]:
+def _positions(measure: NumericMeasure) -> set[tuple[Any, ...]]:
     return {position(point) for _, point in measure.atoms}
 
 
@@ -118,17 +118,17 @@ class Finder:
     def __init__(self, situation: Situation, witnesses: Values) -> None:
         self.situation, self.evaluator, self.witnesses = situation, situation.evaluator, witnesses
 
-    def find(self, formula: Expr, values: Values) -> Finding:
+    def find(self, formula: Expr, values: Values) -> Outcome:
         if isinstance(formula, OnlyMinimiser) and self.evaluator.has_rival:
-            return Finding(False, TIED)
+            return Outcome(False, TIED)
         try:
             return self._find(bare(formula), values)
         except Unknown:
-            return Finding(None, OUT_OF_REACH)
+            return Outcome(None, OUT_OF_REACH)
         except Undefined:
-            return Finding(None, UNDEFINED)
+            return Outcome(None, UNDEFINED)
 
-    def _find(self, formula: Expr, values: Values) -> Finding:
+    def _find(self, formula: Expr, values: Values) -> Outcome:
         match formula:
             case And():
                 return self._conjunction(formula, values)
@@ -137,7 +137,7 @@ class Finder:
             case sp.Not():
                 return self.find(formula.args[0], values).negated()
         if not self.situation.has_meaning(formula, values):
-            return Finding(None, ABOUT_A_FUNCTION)
+            return Outcome(None, ABOUT_A_FUNCTION)
         match formula:
             case ForAll():
                 return self._for_all(formula, values)
@@ -172,15 +172,15 @@ class Finder:
         nearest = ZERO if inside else min(distances, key=lambda x: x.rough)
         return Compare(Variable(r"\text{its distance from the set}"), "==", 0), nearest, ZERO
 
-    def _conjunction(self, formula: Expr, values: Values) -> Finding:
-        findings = [Finding(True)]
+    def _conjunction(self, formula: Expr, values: Values) -> Outcome:
+        findings = [Outcome(True)]
         for part in formula.args:
             findings.append(self.find(part, values))
             if findings[-1].holds is False:  # the parts after it may have no value
                 return replace(findings[-1], broken=part)
         return _worst(findings, _telling(findings)[-1])
 
-    def _implication(self, formula: Expr, values: Values) -> Finding:
+    def _implication(self, formula: Expr, values: Values) -> Outcome:
         premise, conclusion = formula.args
         supposed = self.find(premise, values)
         found = self.find(conclusion, values)
@@ -191,14 +191,14 @@ class Finder:
             return replace(found, holds=None, reason=supposed.reason or UNSURE)
         return found
 
-    def _instance(self, body: Expr, variable: Expr, value: Any, values: Values) -> Finding:
+    def _instance(self, body: Expr, variable: Expr, value: Any, values: Values) -> Outcome:
         found = self.find(body, {**values, variable: value})
         is_new = value is not self.situation.values.get(variable)
         if is_new and found.comparison and variable in free(found.comparison):
             return replace(found, where=((variable, value), *found.where))
         return found
 
-    def _for_all(self, formula: Expr, values: Values) -> Finding:
+    def _for_all(self, formula: Expr, values: Values) -> Outcome:
         variable, body = formula.variable, formula.body
         own, others, complete = self._candidates(formula, values)
         findings = [self._instance(body, variable, value, values) for value in own]
@@ -209,11 +209,11 @@ class Finder:
         found = _worst(findings + [rival for rival in rivals if rival.holds is not None], shown)
         return replace(found, everywhere=False) if found.holds and not complete else found
 
-    def _exists(self, formula: Expr, values: Values) -> Finding:
+    def _exists(self, formula: Expr, values: Values) -> Outcome:
         variable, body = formula.variable, formula.body
         inner = bare(body)
         if isinstance(inner, ForAll) and type(inner.variable) is Variable:  # "from some N on"
-            return Finding(None, ABOUT_A_LIMIT)
+            return Outcome(None, ABOUT_A_LIMIT)
         if not self.situation.has_meaning(variable):
             return self.find(body, values)
         if variable in self.witnesses:
@@ -238,7 +238,7 @@ class Finder:
         in_play = [*situation.values.values(), *situation.in_play]
         if variable == theta:
             own = situation.support(situation.q or self.evaluator.measure(SIMPLEX, values))
-            in_play += [point for m in in_play if isinstance(m, Distribution) for _, point in m.atoms]
+            in_play += [point for m in in_play if isinstance(m, NumericMeasure) for _, point in m.atoms]
         else:
             own = [situation.values[variable]]
             in_play = in_play if isinstance(variable, Measure) else []

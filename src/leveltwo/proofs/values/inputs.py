@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from leveltwo import distributions, simplex
-from leveltwo.proofs.language.variables import Expr, Measure, Point, Vector
-from leveltwo.proofs.numbers.evaluator import Coordinates, Distribution, grid
+from leveltwo.proofs.language.terms import Point, Vector
+from leveltwo.proofs.language.variables import Expr, Measure, is_a_set
+from leveltwo.proofs.numbers.evaluator import Coordinates, NumericMeasure, grid
 from leveltwo.proofs.numbers.precision import Number, exact
-from leveltwo.proofs.printing.notation import is_a_set
 
 MOST_CLASSES, MOST_POINTS = 100, 2000
 _SIMPLE_DENOMINATOR = 10**6  # of a fraction that a float is taken to stand for, such as 1/3 or 1 − 0.7
@@ -19,13 +19,13 @@ _ROUNDING = 4 * np.finfo(float).eps
 
 
 @dataclass(frozen=True, eq=False)
-class Smooth(Distribution):
+class Smooth(NumericMeasure):
     """A distribution of the package that has a density."""
 
     source: Any = None
 
 
-class Distinct(Distribution):
+class Distinct(NumericMeasure):
     """Atoms of which no two are at the same point."""
 
 
@@ -56,7 +56,7 @@ def position(point: Coordinates) -> tuple[Any, ...]:
     return tuple(x.value for x in point)
 
 
-def as_set(points: Iterable[Coordinates]) -> Distribution:
+def as_set(points: Iterable[Coordinates]) -> NumericMeasure:
     uniform = grid(list({position(point): point for point in points}.values()))
     return Distinct(uniform.atoms, size=uniform.size)
 
@@ -86,7 +86,7 @@ def _as_points(value: Any, name: str) -> list[Coordinates]:
     return [shares(_one_vector(point, name)) for point in points]
 
 
-def as_measure(value: Any, name: str) -> Distribution:
+def as_measure(value: Any, name: str) -> NumericMeasure:
     """Points of weight 0 are left out, and equal points merged."""
     if isinstance(value, distributions.Distribution):
         mean = _one_vector(value.mean, f"the mean of {name}")
@@ -126,7 +126,7 @@ def as_value(variable: Expr, value: Any, name: str) -> Any:
 def classes_of(value: Any) -> int | None:
     if isinstance(value, Smooth):
         return len(value.source.mean)
-    if isinstance(value, Distribution):
+    if isinstance(value, NumericMeasure):
         return len(value.atoms[0][1])
     return len(value) if isinstance(value, tuple) else None
 
@@ -139,7 +139,7 @@ def plain(value: Any) -> Any:
         return tuple(map(plain, value))
     if isinstance(value, Smooth):
         return value.source
-    if not isinstance(value, Distribution) or not value.atoms:
+    if not isinstance(value, NumericMeasure) or not value.atoms:
         return None
     weights, points = zip(*value.atoms, strict=True)
     return plain(points) if value.size else (plain(weights), plain(points))

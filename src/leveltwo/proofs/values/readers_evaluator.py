@@ -19,8 +19,8 @@ from leveltwo.proofs.numbers import calculus, precision
 from leveltwo.proofs.numbers.evaluator import (
     FLOAT_ALLOWANCE,
     Coordinates,
-    Distribution,
     Evaluator,
+    NumericMeasure,
     Values,
     depth_of,
     grid,
@@ -88,15 +88,15 @@ class ReadersEvaluator(Evaluator):
             self._memory[key] = _from_floats(record(as_array(point)), error)
         return self._memory[key]  # type: ignore[no-any-return]
 
-    def mean(self, body: Any, measure: Distribution, depth: int = 0) -> Number:
+    def mean(self, body: Any, measure: NumericMeasure, depth: int = 0) -> Number:
         if isinstance(measure, Smooth):
-            measure = Distribution(density=partial(self._height, measure))
+            measure = NumericMeasure(density=partial(self._height, measure))
         return super().mean(body, measure, depth)
 
-    def _rule(self, depth: int) -> calculus.Rule:
+    def _rule(self, depth: int) -> calculus.Quadrature:
         return calculus.rule(self.classes, depth, 1 if depth else _REFINEMENT.get(self.classes, 1))
 
-    def _density(self, term: Expr, values: Values) -> Distribution:
+    def _density(self, term: Expr, values: Values) -> NumericMeasure:
         """A product of powers is a Dirichlet density, so it needs no rule for the whole simplex."""
         if term.args[1] == SIMPLEX and (found := self._powers(term, values)):
             _, alpha, rest = found
@@ -112,10 +112,10 @@ class ReadersEvaluator(Evaluator):
 
         if not math.isfinite(peak := np.nanmax(log_height(self._rule(0).point).rough)):
             raise Unknown
-        mass = self.mean(lambda point: precision.exp(log_height(point) - typed(peak)), Distribution())
-        return Distribution(density=lambda point: precision.exp(log_height(point) - typed(peak)) / mass)
+        mass = self.mean(lambda point: precision.exp(log_height(point) - typed(peak)), NumericMeasure())
+        return NumericMeasure(density=lambda point: precision.exp(log_height(point) - typed(peak)) / mass)
 
-    def _entropy(self, measure: Distribution) -> Number:
+    def _entropy(self, measure: NumericMeasure) -> Number:
         if isinstance(measure, Distinct):
             return -total(weight * precision.log(weight) for weight, _ in measure.atoms)
         return super()._entropy(measure)
@@ -223,7 +223,7 @@ class ReadersEvaluator(Evaluator):
         self.has_rival |= rival is not None
         return frequencies if np.array_equal(best, as_array(frequencies)) else shares(best)
 
-    def _corners(self, centre: Coordinates, radius: Number) -> Distribution:
+    def _corners(self, centre: Coordinates, radius: Number) -> NumericMeasure:
         moves = product(range(1, self.classes), range(self.classes))
         corners = []
         for shift, loses in islice(moves, max(_MOST_CORNERS, self.classes)):
@@ -234,7 +234,7 @@ class ReadersEvaluator(Evaluator):
             corners.append(tuple(corner))
         return grid(corners)
 
-    def _tempered(self, term: Expr, values: Values) -> Distribution:
+    def _tempered(self, term: Expr, values: Values) -> NumericMeasure:
         weight = self.number(term.args[2], values)
         costs = {point: self._body(term, values, point) for _, point in self._atoms(term.args[1], values)}
         best = min(costs, key=lambda point: costs[point].rough)
@@ -248,7 +248,7 @@ class ReadersEvaluator(Evaluator):
         normaliser = total(factors.values())
         return Distinct(tuple((factor / normaliser, point) for point, factor in factors.items()))
 
-    def _height(self, measure: Distribution, point: Coordinates) -> Number:
+    def _height(self, measure: NumericMeasure, point: Coordinates) -> Number:
         if isinstance(measure, Smooth):
             density = np.exp(measure.source.logpdf(as_array(point)))
             return approximate(density, FLOAT_ALLOWANCE * density)

@@ -15,7 +15,7 @@ from leveltwo.proofs.printing.latex import latex
 from leveltwo.proofs.printing.markdown import badge, scope
 from leveltwo.proofs.values import findings
 from leveltwo.proofs.values.choices import STAND_IN
-from leveltwo.proofs.values.findings import Finding
+from leveltwo.proofs.values.findings import Outcome
 from leveltwo.proofs.values.inputs import plain
 from leveltwo.proofs.values.situation import ANY, Situation
 
@@ -159,12 +159,12 @@ def written(value: Any) -> str:
     return f"({text})" if isinstance(value[0], float) else text
 
 
-def _row(id: str, text: str, found: Finding, holds: bool | None, notes: list[str]) -> Row:
+def _row(id: str, text: str, found: Outcome, holds: bool | None, notes: list[str]) -> Row:
     relation = found.comparison.sign if found.comparison else ""
     return Row(id, text, found.lhs, relation, found.rhs, found.slack, holds, " ".join(filter(None, notes)))
 
 
-def _where(found: Finding, situation: Situation) -> str:
+def _where(found: Outcome, situation: Situation) -> str:
     """The values in the shown comparison that are neither the reader's nor among the proof's choices."""
     values = dict(found.where)
     for variable, choice in situation.chosen.items():
@@ -174,7 +174,7 @@ def _where(found: Finding, situation: Situation) -> str:
     return listed and f"At {listed}."
 
 
-def line(id: str, text: str, found: Finding, situation: Situation) -> Row:
+def line(id: str, text: str, found: Outcome, situation: Situation) -> Row:
     if found.unmet is not None:
         return _row(id, text, found, None, [f"It supposes ${latex(found.unmet)}$, which is not so here."])
     if found.holds is False and not found.everywhere:  # another value may be the one that "for some" needs
@@ -187,7 +187,7 @@ def line(id: str, text: str, found: Finding, situation: Situation) -> Row:
     return _row(id, text, found, found.holds, [note, _where(found, situation)])
 
 
-def hypothesis(id: str, stated: Hypothesis, found: Finding, situation: Situation) -> Row:
+def hypothesis(id: str, stated: Hypothesis, found: Outcome, situation: Situation) -> Row:
     holds = False if found.reason == findings.UNDEFINED else found.holds
     row = _row(id, stated.text or f"${latex(stated.conclusion)}$", found, holds, [])
     notes = [NOTES.get(found.reason, "")]

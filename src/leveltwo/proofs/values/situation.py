@@ -10,9 +10,10 @@ import sympy as sp
 
 from leveltwo import simplex
 from leveltwo.losses import Record
+from leveltwo.proofs.language.declarations import declared
 from leveltwo.proofs.language.formulas import And, Implies, Quantifier
 from leveltwo.proofs.language.substitution import parts
-from leveltwo.proofs.language.terms import bare
+from leveltwo.proofs.language.terms import Point, Vector, bare, theta
 from leveltwo.proofs.language.variables import (
     Expr,
     FiniteMeasure,
@@ -20,20 +21,16 @@ from leveltwo.proofs.language.variables import (
     K,
     Label,
     Measure,
-    Point,
     Variable,
-    Vector,
     free,
     is_a_value,
     label,
-    theta,
 )
 from leveltwo.proofs.numbers.drawing import fits
-from leveltwo.proofs.numbers.evaluator import Coordinates, Distribution
+from leveltwo.proofs.numbers.evaluator import Coordinates, NumericMeasure
 from leveltwo.proofs.numbers.precision import ZERO, Number, Undefined, Unknown
 from leveltwo.proofs.numbers.sampler import given_function
 from leveltwo.proofs.printing.latex import latex
-from leveltwo.proofs.printing.notation import declared
 from leveltwo.proofs.values import inputs
 from leveltwo.proofs.values.choices import Choice
 from leveltwo.proofs.values.readers_evaluator import ReadersEvaluator
@@ -113,10 +110,10 @@ class Situation:
         return (self.choices[variable].name if variable in self.choices else "") or keyword(variable)
 
     @property
-    def q(self) -> Distribution | None:
+    def q(self) -> NumericMeasure | None:
         return self._read.get("q")
 
-    def support(self, measure: Distribution) -> list[Coordinates]:
+    def support(self, measure: NumericMeasure) -> list[Coordinates]:
         """Its atoms, or else a few points inside the simplex."""
         return [point for _, point in measure.atoms] or self._inside
 
@@ -163,10 +160,11 @@ class Situation:
             if name in sources & self.given.keys()
         }
         settable = [v for v in reached if is_a_value(v) and (v in self.choices or not input_of(v))]
-        for name in self.given.keys() - INPUTS.keys() - set(map(self.name, settable)):
-            others = ", ".join(sorted(set(map(self.name, settable)))) or "nothing else"
+        names = set(map(self.name, settable))
+        if unknown := self.given.keys() - INPUTS.keys() - names:
+            others = ", ".join(sorted(names)) or "nothing else"
             raise ValueError(
-                f"{name} is not a variable here; besides the usual inputs you can set: {others}."
+                f"{min(unknown)} is not a variable here; besides the usual inputs you can set: {others}."
             )
         for variable in settable:
             is_an_input = self.name(variable) in INPUTS and isinstance(variable, Variable)

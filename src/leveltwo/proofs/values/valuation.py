@@ -17,7 +17,7 @@ from leveltwo.proofs.language.terms import L1, bare
 from leveltwo.proofs.language.variables import Expr, free
 from leveltwo.proofs.values import results
 from leveltwo.proofs.values.choices import Choice, Minimiser
-from leveltwo.proofs.values.findings import Finder, Finding
+from leveltwo.proofs.values.findings import Finder, Outcome
 from leveltwo.proofs.values.numeric_losses import checkers_name, in_numpy
 from leveltwo.proofs.values.results import Row, Valuation
 from leveltwo.proofs.values.situation import Situation, input_of, ranges_over_all
@@ -140,7 +140,7 @@ def valued(argument: Argument, loss: Any, given: Mapping[str, Any]) -> Valuation
     return Valuation(tuple(rows), tuple(hypotheses), results.chosen(situation), goal)
 
 
-def _find(situation: Situation, formulas: Sequence[Expr], witnesses: Mapping[Expr, Expr] = {}) -> Finding:
+def _find(situation: Situation, formulas: Sequence[Expr], witnesses: Mapping[Expr, Expr] = {}) -> Outcome:
     evaluator = situation.evaluator
     entries = evaluator.classes * (evaluator.classes + len(situation.q.atoms if situation.q else ()))
     left = _IN_ALL + _FOR_EACH_ENTRY_OF_Q * entries - evaluator.spent
