@@ -126,8 +126,15 @@ const findings = (() => {
     const inPlay = [...Object.values(own), ...proof.tried.map((term) => value(term, own))];
     const values = { ...own, own, inPlay, loss, q: given.q };
     const all = (formulas) => Object.entries(formulas).map(([id, formula]) => ({ id, ...find(formula, values) }));
-    const hypotheses = all(proof.hypotheses).map((found) => (found.reason === "noValue" ? { ...found, holds: false } : found));
-    const lines = all(proof.lines).map((found) => (found.unmet ? { ...found, holds: null, reason: "unmet" } : found));
+    // Values that were only tried show that a "for every" holds only where they are known to decide it.
+    const judged = (found, decided) =>
+      !found.holds || found.everywhere || decided ? found : { ...found, holds: null, reason: "onlyTried" };
+    const hypotheses = all(proof.hypotheses).map((found) => {
+      if (found.reason === "noValue") return { ...found, holds: false };
+      return judged(found, proof.decidedFor[found.id].some((key) => key === "any" || key === loss.key));
+    });
+    const follows = hypotheses.every((found) => found.holds);
+    const lines = all(proof.lines).map((found) => (found.unmet ? { ...found, holds: null, reason: "unmet" } : judged(found, follows)));
     return { chosen: own, standsIn, hypotheses, lines };
   }
 

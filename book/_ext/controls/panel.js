@@ -81,6 +81,7 @@
     division: "It has no value here, since it divides by an entropy of 0.",
     tooClose: "The two sides are so close that rounding could turn the comparison.",
     unsure: "It depends on values that numbers cannot all try.",
+    onlyTried: "It holds at the few values that were tried, but it is about all.",
     unmet: "What this step supposes is not so here.",
   };
   const DIGITS = 5;
@@ -118,14 +119,14 @@
     const notes = [
       NOTES[found.cause ?? found.reason],
       sides?.where?.length && `For ${sides.where.map(place).join(" and ")}.`,
-      !withSides && found.holds && !found.everywhere && "Tried at these numbers only.",
     ];
     return `<b class="here here-${word.replace(" ", "-")}">${word} here</b> ${sides ? comparison(sides) : ""}
       <small class="note">${notes.filter(Boolean).join(" ")}</small>`;
   }
 
   function summary({ hypotheses, lines }, names) {
-    const broken = hypotheses.flatMap((found, i) => (found.holds === false ? `<a href="#${found.id}">${names[i]}</a>` : []));
+    const linked = (test) => hypotheses.flatMap((found, i) => (test(found) ? `<a href="#${found.id}">${names[i]}</a>` : []));
+    const [broken, tried] = [linked((found) => found.holds === false), linked((found) => found.reason === "onlyTried")];
     const failing = lines.filter((found) => found.holds === false).map((found) => document.getElementById(found.id));
     const open = failing.filter((step) => step.closest(".display")).length;
     const failed = open || failing.length;
@@ -133,6 +134,7 @@
     const tooClose = [...hypotheses, ...lines].some((found) => found.reason === "tooClose");
     return [
       broken.length ? `<span class="broken">It is not true here that ${broken.join(", nor that ")}.</span>` : "No hypothesis fails.",
+      ...(tried.length ? [`We cannot tell whether ${tried.join(", or whether ")}.`] : []),
       failed ? `<span class="broken">${steps}</span>` : "No step fails.",
       ...(tooClose ? ["Some are too close to call."] : []),
     ].join(" ");

@@ -1,5 +1,5 @@
 // The value of a term for a coin. The build writes the terms into `formulas` from the checked
-// objects, and this file follows leveltwo.proofs.values.evaluation.
+// objects, and this file follows leveltwo.proofs.values.readers_evaluator.
 //
 // A point is an array of two numbers, a label is 0 or 1, and a measure is { atoms: [{ weight, point }] }.
 // `values` has the variables, the `loss`, and the `coordinate` at which a vector is being evaluated.
@@ -69,6 +69,7 @@ const terms = (() => {
     }));
   }
 
+  // The build fails if a formula has a kind that is not a key here, or of FORMULAS in findings.js.
   const KINDS = {
     Rational: (values, top, bottom) => ratio(top, bottom),
     Infinity: () => Infinity,

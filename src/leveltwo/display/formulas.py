@@ -33,7 +33,11 @@ def for_the_page(claims: list[Claim]) -> dict[str, Any]:
     for name, record in BUILT_IN.items():
         formula = loss_named(checkers_name(record)).formula if checkers_name(record) else None
         if formula and record.strictly_proper:  # the page takes the frequencies for the loss's minimiser
-            losses[name] = {"title": record.title, **_function(formula(theta, Y), theta, Y)}
+            losses[name] = {
+                "title": record.title,
+                "key": checkers_name(record),
+                **_function(formula(theta, Y), theta, Y),
+            }
     return {"faintest": FAINTEST, "losses": losses, "proofs": {claim.id: _proof(claim) for claim in claims}}
 
 
@@ -50,6 +54,7 @@ def _proof(claim: Claim) -> dict[str, Any]:
             anchor: _formula(closed(situation, hypothesis.conclusion), situation)
             for anchor, hypothesis in argument.hypotheses.items()
         },
+        "decidedFor": {anchor: hypothesis.decided_for for anchor, hypothesis in argument.hypotheses.items()},
         "lines": {
             anchor: _formula(closed(situation, *argument.supposing(step)), situation)
             for anchor, step in argument.steps.items()

@@ -7,6 +7,8 @@ from functools import cache
 
 import sympy as sp
 
+from leveltwo.proofs.language.definitions import spelled
+from leveltwo.proofs.language.dirichlet import DirichletMeasure
 from leveltwo.proofs.language.formulas import And
 from leveltwo.proofs.language.settings import Setting, loss_named
 from leveltwo.proofs.language.statements import Hypothesis, Line
@@ -30,9 +32,13 @@ def second_opinion(line: Line, setting: Setting) -> Trial:
 @cache
 def numbers(hypotheses: tuple[Hypothesis, ...], line: Line | None, setting: Setting) -> Trial:
     """Without a line, a sample agrees if it meets the hypotheses."""
+    formulas = [*(hypothesis.conclusion for hypothesis in hypotheses), line.conclusion if line else And()]
+    *premises, conclusion = (
+        spelled(x, setting) if setting.moments and x.has(DirichletMeasure) else x for x in formulas
+    )
     sampled = trial(
-        [hypothesis.conclusion for hypothesis in hypotheses],
-        line.conclusion if line else And(),
+        premises,
+        conclusion,
         setting.sampled,
         setting.classes,
         hints=[hypothesis.met_by for hypothesis in hypotheses],

@@ -28,6 +28,7 @@ from leveltwo.proofs.printing.markdown import markdown
 from leveltwo.proofs.values.valuation import Argument, Valued
 
 __all__ = ["Deduction", "Derivation", "Hypothesis", "Result", "Step", "chain", "line"]
+_OF_THE_BOOK: dict[str, Any] = {"given": (), "losses": ("any",), "of_the_book": True}
 
 
 class _Printed(Valued):
@@ -56,7 +57,7 @@ class _Hinted(Line):
 
     uses: Sequence[Any] = field(default=(), kw_only=True)
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, of_the_book: bool) -> None:
         if not isinstance(self.choose, Mapping):
             raise ValueError(f"choose is {self.choose!r}; give a dictionary.")
         object.__setattr__(self, "choose", {old: sp.sympify(new) for old, new in self.choose.items()})
@@ -67,7 +68,7 @@ class _Hinted(Line):
             raise ValueError(f"using is {self.using!r}; give a list of steps.")
         if not isinstance(self.uses, tuple | list) or not all(hasattr(x, "results") for x in self.uses):
             raise ValueError(f"uses is {self.uses!r}; give a list of claims.")
-        super().__post_init__()
+        super().__post_init__(of_the_book)
 
     @cached_property
     def lemmas(self) -> list[Instance]:
@@ -80,11 +81,14 @@ class _Hinted(Line):
         options: dict[Expr, Any] = {}
         for variable in sorted(free(result.theorem), key=str):
             if isinstance(variable, Label):
-                options[variable] = label, k, *numbered
+                options[variable] = {label, k, 1, *numbered}
             elif variable == alpha:
                 options[variable] = [q.args[2] for q in self.theorem.atoms(DirichletMeasure)] or [alpha]
             elif type(variable) is Variable:
-                options[variable] = [1]
+                options[variable] = {
+                    1,
+                    *(x.exp for x in self.theorem.atoms(sp.Pow) if isinstance(x.base, Coordinate)),
+                }
         return [result(dict(zip(options, values, strict=True))) for values in product(*options.values())]
 
 
@@ -143,7 +147,7 @@ class Derivation(Chain, _Printed):
 
 def line(text: str, formula: Expr, *using: Any, **options: Any) -> Line:
     """A line that assumes only what it is ``given``, and may use the lemmas that follow its formula."""
-    options = {"given": (), "losses": ("any",), **options, "using": using}
+    options = {**_OF_THE_BOOK, **options, "using": using}
     if isinstance(formula, Compare) and formula.sign != "!=":
         relation = sp.Rel.ValidRelationOperator[formula.sign]
         return Step(text, formula.lhs, relation, formula.rhs, **options)
@@ -154,9 +158,8 @@ def chain(
     title: str, start: Expr, *links: tuple[Any, ...], sources: Sequence[str] = (), **options: Any
 ) -> Derivation:
     """A derivation from links: (text, relation, right-hand side, lemmas to use…), and their ``sources``."""
-    options = {"given": (), "losses": ("any",), **options}
     steps = []
     for (text, relation, rhs, *using), source in zip(links, sources or [""] * len(links), strict=True):
-        steps.append(Step(text, start, relation, rhs, using=using, source=source, **options))
+        steps.append(Step(text, start, relation, rhs, using=using, source=source, **_OF_THE_BOOK | options))
         start = rhs
     return Derivation(title, steps)

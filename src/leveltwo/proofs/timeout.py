@@ -1,9 +1,16 @@
-"""A limit on the time of a check. A signal would work neither on Windows nor outside the main thread."""
+"""A limit on the processor time of a check, which a busy machine does not use up.
+
+A signal would work neither on Windows nor outside the main thread.
+"""
 
 import ctypes
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+
+_GLANCE = 0.05  # seconds between two looks at the clock
 
 
 class OutOfTime(BaseException):
@@ -11,12 +18,23 @@ class OutOfTime(BaseException):
 
 
 @contextmanager
-def within(seconds: float | None) -> Iterator[None]:
-    arguments = ctypes.c_ulong(threading.get_ident()), ctypes.py_object(OutOfTime)
-    timer = threading.Timer(seconds or 0, ctypes.pythonapi.PyThreadState_SetAsyncExc, arguments)
-    if seconds:
-        timer.start()
+def within(seconds: float) -> Iterator[None]:
+    checking, done = threading.get_ident(), threading.Event()
+    clock = time.process_time  # on macOS and Windows, one thread cannot read the clock of another
+    if hasattr(time, "pthread_getcpuclockid"):
+        clock = partial(time.clock_gettime, time.pthread_getcpuclockid(checking))
+    deadline = clock() + seconds
+
+    def watch() -> None:
+        while not done.wait(_GLANCE):
+            if clock() > deadline:
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                    ctypes.c_ulong(checking), ctypes.py_object(OutOfTime)
+                )
+                return
+
+    threading.Thread(target=watch).start()
     try:
         yield
     finally:
-        timer.cancel()
+        done.set()

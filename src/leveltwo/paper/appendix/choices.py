@@ -9,7 +9,7 @@ from leveltwo.proofs.values.choices import Choice, LargestOverLabels, Minimiser
 
 SMALL = sp.Rational(1, 100)  # stands in for a choice that must be positive, and comes out as 0
 
-best_point = Choice(best, "the point with the least loss on the data", Minimiser(f), name="minimiser")
+best_point = Choice(best, "the best point found for the data", Minimiser(f), name="minimiser")
 variance = Choice(U, "the total variance", total_variance(Q))
 
 

@@ -21,6 +21,7 @@ from leveltwo.paper.ledger.definitions import (
     is_dirac,
     le,
     learner,
+    mean,
     over_data,
     truth,
     uncertainty,
@@ -30,7 +31,7 @@ from leveltwo.proofs.language.formulas import And, for_all, implies, surely
 from leveltwo.proofs.language.terms import Call, Frequencies, dirac, f, spread, total_variance
 from leveltwo.proofs.language.variables import Function, K, N, Q, Variable
 from leveltwo.proofs.steps import Hypothesis, line
-from leveltwo.proofs.values.choices import Choice
+from leveltwo.proofs.values.choices import Choice, also_tried
 
 claim = partial(stated, chapter="setting")
 fitted, first = Call(learner, N, f), Call(learner, 1, f)
@@ -40,8 +41,9 @@ least_at_dirac = Hypothesis(
     "$U$ is least at the Dirac measures, as our definition of A1 asks",
     for_all(Q, And(ge(uncertainty(Q), floor), implies(is_dirac(Q), le(uncertainty(Q), floor)))),
     met_by={U: total_variance(Q), floor: 0},
+    decided_for=("any",),
 )
-variance_as_u = [choices.variance, Choice(floor, "its least value", 0)]
+variance_as_u = [choices.variance, Choice(floor, "its least value", 0), also_tried(dirac(mean(Q)))]
 _constant = Choice(learner, "the learner that always predicts your $Q$", Q)
 _collapses = Hypothesis(
     "after one example, the prediction is a Dirac measure",

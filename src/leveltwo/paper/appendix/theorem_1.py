@@ -52,6 +52,7 @@ from leveltwo.proofs.values.choices import Choice, Minimiser, OnlyMinimiser, als
 
 claim = partial(stated, chapter="theorem-1")
 GENERAL, BOTH = ("any", "log"), ("brier", "log")
+PROPER = (*BOTH, "spherical")  # their least point is f, and takes no search
 FINITE_SET = "a finite set of θ, which we added"
 ON_THE_SET = r"the loss is finite on $\mathcal{S}$. That θ is kept to such a finite set is our addition"
 
@@ -61,6 +62,7 @@ def _jensen(q: Expr) -> Hypothesis:
     return Hypothesis(
         "the loss at the mean is at most the expected loss",
         for_all([q, label], finite_under(q, label), holds),
+        decided_for=BOTH,
     )
 
 
@@ -77,6 +79,7 @@ _lowest = Hypothesis(
         finite_on_data(centre), for_all(Q, finite_on_data(mean(Q)), le(data_loss(centre), data_loss(mean(Q))))
     ),
     met_by={chosen: dirac(f)},
+    decided_for=PROPER,
 )
 _printed = [_jensen(Q), _lowest]
 _at_its_mean = average(L1(mean(chosen), label))
@@ -144,7 +147,7 @@ exists_claim = claim(
     choices=[
         Choice(
             chosen,
-            "the Dirac measure at the point with the least loss on the data",
+            "the Dirac measure at the best point found for the data",
             dirac(Minimiser(f)),
             name="minimiser",
         ),
@@ -168,6 +171,7 @@ _unique = Hypothesis(
     for_all(f, exists(best, only_minimiser(best))),
     added=True,
     met_by={best: f, learner: dirac(f)},
+    decided_for=PROPER,
 )
 _excess = data_loss(theta) - data_loss(best)
 _is_minimiser = minimises(Q, P)

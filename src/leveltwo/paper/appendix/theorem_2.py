@@ -351,6 +351,7 @@ _setting = [
             metric: abs(L1(theta, 1) - L1(truth, 1)) + OverClasses(abs(L1(theta, k) - L1(truth, k))),
             L: 1,
         },
+        decided_for=BOTH,  # they are convex, so they rise fastest toward a corner of the ball
     ),
     Hypothesis(r"$\tilde{Q}$ has positive entropy", gt(ENT(rival), 0)),
 ]

@@ -288,6 +288,7 @@ _is_least = Hypothesis(
         ),
     ),
     met_by=_tied,
+    decided_for=("any",),  # `Tempered` is the exact minimiser
 )
 _at_minimiser = [
     Hypothesis(ON_THE_SET, finite_on(finite_set)),

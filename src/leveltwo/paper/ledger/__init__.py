@@ -39,9 +39,10 @@ class Claim(Entry, Valued):
         steps = {anchor: step for step, anchor in presenting.anchors(self).items()}
         unproved = self.goal if self.counterexample and not self.proof else None
         hypotheses = presenting.hypothesis_anchors(self) if self.proof or self.counterexample else {}
-        return Argument(
-            steps, hypotheses, self.settings(), self.choices, unproved, self.trivial_case, has_ties=True
-        )
+        if self.vacuous:
+            text = "the one case that these hypotheses are proved to allow"
+            hypotheses["forced"] = Hypothesis(text, self.trivial_case)
+        return Argument(steps, hypotheses, self.settings(), self.choices, unproved, is_proved=True)
 
     def to_latex(self) -> str:
         """Its proof as aligned displays, for amsmath and amssymb. A printed proof has the appendix's."""
@@ -82,7 +83,7 @@ def stated(
 ) -> Claim:
     """A claim from the last steps of its checks. A proved one states what its last step does."""
     if last:
-        last = replace(last, claim=id, chapter=chapter)
+        last = replace(last, claim=id, chapter=chapter, of_the_book=True)
         fields |= {
             "goal": last.conclusion,
             "hypotheses": last.hypotheses,
@@ -106,8 +107,6 @@ def stated(
         **fields,
     )
     for item in [*shown, *claim.steps]:
-        if isinstance(item, Line):
-            object.__setattr__(item, "seconds", None)
         if isinstance(item, Line | Chain) and not item.choices:
             item.choices.extend(claim.choices)
     about_a_loss = any(isinstance(part, L1) for part in parts(claim.theorem))

@@ -1,15 +1,16 @@
 """Decides statements. One is proved if the algebra shows it, and numbers computed apart from it agree."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import cache
 
 import sympy as sp
 
-from leveltwo.proofs.guards import require_distinct_names, require_met, second_opinion
+from leveltwo.proofs.guards import numbers, require_distinct_names, require_met, second_opinion
 from leveltwo.proofs.kernel.instantiation import instantiated
 from leveltwo.proofs.kernel.natural_deduction import Prover
-from leveltwo.proofs.language.formulas import And, Compare, ForAll, Unchecked
+from leveltwo.proofs.language.definitions import has_moments
+from leveltwo.proofs.language.formulas import And, Compare, ForAll, Integrable, Unchecked
 from leveltwo.proofs.language.from_sympy import adopted, require_real
 from leveltwo.proofs.language.settings import Setting, loss_named
 from leveltwo.proofs.language.side_conditions import conditions, definedness
@@ -30,6 +31,7 @@ from leveltwo.proofs.timeout import OutOfTime, within
 
 PROVED, CITED, REFUTED, UNDECIDED, SUPPORTED = "proved", "cited", "refuted", "undecided", "supported"
 BY_CERTIFICATE = "by a certificate"
+_SECONDS = 4  # of processor time, for a reader's step in one setting
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,10 @@ class Result:
     Attributes
     ----------
     status
-        ``"proved"``; ``"cited"`` (proved, but from a cited theorem, at any depth); ``"refuted"`` (by a
-        counterexample); ``"undecided"``, also if no sample meets a hypothesis, or after four seconds; or
+        ``"proved"``; ``"cited"`` (proved, but from a cited theorem, at any depth, as the Dirichlet's
+        closed forms are); ``"refuted"`` (by a
+        counterexample); ``"undecided"``, also if no sample meets a hypothesis, or after four seconds of
+        processor time; or
         ``"supported"`` (by numbers, which is no proof).
     detail
         How it was checked, the counterexample, or what would help.
@@ -50,6 +54,7 @@ class Result:
     detail: str
 
 
+_FROM_THE_CLAIMS = ", with the claims `dirichlet-moments`, `dirichlet-log-mean` and `dirichlet-variance`"
 _TOO_SLOW = Result(UNDECIDED, "the check ran out of time; split the step, or use smaller numbers")
 
 
@@ -108,8 +113,12 @@ def _check_chain(chain: Chain) -> Result:
 def _in_setting(line: Line, setting: Setting) -> Result:
     try:
         _lemmas(line, setting)  # beforehand, since each has a time limit of its own
-        with within(line.seconds):
-            if (sampled := second_opinion(line, setting)).failure:
+        with within(_SECONDS) if line.is_readers else nullcontext():
+            sampled = second_opinion(line, setting)
+            if line.takes_moments:
+                setting = replace(setting, moments=True)
+                sampled = _exact_failure(line, setting) or sampled
+            if sampled.failure:
                 return _disagreement(line, setting, sampled)
             how = by_algebra(line, setting)
     except OutOfTime:
@@ -119,7 +128,17 @@ def _in_setting(line: Line, setting: Setting) -> Result:
     except Exception as error:  # SymPy can raise anything, and then we simply have no proof
         return Result(UNDECIDED, f"the algebra stopped with {type(error).__name__}; try smaller steps")
     compared = f"samples that agree: {sampled.agreed}" if sampled.agreed else "no sample could be compared"
+    how += _FROM_THE_CLAIMS * line.takes_moments
     return Result(CITED if line.is_cited else PROVED, f"{how}; {compared}")
+
+
+def _exact_failure(line: Line, setting: Setting) -> Trial | None:
+    """Quadrature only estimates, and refutes nothing. A closed form can, if the line is defined."""
+    with suppress(Undecided):
+        _defined(line.conclusion, _assuming(line, setting).settled())
+        if (exact := numbers(line.hypotheses, line, setting)).refutes:
+            return exact
+    return None
 
 
 def _disagreement(line: Line, setting: Setting, sampled: Trial) -> Result:
@@ -135,9 +154,11 @@ def _disagreement(line: Line, setting: Setting, sampled: Trial) -> Result:
     return Result(UNDECIDED, f"the algebra and the numbers disagree: {witness}")
 
 
-def _assuming(item: Line, prover: Prover) -> Prover:
-    prover = prover.start(item.theorem.free_symbols)
-    for hypothesis in item.hypotheses:
+def _assuming(line: Line, setting: Setting) -> Prover:
+    prover = Prover(
+        setting, _lemmas(line, setting), _numbered(line, setting), choices=tuple(line.choose.items())
+    ).start(line.theorem.free_symbols)
+    for hypothesis in line.hypotheses:
         prover = _defined(hypothesis.conclusion, prover).adding(hypothesis.conclusion)
     return prover
 
@@ -156,7 +177,13 @@ def by_algebra(line: Line, setting: Setting) -> str:
     require_real(line.theorem)
     if setting.classes and not sp.Tuple(line.theorem, *line.choose.values()).has(Listed):
         with suppress(Undecided):
-            return _derive(line, Setting(setting.loss))  # any K includes this one
+            return _derive(line, replace(setting, classes=None))  # any K includes this one
+    if setting.moments and line.lemmas:
+        with suppress(Undecided):
+            return _derive(line, setting)
+        return by_algebra(
+            line, replace(setting, moments=False)
+        )  # the claims speak of the density's integrals
     return _derive(line, setting)
 
 
@@ -166,15 +193,12 @@ def _lemmas(line: Line, setting: Setting) -> tuple[Expr, ...]:
 
 
 def _derive(line: Line, setting: Setting) -> str:
-    prover = Prover(
-        setting, _lemmas(line, setting), _numbered(line, setting), choices=tuple(line.choose.items())
-    )
-    prover = _assuming(line, prover)
+    prover = _assuming(line, setting)
     if prover.recalls(line.conclusion):
         return "by earlier steps"
     prover = _defined(line.conclusion, prover.settled())
     general = Setting("any", setting.classes)
-    if setting != general and general in line.settings() and holds(line, general):
+    if setting.loss != "any" and general in line.settings() and holds(line, general):
         return "as for any loss, and it is defined for this one"
     if line.by is not None and _by_certificate(line, prover):
         return BY_CERTIFICATE
@@ -205,10 +229,13 @@ def _defined(formula: Expr, prover: Prover) -> Prover:
         return prover
     prover = prover.settled()
     if (obstacle := prover.obstacle(needed)) is not None:
-        raise Undecided(
-            f"it is defined only if ${sp.latex(obstacle)}$, which was not shown. Declare the symbols' signs, "
-            "set `classes`, or state it in `given`"
-        )
+        advice = "Declare the symbols' signs, set `classes`, or state it in `given`, as in `theta > 0`"
+        if isinstance(obstacle, Integrable) and has_moments(obstacle.args[1], prover.setting):
+            advice = (
+                "For `L1`, name your `losses`. For a negative power of a coordinate, add a bound such as "
+                '`given=[alpha > 1]`, and `uses=[claim("dirichlet-moments")]`'
+            )
+        raise Undecided(f"it is defined only if ${sp.latex(obstacle)}$, which was not shown. {advice}")
     return prover
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import sympy as sp
 
 from leveltwo.proofs.kernel.normal_form import POSITIVE, plain_sign, value
-from leveltwo.proofs.language.definitions import as_volume, coordinate
+from leveltwo.proofs.language.definitions import Mean, as_volume, coordinate, has_moments, spelled
 from leveltwo.proofs.language.formulas import Compare, Integrable, for_all, surely
 from leveltwo.proofs.language.settings import Setting, loss_named
 from leveltwo.proofs.language.substitution import opened
@@ -124,6 +124,9 @@ class Integrability:
         for kept in (varying, wild):
             terms = sp.Add.make_args(whole := value(sp.Mul(*kept), self.setting))
             if whole in bodies or all(_varying(term, variable) in {1, *bodies} for term in terms):
+                return True
+            mean = Expect(sp.Mul(*kept), measure, variable)
+            if has_moments(measure, self.setting) and not spelled(mean, self.setting).has(Mean):
                 return True
         for j, factor in enumerate(wild):
             rest, factor = wild[:j] + wild[j + 1 :], bare(factor)

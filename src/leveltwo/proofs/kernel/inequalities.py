@@ -8,6 +8,7 @@ import sympy as sp
 
 from leveltwo.proofs.kernel.normal_form import POSITIVE, plain_sign
 from leveltwo.proofs.language.definitions import coordinate
+from leveltwo.proofs.language.dirichlet import DirichletMeasure
 from leveltwo.proofs.language.formulas import Compare
 from leveltwo.proofs.language.settings import Setting, loss_named
 from leveltwo.proofs.language.substitution import opened, parts
@@ -22,9 +23,10 @@ from leveltwo.proofs.language.terms import (
     OverClasses,
     Term,
     bare,
+    theta,
     total_variance,
 )
-from leveltwo.proofs.language.variables import Expr, Label, Measure
+from leveltwo.proofs.language.variables import Expr, Measure
 
 _MOST_PAIRED = 4
 
@@ -55,10 +57,9 @@ def signs(comparison: Expr, setting: Setting) -> tuple[Expr, ...]:
     return tuple(Compare(term, ">" if plain_sign(term) == POSITIVE else ">=", 0) for term in signed)
 
 
-def known_bounds(comparison: Expr, scope: frozenset[Expr], setting: Setting) -> Iterator[Expr]:
+def known_bounds(comparison: Expr, labels: list[Expr], setting: Setting) -> Iterator[Expr]:
     sides = (comparison.lhs, comparison.rhs)
     terms = list(dict.fromkeys(term for side in sides for term in outer_terms(side, setting)))
-    labels = sorted((v for v in scope if isinstance(v, Label)), key=str)
     for term in terms:
         match term:
             case sp.ceiling(args=(x,)):
@@ -70,6 +71,12 @@ def known_bounds(comparison: Expr, scope: frozenset[Expr], setting: Setting) -> 
     if any(isinstance(part, L1) for part in parts(comparison)):
         measures = sorted((v for v in comparison.free_symbols if isinstance(v, Measure)), key=str)
         yield from (Compare(total_variance(measure), ">=", 0) for measure in measures)
+    for q in (
+        sp.ordered(comparison.atoms(DirichletMeasure)) if setting.moments and not setting.classes else ()
+    ):
+        if plain_sign(q.args[2]) == POSITIVE:  # by `dirichlet-variance`, and since there is another class
+            yield Compare(total_variance(q), ">", 0)
+            yield from (Compare(Expect(theta[y], q), "<", 1) for y in labels)
     # The logarithm lies under each of its tangents, and the exponential over each of its own.
     logs = [term.args[0] for term in terms if isinstance(term, sp.log)]
     logs = [*logs, *(term for term in terms if logs and isinstance(term, sp.exp))][:_MOST_PAIRED]

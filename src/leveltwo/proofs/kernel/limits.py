@@ -1,4 +1,4 @@
-"""Values of limits and of short sums. Any other sum, or an integral over an interval, is "undecided".
+"""Values of limits, of short sums, and of integrals and sums of polynomials. Any other is "undecided".
 
 A limit comes from L'Hôpital's rule, with each coefficient's sign shown. A limit from SymPy counts only if it
 has no parameters, is in powers, exp, log, Γ and ψ away from poles, and our own numbers confirm it.
@@ -39,11 +39,14 @@ class Calculus:
         self._need(And(*(c for end in ends for c in conditions(end, self.setting))), "its ends have values")
         if isinstance(term, Limit):
             return self._limit(term)
-        return self._sum(term)
+        first, last = term.args[1:3]
+        if isinstance(term, Summed) and first.is_integer and last - first in range(_MOST_SUMMANDS):
+            return self._short_sum(term)
+        return self._of_a_polynomial(term)
 
     def _need(self, formula: Expr, what: str) -> None:
         if not self.shows(formula):
-            raise Undecided(f"for a limit or a sum, it could not be shown that {what}")
+            raise Undecided(f"for a limit, an integral or a sum, it could not be shown that {what}")
 
     def _limit(self, term: Expr) -> Expr:
         _, point, side, _ = term.args
@@ -100,10 +103,25 @@ class Calculus:
             raise Undecided("a limit is of the form ∞ − ∞, with parameters; give them values")
         return next((end for end in INFINITE if end in sp.Add.make_args(total)), total)
 
-    def _sum(self, term: Expr) -> Expr:
+    def _of_a_polynomial(self, term: Expr) -> Expr:
+        """xⁿ⁺¹/(n + 1) is to an integral of xⁿ what Bernoulli's Bₙ₊₁(x)/(n + 1) is to a sum."""
+        _, start, end, x = term.args
+        body = opened(term, x := unused(x, term.free_symbols))
+        polynomial = spelled(body, self.setting).as_poly(x)
+        if polynomial is None or start in INFINITE or end in INFINITE:
+            raise Undecided("it has an integral or a long sum, and not of a polynomial between finite ends")
+        between = [Compare(start, "<=", x), Compare(x, "<=", end)] * self.shows(Compare(start, "<=", end))
+        self._need(for_all(x, *between, And(*conditions(body, self.setting))), "each term has a value")
+        primitive = polynomial.integrate().as_expr()
+        if isinstance(term, Summed):
+            end += 1
+            if not (start.is_integer and end.is_integer and self.shows(Compare(start, "<=", end))):
+                raise Undecided("the ends of a sum must be whole numbers, and in order")
+            primitive = sp.Add(*(c * sp.bernoulli(n + 1, x) / (n + 1) for (n,), c in polynomial.terms()))
+        return put(primitive, {x: end}) - put(primitive, {x: start})
+
+    def _short_sum(self, term: Expr) -> Expr:
         body, first, last, index = term.args
-        if not (isinstance(term, Summed) and first.is_integer and last - first in range(_MOST_SUMMANDS)):
-            raise Undecided(f"it has an integral, or a sum that is not of 1 to {_MOST_SUMMANDS} terms")
         if any(part.is_Pow and not part.exp.is_polynomial(index) for part in parts(body)):
             raise Undecided("a sum is too large to write out")
         indices = [first + j for j in range(last - first + 1)]

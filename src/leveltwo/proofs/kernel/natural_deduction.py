@@ -30,7 +30,7 @@ from leveltwo.proofs.language.formulas import (
 from leveltwo.proofs.language.side_conditions import definedness, of_kind
 from leveltwo.proofs.language.substitution import free_in, opened
 from leveltwo.proofs.language.terms import Atoms, Integrated, Limit, Summed, bare
-from leveltwo.proofs.language.variables import Expr, Function, Undecided
+from leveltwo.proofs.language.variables import Expr, Function, Label, Undecided
 
 _DEEPEST = 3  # operators dropped within one another, and premises tried within one another
 
@@ -161,7 +161,8 @@ class Prover(Knowledge):
         facts = [*filter(compares_numbers, facts), *self._closed_forms(goal)]
         if implied(goal, facts, self.setting):
             return True
-        bounds = list(known_bounds(goal, self.scope, self.setting))
+        labels = sorted((v for v in self.scope if isinstance(v, Label)), key=str)
+        bounds = list(known_bounds(goal, [*labels, *self.numbered], self.setting))
         if bounds and implied(goal, facts + bounds, self.setting):
             return True
         return self.depth < _DEEPEST and any(map(replace(self, depth=self.depth + 1).shows, pointwise(goal)))

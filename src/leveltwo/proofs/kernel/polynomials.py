@@ -1,14 +1,13 @@
 """Signs of polynomials, given others that are positive or not negative."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import combinations_with_replacement
 from typing import Any, TypeAlias
 
 import sympy as sp
 
 from leveltwo.proofs.kernel.farkas import contradictory
-from leveltwo.proofs.numbers.suggestions import satisfiable
 
 Polynomial: TypeAlias = Any  # an element of a SymPy polynomial ring over the rationals
 Bound: TypeAlias = tuple[Polynomial, bool]  # it is not negative, and whether it is even positive
@@ -31,8 +30,6 @@ class Bounds:
             return True
         facts = self._relevant(p)
         denial = (-p, not strict)
-        if satisfiable([denial, *facts], self._floors):
-            return False
         return (
             contradictory([denial, *facts], p.ring.zero_monom)
             or self._by_division(p, strict)
@@ -47,10 +44,9 @@ class Bounds:
         return next(plain, 0) or next((sign for sign in (1, -1) if self.show(sign * p, strict, depth)), 0)
 
     def inconsistent(self) -> bool:
-        facts = list(self.known)
-        if not facts or satisfiable(facts, self._floors):
-            return False
-        return contradictory(_with_products(facts), facts[0][0].ring.zero_monom)
+        return bool(self.known) and contradictory(
+            _with_products(list(self.known)), self.known[0][0].ring.zero_monom
+        )
 
     def adding(self, p: Polynomial, strict: bool) -> "Bounds":
         """A long fact that is plain anyway would only slow the search."""
@@ -122,6 +118,7 @@ class Bounds:
         return False
 
 
+@cache
 def factored(p: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]]:
     """A constant and the factors, found in a ring with no idle variables, which is far faster."""
     if p.is_ground:

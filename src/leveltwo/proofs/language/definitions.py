@@ -9,6 +9,8 @@ from functools import cache
 
 import sympy as sp
 
+from leveltwo.proofs.language.dirichlet import DirichletMeasure
+from leveltwo.proofs.language.moments import closed_form
 from leveltwo.proofs.language.settings import Setting, loss_named
 from leveltwo.proofs.language.substitution import opened, parts, put
 from leveltwo.proofs.language.terms import (
@@ -154,13 +156,24 @@ def _expectation(term: Expr, setting: Setting) -> Expr:
             return sp.Add(
                 *(spelled(w, setting) * spelled(opened(term, p), setting) for w, p in measure.pairs)
             )
-        case Density():
+        case Density() if not has_moments(term.args[1], setting):
             return spelled(as_volume(term), setting)
     variable = unused(term.variable, term.free_symbols)
     inner = (part for part in parts(opened(term, variable)) if variable in part.free_symbols)
     if _is_an_integral(term) and any(map(_is_an_integral, inner)):  # the normal form would exchange the two
         raise Undecided("it has a double integral, and Fubini's condition is not checked")
-    return Mean(spelled(opened(term, variable), setting), spelled(measure, setting), variable)
+    body = spelled(opened(term, variable), setting)
+    if not isinstance(measure, Density):
+        return Mean(body, spelled(measure, setting), variable)
+
+    def unknown(part: Expr, alpha: Expr) -> Expr:
+        return Mean(part, Uninterpreted("Dir", entries(alpha, setting)), variable)
+
+    return spelled(closed_form(body, variable, term.args[1].args[2], unknown), setting)
+
+
+def has_moments(measure: Expr, setting: Setting) -> bool:
+    return setting.moments and isinstance(measure, DirichletMeasure)
 
 
 def _is_an_integral(term: Expr) -> bool:

@@ -11,7 +11,7 @@ from leveltwo.proofs.language.settings import LOSSES, LossFormula, Setting, loss
 from leveltwo.proofs.language.side_conditions import conditions
 from leveltwo.proofs.language.substitution import put
 from leveltwo.proofs.language.terms import L1, Expect, Point
-from leveltwo.proofs.language.variables import Expr, K, Label
+from leveltwo.proofs.language.variables import Expr, K, Label, refuse_comparison
 
 _POINT, _LABEL = Point("p"), Label("y")
 
@@ -28,18 +28,17 @@ def key_of(loss: Any) -> str:
         return _entered(getattr(loss, "__name__", "of yours"), body, And(*conditions(body, Setting())))
     except Exception as error:
         raise ValueError(
-            f"losses has {loss!r}, and {error}; give a function of a point and a label that returns a number "
+            f"losses has {loss!r}, and {error}. Give a function of a point and a label that returns a number "
             "in these alone, such as (1 - point[y]) ** 3, or the name of a built-in loss."
         ) from None
 
 
 def _traced(loss: Callable[[Expr, Expr], Any]) -> Any:
-    """Python answers `y == 1` at once, with False, so a function that compares its symbols is refused."""
+    """Inside a loss we can see every comparison, also one of SymPy's own terms, such as `y - 1 == 0`."""
 
     def watch(frame: Any, event: str, _: Any) -> None:
-        compares = event == "call" and frame.f_code.co_name in ("__eq__", "__ne__", "__hash__")
-        if compares and not frame.f_back.f_globals.get("__name__", "").startswith(("sympy.", "leveltwo.")):
-            raise ValueError("it compares a symbol in Python, where KroneckerDelta(y, 1) is needed")
+        if event == "call" and frame.f_code.co_name in ("__eq__", "__ne__", "__hash__"):
+            refuse_comparison(frame.f_back)
 
     before = sys.getprofile()
     sys.setprofile(watch)

@@ -59,10 +59,14 @@ def loss_named(name: str) -> LossFormula:
 
 @dataclass(frozen=True)
 class Setting:
-    """What the loss stands for, and the number of classes. None leaves K symbolic."""
+    """What the loss stands for, and the number of classes. None leaves K symbolic.
+
+    With ``moments``, the closed forms of `moments` are taken as known.
+    """
 
     loss: str = "any"
     classes: int | None = None
+    moments: bool = False
 
     @property
     def sampled(self) -> Expr:

@@ -9,7 +9,8 @@ from functools import cache
 
 import sympy as sp
 
-from leveltwo.proofs.language.definitions import Mean, Uninterpreted, coordinate, spelled
+from leveltwo.proofs.language.definitions import Mean, Uninterpreted, coordinate, has_moments, spelled
+from leveltwo.proofs.language.dirichlet import alpha
 from leveltwo.proofs.language.formulas import (
     And,
     Compare,
@@ -195,6 +196,9 @@ def _of_point(point: Expr, setting: Setting) -> Iterator[Expr]:
 
 
 def _of_measure(measure: Expr, setting: Setting) -> Iterator[Expr]:
+    if has_moments(measure, setting):
+        yield from of_kind(alpha, measure.args[2], setting)
+        return
     match measure := bare(measure):
         case Atoms():
             for weight, point in measure.pairs:

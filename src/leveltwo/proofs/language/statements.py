@@ -1,21 +1,22 @@
 """What the checker is given. A statement is made for all values that meet its hypotheses."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, InitVar, dataclass, field
 from functools import cached_property
 from itertools import count, pairwise, product
 from typing import Any
 
 import sympy as sp
 
+from leveltwo.proofs.language.dirichlet import DirichletMeasure
 from leveltwo.proofs.language.formulas import Compare, FiniteLoss, ForAll, Implies, compare, implies
 from leveltwo.proofs.language.from_sympy import adopted, as_formula, as_term
 from leveltwo.proofs.language.own_losses import key_of
 from leveltwo.proofs.language.settings import Setting
 from leveltwo.proofs.language.side_conditions import finiteness
 from leveltwo.proofs.language.substitution import parts, put
-from leveltwo.proofs.language.terms import L1, Held, Listed, bare
-from leveltwo.proofs.language.variables import CONSTANTS, Expr
+from leveltwo.proofs.language.terms import L1, Held, Listed, Vector, bare
+from leveltwo.proofs.language.variables import CONSTANTS, Expr, free, k
 
 FINITE = "the loss is finite"
 _MOST_CLASSES = 100
@@ -88,11 +89,15 @@ class Slack(sp.Dummy):  # type: ignore[misc]
 
 @dataclass(frozen=True, eq=False)
 class Hypothesis(Statement):
-    """Something assumed. ``added``: the source does not state it. ``met_by``: values at which it is true."""
+    """Something assumed. ``added``: the source does not state it. ``met_by``: values at which it is true.
+
+    ``decided_for``: the losses for which it is true everywhere if it is at the values that `at` tries.
+    """
 
     formula: Expr
     _: KW_ONLY
     added: bool = False
+    decided_for: tuple[str, ...] = ()
     met_by: Mapping[Expr, Expr] = field(default_factory=dict)
 
     @cached_property
@@ -132,10 +137,13 @@ class Line(Statement):
     claim: str = ""  # the id of the claim that this line concludes, and the page that shows it
     chapter: str = ""
     source: str = ""  # the line of a printed proof that this one stands for
-    # A claim lifts the limit for its own steps, so that its verdict is the same on a slow machine.
-    seconds: float | None = field(default=4, init=False, repr=False)
+    # The book's own lines have no time limit, and may not take the Dirichlet's moments as known.
+    # A copy that a reader makes with `replace` is the reader's.
+    of_the_book: InitVar[bool] = False
+    is_readers: bool = field(init=False, repr=False)
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, of_the_book: bool) -> None:
+        object.__setattr__(self, "is_readers", not of_the_book)
         counts = self.classes if isinstance(self.classes, tuple | list | range) else [None]
         if not all(hasattr(number, "__index__") and 2 <= number <= _MOST_CLASSES for number in counts):
             raise ValueError(
@@ -146,7 +154,15 @@ class Line(Statement):
         if not isinstance(self.given, tuple | list | None):
             raise ValueError(f"given is {self.given!r}; give a list of comparisons, such as [p <= 1].")
         object.__setattr__(self, "losses", tuple(map(key_of, self.losses)))
-        _ = self.theorem  # so that bad input is refused at once
+        if k in free(self.theorem) - free(self.conclusion) and self.conclusion.has(k, Vector):
+            raise ValueError(
+                "given is about one class k, but the sides have no k outside a sum; for every class, compare "
+                "the whole vector, as in given=[alpha >= 1] or given=[theta > 0]."
+            )
+
+    @cached_property
+    def takes_moments(self) -> bool:
+        return self.is_readers and self.theorem.has(DirichletMeasure)
 
     @cached_property
     def hypotheses(self) -> tuple[Hypothesis, ...]:
@@ -175,7 +191,7 @@ class Line(Statement):
 
     @cached_property
     def is_cited(self) -> bool:
-        return any(lemma.statement.is_cited for lemma in self.lemmas)
+        return self.takes_moments or any(lemma.statement.is_cited for lemma in self.lemmas)
 
     @property
     def method(self) -> str:
@@ -209,12 +225,12 @@ class Comparison(Line):
     relation: Any
     rhs: Expr
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, of_the_book: bool) -> None:
         if not any(self.relation is known for known in (sp.Eq, sp.Le, sp.Lt, sp.Ge, sp.Gt)):
             raise ValueError(f"relation is {self.relation!r}; give SymPy's Eq, Le, Lt, Ge or Gt.")
         for side in ("lhs", "rhs"):
             object.__setattr__(self, side, as_term(getattr(self, side), side))
-        super().__post_init__()
+        super().__post_init__(of_the_book)
 
     @cached_property
     def conclusion(self) -> Expr:

@@ -19,6 +19,7 @@ from leveltwo.proofs.language.variables import (
     Grid,
     K,
     Measure,
+    Symbolic,
     Variable,
     Y,
     k,
@@ -173,11 +174,13 @@ class Vertex(Term):
     template = "e_{{{0}}}"
 
 
-class Coordinate(Term):
+class Coordinate(Symbolic, Term):
     """``Coordinate(vector, label)``."""
 
     @property
     def template(self) -> str:
+        if self.args[0].is_Number:
+            return "{0}"
         return (
             "{{{0}}}_{{{1}}}"
             if isinstance(self.args[0], Vector | Named | Listed)

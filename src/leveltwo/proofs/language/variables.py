@@ -3,7 +3,9 @@
 Vectors and points are in `terms`, beside their coordinates.
 """
 
+import sys
 from functools import cache
+from numbers import Real
 from typing import Any, TypeAlias
 
 import sympy as sp
@@ -15,7 +17,28 @@ class Undecided(Exception):
     """The checker cannot go on. The message says why, and what would help."""
 
 
-class Variable(sp.Symbol):  # type: ignore[misc]
+def refuse_comparison(caller: Any) -> None:
+    """For the frame that compares a symbol with Python's == or !=. SymPy and this package may do that."""
+    if not caller.f_globals.get("__name__", "").startswith(("sympy.", "leveltwo.")):
+        raise ValueError(
+            "Python answers == and != at once, whatever a symbol stands for; write KroneckerDelta(k, label) "
+            "for a number that is 1 if they are equal and otherwise 0, or Eq(k, label) for a hypothesis"
+        )
+
+
+class Symbolic:
+    """`k == label` would be False for every class, so in a reader's code it is an error."""
+
+    __hash__ = sp.Basic.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        if (same := super().__eq__(other)) is not True and isinstance(other, Real | sp.Expr):
+            caller = sys._getframe(1)
+            refuse_comparison(caller.f_back if caller.f_code.co_name == "__ne__" else caller)
+        return same
+
+
+class Variable(Symbolic, sp.Symbol):  # type: ignore[misc]
     """A real number, whose name is its LaTeX. It never equals a reader's own symbol of that name."""
 
     def __new__(cls, name: str, **assumptions: bool) -> Any:

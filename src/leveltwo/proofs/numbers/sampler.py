@@ -18,6 +18,7 @@ from leveltwo.proofs.numbers.precision import ONE, Undefined, Unknown, exact
 
 DRAWS = 6  # for a quantified variable, besides the values in scope
 FREE_EVERY = 5  # one sample in so many ignores the hints
+WIDEST_EVERY = 4  # one in so many puts a distribution evenly on the vertices
 MARGINS = [exact(Fraction(x)) for x in ("1e-6", "1/100", "1/7", "1/2", "1", "2", "5")]
 SMALL_AND_LARGE = [exact(Fraction(1, 1000)), exact(30)]  # the usual witnesses of "there is"
 
@@ -118,6 +119,9 @@ class Chooser:
         seed, classes = self.evaluator.seed, self.classes
         if seed % 2 == 0 and seed // 2 < len(SPECIAL) and fits(variable, SPECIAL[seed // 2], classes):
             return SPECIAL[seed // 2]
+        if seed % WIDEST_EVERY == 1 and type(variable) is Measure:  # the most spread that there can be
+            vertices = (tuple(exact(int(i == j)) for i in range(classes)) for j in range(classes))
+            return NumericMeasure(tuple((ONE / exact(classes), vertex) for vertex in vertices))
         if self.source.random() < 1 / 6 and (others := self._in_scope(variable, values)):
             return self.source.choice(others)
         return draw(variable, classes, self.source)
@@ -156,10 +160,13 @@ class Chooser:
             return self._support(self.evaluator.measure(term, values))
         if sign == "==":
             return self._offered(variable, term, values)
+        margins = MARGINS if ">" in sign else [-margin for margin in MARGINS]
+        if isinstance(variable, Vector):
+            return [tuple(x + self.source.choice(margins[1:]) for x in self.evaluator.vector(term, values))]
         bound = self.evaluator.number(term, values)
         start = precision.floor(bound) if variable.is_integer else bound
         self.evaluator.charge(3 * len(MARGINS))
-        moved = [start + margin if ">" in sign else start - margin for margin in MARGINS]
+        moved = [start + margin for margin in margins]
         return [*moved, bound, bound] if sign in ("<=", ">=") else moved
 
     def _support(self, measure: NumericMeasure) -> list[Coordinates]:
@@ -181,8 +188,8 @@ def _moves(condition: Expr) -> tuple[tuple[Expr, str, Expr], ...]:
     match condition:
         case Within(args=(point, measure)):
             return ((point, "in", measure),)
-        case ForAll(body=Compare(lhs=Coordinate() as x, sign="==", rhs=Coordinate() as y)):
-            lhs, sign, rhs = x.args[0], "==", y.args[0]
+        case ForAll(body=Compare(lhs=Coordinate() as x, sign=sign, rhs=Coordinate() as y)):
+            lhs, rhs = x.args[0], y.args[0]
             if condition.variable in free(lhs) | free(rhs):
                 return ()
         case Compare(lhs=lhs, sign=sign, rhs=rhs) if sign != "!=":

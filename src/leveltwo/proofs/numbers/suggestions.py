@@ -11,7 +11,6 @@ from scipy.optimize import linprog
 Inequality: TypeAlias = tuple[Mapping[Any, Any], bool]
 
 _NEGLIGIBLE = 1e-11
-_SAMPLES, _SAMPLE_VALUES = 400, (0, 0, 0.01, 0.1, 0.3, 0.5, 0.7, 1, 2, 7, 100, -0.3, -1, -7)
 
 
 def worth_adding(known: list[Inequality]) -> list[int]:
@@ -43,20 +42,3 @@ def _cancellable(facts: dict[int, Inequality]) -> dict[int, Inequality]:
         position: fact for position, fact in facts.items() if all(len(signs[key]) == 2 for key in fact[0])
     }
     return kept if len(kept) == len(facts) else _cancellable(kept)
-
-
-def satisfiable(facts: list[tuple[Any, bool]], floors: dict[int, tuple[Any, bool]]) -> bool:
-    """Whether some sample meets all these polynomial facts, so that no contradiction can be found."""
-    samples = np.random.default_rng(0).choice(_SAMPLE_VALUES, (_SAMPLES, facts[0][0].ring.ngens))
-    for index, (floor, strict) in floors.items():
-        samples[:, index] = float(floor) + abs(samples[:, index]) + strict * (samples[:, index] == 0)
-    for p, strict in sorted(facts, key=lambda fact: len(fact[0])):
-        powers = np.reshape(list(p), (len(p), p.ring.ngens))
-        used = powers.any(axis=0)
-        with np.errstate(all="ignore"):
-            terms = np.prod(samples[:, None, used] ** powers[:, used], axis=-1) * [
-                float(c) for c in p.values()
-            ]
-            total, noise = terms.sum(axis=-1), _NEGLIGIBLE * abs(terms).sum(axis=-1)
-            samples = samples[(total > noise) | ((noise == 0) & (not strict))]
-    return bool(len(samples))

@@ -33,7 +33,7 @@ def also_tried(*terms: Expr) -> Choice:
 
 
 class Minimiser(Term):
-    """``Minimiser(f)``: the point with the least average loss on data with those frequencies."""
+    """``Minimiser(f)``: the point with the least loss on such data that a search finds."""
 
 
 class OnlyMinimiser(Called):

@@ -35,9 +35,10 @@ from leveltwo.proofs.values.inputs import Smooth, position
 from leveltwo.proofs.values.readers_evaluator import ReadersEvaluator
 from leveltwo.proofs.values.situation import Situation
 
-# The reasons why a finding may be neither true nor false
+# The reasons why an outcome may be neither true nor false
 ABOUT_A_FUNCTION, ABOUT_A_LIMIT = "function", "limit"
 UNDEFINED, OUT_OF_REACH, TOO_CLOSE, UNSURE = "undefined", "out of reach", "too close", "unsure"
+ONLY_TRIED = "only tried"
 TIED = "tied"  # and one why it is false
 OF_A_PART = (ABOUT_A_FUNCTION, ABOUT_A_LIMIT, OUT_OF_REACH)  # then another part may still have sides
 _UNDERFLOW = 1e-280  # sides with so small an error are too small for their difference to show

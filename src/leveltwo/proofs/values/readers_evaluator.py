@@ -51,6 +51,7 @@ class ReadersEvaluator(Evaluator):
         self.record = record
         self.has_ties = False  # as in the book's statements, where some sides are equal by design
         self.dropped = False  # whether a weight was too faint to keep
+        self.misses_corners = False  # whether a ball has corners besides those of `Corners`
         self.has_rival = False  # whether the loss has a second minimiser on the data
         self.size, self._rounding = _size_and_rounding(record, classes) if record and not name else (1.0, 0.0)
         self._squares: dict[Coordinates, Number] = {}
@@ -228,6 +229,7 @@ class ReadersEvaluator(Evaluator):
         corners = []
         for shift, loses in islice(moves, max(_MOST_CORNERS, self.classes)):
             moved = min(radius / TWO, centre[loses], key=lambda x: x.rough)
+            self.misses_corners |= self.classes > (2 if moved is centre[loses] else 10)
             corner = list(centre)
             corner[loses] -= moved
             corner[(loses + shift) % self.classes] += moved

@@ -21,7 +21,6 @@ from leveltwo.proofs.values.situation import ANY, Situation
 
 AN_EXPERIMENT = "It has no numerical meaning: it is an experiment, with numbers of its own."
 OWN_NUMBERS = "At the example's own numbers."
-FAILS_ELSEWHERE = "It holds at the values tried, but by the proof a hypothesis fails at some other."
 NOTES = {
     findings.ABOUT_A_FUNCTION: "It has no numerical meaning: it is about a learner at every sample size.",
     findings.ABOUT_A_LIMIT: "It has no numerical meaning: it is about a limit.",
@@ -31,7 +30,8 @@ NOTES = {
         "not know, to sums over many data sets, and to some integrals over the simplex."
     ),
     findings.TOO_CLOSE: "The two sides are so close that rounding could turn the comparison.",
-    findings.TIED: "On these data another point has the same least loss.",
+    findings.TIED: "On these data another point is as good as the best that was found.",
+    findings.ONLY_TRIED: "It holds at the few values that were tried, but it is about all.",
     findings.UNSURE: "It depends on values that numbers cannot all try.",
 }
 _SIGNS = {"==": "=", "!=": "≠", "<": "&lt;", "<=": "≤", ">": "&gt;", ">=": "≥"}
@@ -89,8 +89,9 @@ class Valuation:
     Attributes
     ----------
     lines, hypotheses
-        A `Row` for each. A hypothesis about every distribution, or every point, is tried at yours and at
-        those that the proof chooses.
+        A `Row` for each. One about every distribution, or every point, is tried at yours and at those that
+        the proof chooses. That can show it false. It "holds" only where those values are known to decide
+        it, as for the convexity of the Brier loss, and otherwise has no verdict.
     chosen
         What the proof chooses, by the keyword that overrides it. Each has a ``text`` and a ``value``.
     goal

@@ -13,11 +13,11 @@ from leveltwo.proofs.language.formulas import Called, Exists, FiniteLoss, for_al
 from leveltwo.proofs.language.settings import Setting, loss_named
 from leveltwo.proofs.language.statements import Hypothesis, Line
 from leveltwo.proofs.language.substitution import parts
-from leveltwo.proofs.language.terms import L1, bare
+from leveltwo.proofs.language.terms import L1, bare, theta
 from leveltwo.proofs.language.variables import Expr, free
 from leveltwo.proofs.values import results
 from leveltwo.proofs.values.choices import Choice, Minimiser
-from leveltwo.proofs.values.findings import Finder, Outcome
+from leveltwo.proofs.values.findings import ONLY_TRIED, Finder, Outcome
 from leveltwo.proofs.values.numeric_losses import checkers_name, in_numpy
 from leveltwo.proofs.values.results import Row, Valuation
 from leveltwo.proofs.values.situation import Situation, input_of, ranges_over_all
@@ -37,15 +37,14 @@ class Argument:
     settings: Sequence[Setting]
     choices: Sequence[Choice]
     goal: Expr = None  # of a claim that has no proof to end in it
-    forced: Expr = None  # a case that the hypotheses are proved to force
-    has_ties: bool = False
+    is_proved: bool = False  # as the book's lines are, some of whose sides are equal by design
 
     @property
     def lines(self) -> list[Line]:
         return [step for step in self.steps.values() if isinstance(step, Line) and not _is_an_example(step)]
 
     def formulas(self, lines: Sequence[Line]) -> list[Expr]:
-        stated = [*(h.conclusion for h in self.hypotheses.values()), self.goal, self.forced]
+        stated = [*(h.conclusion for h in self.hypotheses.values()), self.goal]
         return [formula for formula in stated if formula is not None] + [line.theorem for line in lines]
 
     def supposing(self, line: Line) -> list[Expr]:
@@ -118,11 +117,16 @@ def valued(argument: Argument, loss: Any, given: Mapping[str, Any]) -> Valuation
     lines = [x for x in argument.lines if not (in_scope and x.about_a_loss) or _covers(x.settings(), name)]
     counts = [setting.classes for setting in argument.settings]
     situation = Situation(argument.formulas(lines), argument.choices, given, record, counts[0] or 2)
-    classes, situation.evaluator.has_ties = situation.evaluator.classes, argument.has_ties
+    classes, situation.evaluator.has_ties = situation.evaluator.classes, argument.is_proved
     if record and not in_scope and (twin := _twin(record, argument.settings, classes)):
         return valued(argument, twin, given)
 
-    hypotheses = _scope(argument, situation, in_scope if record else None) + _hypotheses(argument, situation)
+    hypotheses = _scope(argument, situation, in_scope if record else None)
+    for anchor, hypothesis in argument.hypotheses.items():
+        decided = bool({"any", name} & set(hypothesis.decided_for)) and not situation.evaluator.misses_corners
+        found = _find(situation, [hypothesis.conclusion], decided)
+        hypotheses.append(results.hypothesis(anchor, hypothesis, found, situation))
+    follows = argument.is_proved and all(row.holds for row in hypotheses)
     rows = []
     for anchor, step in argument.steps.items():
         if not isinstance(step, Line):
@@ -132,7 +136,7 @@ def valued(argument: Argument, loss: Any, given: Mapping[str, Any]) -> Valuation
         elif step not in lines or not any(own.classes in (None, classes) for own in step.settings()):
             rows.append(results.out_of_scope(anchor, step))
         else:
-            found = _find(situation, argument.supposing(step), step.choose)
+            found = _find(situation, argument.supposing(step), follows, step.choose)
             rows.append(results.line(anchor, step.text, found, situation))
     goal = None
     if argument.goal is not None:
@@ -140,13 +144,19 @@ def valued(argument: Argument, loss: Any, given: Mapping[str, Any]) -> Valuation
     return Valuation(tuple(rows), tuple(hypotheses), results.chosen(situation), goal)
 
 
-def _find(situation: Situation, formulas: Sequence[Expr], witnesses: Mapping[Expr, Expr] = {}) -> Outcome:
+def _find(
+    situation: Situation, formulas: Sequence[Expr], decided: bool = False, witnesses: Mapping[Expr, Expr] = {}
+) -> Outcome:
+    """``decided``: whether the values tried settle a "for every". A free θ stands for the reader's points."""
     evaluator = situation.evaluator
     entries = evaluator.classes * (evaluator.classes + len(situation.q.atoms if situation.q else ()))
     left = _IN_ALL + _FOR_EACH_ENTRY_OF_Q * entries - evaluator.spent
     evaluator.budget = evaluator.spent + max(left / 2, _AT_LEAST)
     with np.errstate(all="ignore"):
-        return Finder(situation, witnesses).find(closed(situation, *formulas), situation.values)
+        found = Finder(situation, witnesses).find(closed(situation, *formulas), situation.values)
+    if not found.holds or found.everywhere or theta in free(formulas[-1]):
+        return found
+    return replace(found, everywhere=True) if decided else replace(found, holds=None, reason=ONLY_TRIED)
 
 
 def _loss(argument: Argument, loss: Any) -> tuple[Record | None, str]:
@@ -198,23 +208,6 @@ def _scope(argument: Argument, situation: Situation, loss_in_scope: bool | None)
     return rows
 
 
-def _hypotheses(argument: Argument, situation: Situation) -> list[Row]:
-    findings = [_find(situation, [hypothesis.conclusion]) for hypothesis in argument.hypotheses.values()]
-    rows = [
-        results.hypothesis(anchor, hypothesis, found, situation)
-        for (anchor, hypothesis), found in zip(argument.hypotheses.items(), findings, strict=True)
-    ]
-    if argument.forced is None:
-        return rows
-    forced = Hypothesis("the one case that these hypotheses are proved to allow", argument.forced)
-    last = results.hypothesis("forced", forced, _find(situation, [argument.forced]), situation)
-    if last.holds is False and all(row.holds for row in rows):
-        for index, found in enumerate(findings):
-            if not found.everywhere:
-                rows[index] = replace(rows[index], holds=None, note=results.FAILS_ELSEWHERE)
-    return [*rows, last]
-
-
 def _is_an_example(step: Line) -> bool:
     return bool(step.choose) and not free(step.theorem) and isinstance(bare(step.conclusion), Exists)
 
@@ -232,5 +225,5 @@ def _example(anchor: str, step: Line) -> Row:
         body = bare(body).body
     situation = Situation([body], choices, given, function and as_loss(function), classes)
     situation.evaluator.has_ties = True
-    row = results.line(anchor, step.text, _find(situation, [body]), situation)
+    row = results.line(anchor, step.text, _find(situation, [body], decided=True), situation)
     return replace(row, note=f"{results.OWN_NUMBERS} {row.note}".strip())
