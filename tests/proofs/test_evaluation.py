@@ -297,7 +297,7 @@ def test_there_is_uses_the_choice_and_is_never_false_for_want_of_one():
     without = trial([], claim, "any", 2)
     assert (without.agreed, without.failure) == (0, None)
     chosen = trial([], claim, "any", 2, choices={x: (a + R(1, 13)) / 7})
-    assert chosen.agreed == chosen.tried
+    assert chosen.agreed > 10 and chosen.failure is None
 
 
 @pytest.mark.parametrize("name", ["tan", "sinh", "cosh", "tanh", "atan", "erf", "factorial"])

@@ -31,11 +31,11 @@ _NO_MEANING = ["NoMeaning"]
 def for_the_page(claims: list[Claim]) -> dict[str, Any]:
     losses = {}
     for name, record in BUILT_IN.items():
-        formula = loss_named(checkers_name(record)).formula if checkers_name(record) else None
+        formula = loss_named(key).formula if (key := checkers_name(record)) else None
         if formula and record.strictly_proper:  # the page takes the frequencies for the loss's minimiser
             losses[name] = {
                 "title": record.title,
-                "key": checkers_name(record),
+                "key": key,
                 **_function(formula(theta, Y), theta, Y),
             }
     return {"faintest": FAINTEST, "losses": losses, "proofs": {claim.id: _proof(claim) for claim in claims}}
@@ -64,7 +64,7 @@ def _proof(claim: Claim) -> dict[str, Any]:
 
 
 def _choice(choice: Choice, situation: Situation) -> dict[str, Any]:
-    variable: Expr = choice.variable
+    variable = choice.variable
     described = {"variable": _key(variable), "symbol": latex(variable), "text": choice.text}
     if isinstance(variable, Function):
         return described | _function(choice.terms[0], *variable.parameters)

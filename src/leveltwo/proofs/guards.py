@@ -1,7 +1,6 @@
 """Reasons to withhold a proof: numbers that disagree, hypotheses that nothing meets, and names that clash."""
 
 import re
-import unicodedata
 from dataclasses import replace
 from functools import cache
 
@@ -14,7 +13,7 @@ from leveltwo.proofs.language.settings import Setting, loss_named
 from leveltwo.proofs.language.statements import Hypothesis, Line
 from leveltwo.proofs.language.substitution import unabbreviated
 from leveltwo.proofs.language.terms import Abbreviation, Binder, Listed, Vector
-from leveltwo.proofs.language.variables import CONSTANTS, Expr, K, Undecided
+from leveltwo.proofs.language.variables import CONSTANTS, Expr, K, Undecided, in_unicode
 from leveltwo.proofs.numbers.trials import Trial, trial
 
 
@@ -101,5 +100,4 @@ def _printed(expr: Expr, bound: frozenset[Expr]) -> list[tuple[str, Expr]]:
 
 def _plainly(latex: str) -> str:
     """One spelling for θ, \\theta and {\\theta}."""
-    greek = (unicodedata.name(c, "").lower().split()[-1] if "α" <= c <= "ω" else c for c in latex)
-    return re.sub(r"[\\{} ]", "", "".join(greek)).replace("lamda", "lambda")
+    return re.sub(r"[\\{} ]", "", in_unicode(latex))

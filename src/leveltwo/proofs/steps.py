@@ -1,28 +1,21 @@
 """Statements as people write them. One object is both checked and printed, so the two cannot drift apart."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import product
 from typing import Any
 
 import sympy as sp
 
 from leveltwo.proofs.kernel.checker import Result
-from leveltwo.proofs.language.dirichlet import DirichletMeasure, alpha
 from leveltwo.proofs.language.formulas import Compare
-from leveltwo.proofs.language.from_sympy import as_term
 from leveltwo.proofs.language.statements import (
     Assertion,
     Chain,
     Comparison,
     Hypothesis,
-    Instance,
     Line,
-    Statement,
 )
-from leveltwo.proofs.language.terms import L1, Coordinate
-from leveltwo.proofs.language.variables import Expr, Label, Variable, free, k, label
+from leveltwo.proofs.language.variables import Expr
 from leveltwo.proofs.printing.latex import aligned
 from leveltwo.proofs.printing.markdown import markdown
 from leveltwo.proofs.values.valuation import Argument, Valued
@@ -51,49 +44,7 @@ class _Printed(Valued):
         return markdown(self)
 
 
-@dataclass(frozen=True, eq=False)
-class _Hinted(Line):
-    """Reads a line's hints. A poor one loses a proof, and cannot make one."""
-
-    uses: Sequence[Any] = field(default=(), kw_only=True)
-
-    def __post_init__(self, of_the_book: bool) -> None:
-        if not isinstance(self.choose, Mapping):
-            raise ValueError(f"choose is {self.choose!r}; give a dictionary.")
-        object.__setattr__(self, "choose", {old: sp.sympify(new) for old, new in self.choose.items()})
-        if self.by is not None:
-            object.__setattr__(self, "by", as_term(self.by, "by"))
-        using = self.using if isinstance(self.using, tuple | list) else [None]
-        if not all(isinstance(lemma, Statement | Instance) for lemma in using):
-            raise ValueError(f"using is {self.using!r}; give a list of steps.")
-        if not isinstance(self.uses, tuple | list) or not all(hasattr(x, "results") for x in self.uses):
-            raise ValueError(f"uses is {self.uses!r}; give a list of claims.")
-        super().__post_init__(of_the_book)
-
-    @cached_property
-    def lemmas(self) -> list[Instance]:
-        results = dict.fromkeys(result for claim in self.uses for result in claim.results)
-        return super().lemmas + [instance for result in results for instance in self._tried(result)]
-
-    def _tried(self, result: Statement) -> list[Instance]:
-        """A claim's result at this line's classes and Dirichlet distributions, and at 1 for other numbers."""
-        numbered = {x.args[1] for x in self.theorem.atoms(Coordinate, L1) if x.args[1].is_Integer}
-        options: dict[Expr, Any] = {}
-        for variable in sorted(free(result.theorem), key=str):
-            if isinstance(variable, Label):
-                options[variable] = {label, k, 1, *numbered}
-            elif variable == alpha:
-                options[variable] = [q.args[2] for q in self.theorem.atoms(DirichletMeasure)] or [alpha]
-            elif type(variable) is Variable:
-                options[variable] = {
-                    1,
-                    *(x.exp for x in self.theorem.atoms(sp.Pow) if isinstance(x.base, Coordinate)),
-                }
-        return [result(dict(zip(options, values, strict=True))) for values in product(*options.values())]
-
-
-@dataclass(frozen=True, eq=False)
-class Step(Comparison, _Hinted, _Printed):
+class Step(Comparison, _Printed):
     """One equality or inequality: ``Step(text, lhs, relation, rhs)``, with SymPy's Eq, Le, Lt, Ge or Gt.
 
     It is claimed for all values of its symbols. A decimal, such as 0.7, stands for that exact number.
@@ -125,8 +76,7 @@ class Step(Comparison, _Hinted, _Printed):
     """
 
 
-@dataclass(frozen=True, eq=False)
-class Deduction(Assertion, _Hinted, _Printed):
+class Deduction(Assertion, _Printed):
     """A step that concludes any formula."""
 
 
@@ -147,7 +97,7 @@ class Derivation(Chain, _Printed):
 
 def line(text: str, formula: Expr, *using: Any, **options: Any) -> Line:
     """A line that assumes only what it is ``given``, and may use the lemmas that follow its formula."""
-    options = {**_OF_THE_BOOK, **options, "using": using}
+    options = _OF_THE_BOOK | options | {"using": using}
     if isinstance(formula, Compare) and formula.sign != "!=":
         relation = sp.Rel.ValidRelationOperator[formula.sign]
         return Step(text, formula.lhs, relation, formula.rhs, **options)

@@ -6,9 +6,10 @@ import sympy as sp
 
 from leveltwo.paper.appendix import dirichlet, evidence, gibbs, lemmas, setting, theorem_3
 from leveltwo.paper.appendix.gibbs import GibbsForm
-from leveltwo.paper.appendix.theorem_1 import BOTH
 from leveltwo.paper.ledger import cited, stated
 from leveltwo.paper.ledger.definitions import (
+    BOTH,
+    LOG,
     C,
     P,
     a1,
@@ -42,7 +43,6 @@ from leveltwo.proofs.language.terms import (
     Named,
     OverClasses,
     Vertex,
-    at_k,
     dirac,
     f,
     spread,
@@ -55,7 +55,7 @@ from leveltwo.proofs.steps import Hypothesis, line
 from leveltwo.proofs.values.choices import Choice, Minimiser
 
 claim = partial(stated, chapter="between-the-bounds")
-log = partial(line, losses=("log",))
+log = partial(line, losses=LOG)
 
 
 def minimiser(weight: Expr) -> Expr:
@@ -66,7 +66,7 @@ _G, _finite = minimiser(lam), gibbs.both_finite.result
 
 _unbiased = line(
     "The frequencies are unbiased",
-    eq(OverClasses(at_k(truth) * over_data(at_k(f))), squared_norm(truth)),
+    eq(OverClasses(truth[k] * over_data(f[k])), squared_norm(truth)),
     cited.multinomial({j: k}),
 )
 
@@ -140,7 +140,7 @@ _your_rho = Choice(_rho, r"its value at your $\theta^*$", impurity)
 
 
 def _formula(s: Expr, size: Expr, rho: Expr) -> Expr:
-    top = (K - 1) * (K + 2 * s) + s**2 * rho * (1 - 1 / sp.sympify(size))
+    top = (K - 1) * (K + 2 * s) + s**2 * rho * (1 - sp.S.One / size)
     return Named("u(%s, %s, %s)", top / ((K + s) ** 2 * (K + s + 1)), s, size, rho)
 
 
@@ -315,7 +315,7 @@ bayes = claim(
 
 
 def _squared(size: Expr) -> Expr:
-    return sp.sympify(size) ** 2
+    return size**2
 
 
 _square_ends = line(

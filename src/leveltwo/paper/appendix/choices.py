@@ -3,8 +3,8 @@
 import sympy as sp
 
 from leveltwo.paper.ledger.definitions import U, best, data_loss, jensen_gap
-from leveltwo.proofs.language.terms import Coordinate, f, theta, total_variance
-from leveltwo.proofs.language.variables import Expr, Q, Y, label
+from leveltwo.proofs.language.terms import f, theta, total_variance
+from leveltwo.proofs.language.variables import Expr, Q, label
 from leveltwo.proofs.values.choices import Choice, LargestOverLabels, Minimiser
 
 SMALL = sp.Rational(1, 100)  # stands in for a choice that must be positive, and comes out as 0
@@ -19,7 +19,3 @@ def loss_on_data(function: Expr) -> Choice:
 
 def least_gap(q: Expr) -> Expr:
     return -LargestOverLabels(-jensen_gap(q, label), label)
-
-
-def least_coordinate(point: Expr) -> Expr:
-    return -LargestOverLabels(-Coordinate(point, Y), Y)

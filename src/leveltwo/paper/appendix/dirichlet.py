@@ -40,7 +40,7 @@ your_alpha = Choice(
 )
 claim = partial(stated, chapter="dirichlet", choices=[your_alpha])
 t, u = cited.t, cited.u
-_alpha_k = at_k(alpha)
+_alpha_k = alpha[k]
 
 
 def entropy(body: Expr, name: Expr) -> Expr:
@@ -52,7 +52,7 @@ def is_density(body: Expr, name: Expr, region: Expr = SIMPLEX) -> Expr:
     return Called(r"%s \text{ is a density}", formula, name)
 
 
-alpha_0, alpha_j, theta_j = total(alpha), Coordinate(alpha, j), Coordinate(theta, j)
+alpha_0, alpha_j, theta_j = total(alpha), alpha[j], theta[j]
 _p, _q = density(alpha), Dir(alpha)
 
 
@@ -126,7 +126,7 @@ mean_claim = claim(
 
 
 def _variance(vector: Expr, y: Expr = j) -> Expr:
-    q, entry = Dir(vector), Coordinate(theta, y)
+    q, entry = Dir(vector), theta[y]
     return Named(r"\operatorname{Var}_{%s} \theta_{%s}", Expect((entry - Expect(entry, q)) ** 2, q), q, y)
 
 
@@ -207,7 +207,7 @@ peaked = claim(
 _inside = Within(theta, SIMPLEX)
 _logs = line(
     r"Apply the tangent bound to $K \theta_k$",
-    le(OverClasses(sp.log(K * at_k(theta))), OverClasses(K * at_k(theta) - 1)),
+    le(OverClasses(sp.log(K * theta[k])), OverClasses(K * theta[k] - 1)),
     given=[_inside],
 )
 kappa = Variable(r"\kappa", positive=True)
@@ -256,7 +256,7 @@ symmetric = claim(
 counts = Vector("c", nonnegative=True)
 _joint = Named(
     r"p(\theta \mid \alpha) \prod_{k=1}^{K} \theta_k^{c_k}",
-    _p * ProductOverClasses(at_k(theta) ** at_k(counts)),
+    _p * ProductOverClasses(theta[k] ** counts[k]),
 )
 _evidence = line(
     "Prior times likelihood is a multiple of the updated density, which integrates to 1",
@@ -278,8 +278,8 @@ conjugate = claim(
 
 
 def _log_mean(y: Expr) -> Expr:
-    body = _p * sp.log(Coordinate(theta, y))
-    return And(Integrable(body, SIMPLEX), eq(Volume(body), digamma(Coordinate(alpha, y)) - digamma(alpha_0)))
+    body = _p * sp.log(theta[y])
+    return And(Integrable(body, SIMPLEX), eq(Volume(body), digamma(alpha[y]) - digamma(alpha_0)))
 
 
 _differentiated = line(
@@ -305,18 +305,18 @@ _score = line("Recall the mean of the logarithm", _log_mean(j), log_mean.result)
 _weighed = line(
     r"Weigh each class by $\alpha_k - 1$, and add",
     eq(
-        OverClasses((_alpha_k - 1) * Volume(_p * sp.log(at_k(theta)))),
+        OverClasses((_alpha_k - 1) * Volume(_p * sp.log(theta[k]))),
         OverClasses((_alpha_k - 1) * (digamma(_alpha_k) - digamma(alpha_0))),
     ),
     _score({j: k}),
 )
-_written_out = _p * (OverClasses((_alpha_k - 1) * sp.log(at_k(theta))) - sp.log(beta(alpha)))
+_written_out = _p * (OverClasses((_alpha_k - 1) * sp.log(theta[k])) - sp.log(beta(alpha)))
 _finite_entropy = line(
     "The log density is such a sum plus a constant, so its mean is finite",
     Integrable(Weighted(_p, sp.log(_p)), SIMPLEX),
     _normalised,
     _score({j: k}),
-    cited.domination({cited.F: Weighted(_p, sp.log(_p)), cited.H: _written_out, Q: SIMPLEX}),
+    cited.dominated(Weighted(_p, sp.log(_p)), _written_out),
 )
 entropy_formula = (
     sp.log(beta(alpha)) + (alpha_0 - K) * digamma(alpha_0) - OverClasses((_alpha_k - 1) * digamma(_alpha_k))

@@ -7,9 +7,8 @@ import sympy as sp
 from sympy import Eq, Ge
 
 from leveltwo.paper.appendix import choices, dirichlet, lemmas
-from leveltwo.paper.appendix.theorem_1 import BOTH
 from leveltwo.paper.ledger import cited, stated
-from leveltwo.paper.ledger.definitions import data_loss, eq, ge, j, lam
+from leveltwo.paper.ledger.definitions import BOTH, LOG, data_loss, eq, ge, j, lam
 from leveltwo.proofs.language.dirichlet import alpha, density
 from leveltwo.proofs.language.formulas import And, Called, Integrable, for_all, surely
 from leveltwo.proofs.language.terms import (
@@ -114,7 +113,7 @@ _square = (sp.sqrt(any_density) - sp.sqrt(_g)) ** 2
 _finite_distance = line(
     "For any density $q$, the square below is at most $q + g$, so its integral is finite",
     Integrable(_square, region),
-    cited.domination({cited.F: _square, cited.H: any_density + _g, Q: region}),
+    cited.dominated(_square, any_density + _g, region),
     given=[finite, _candidate],
 )
 _lower_bound = chain(
@@ -158,7 +157,7 @@ both_finite = claim(
         r"So $e^{-D/\lambda}$ is at most 1",
         on_data.finite,
         not_negative,
-        cited.domination({cited.F: on_data.factor, cited.H: 1, Q: SIMPLEX}),
+        cited.dominated(on_data.factor, 1),
         losses=BOTH,
     ),
 )
@@ -168,7 +167,7 @@ _same = line(
     r"The factor $e^{-D/\lambda}$ is $\prod_k \theta_k^{f_k/\lambda}$, whose integral is known",
     surely(SIMPLEX, eq(on_data.density, density(fitted_alpha))),
     dirichlet.normalised.result({alpha: fitted_alpha}),
-    losses=("log",),
+    losses=LOG,
 )
 log_variance = ((K + 1 / lam) ** 2 - K - 2 / lam - squared_norm(f) / lam**2) / (
     (K + 1 / lam) ** 2 * (K + 1 / lam + 1)
@@ -183,7 +182,7 @@ log_form = claim(
         _same,
         dirichlet.normalised.result({alpha: fitted_alpha}),
         dirichlet.variance.result({alpha: fitted_alpha, j: 1}),
-        losses=("log",),
+        losses=LOG,
     ),
 )
 

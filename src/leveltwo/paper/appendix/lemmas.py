@@ -31,6 +31,6 @@ bias_and_variance = line(
 )
 sampling_error = line(
     "Add up the binomial variances of the frequencies",
-    eq(OverClasses(over_data(at_k(f - truth) ** 2)), OverClasses(at_k(truth) * (1 - at_k(truth)) / N)),
+    eq(OverClasses(over_data(at_k(f - truth) ** 2)), OverClasses(truth[k] * (1 - truth[k]) / N)),
     cited.multinomial({j: k}),
 )

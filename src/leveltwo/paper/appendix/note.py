@@ -9,6 +9,7 @@ from leveltwo.paper.appendix import evidence, lemmas
 from leveltwo.paper.appendix.theorem_1 import brier_gap
 from leveltwo.paper.ledger import cited, example, stated
 from leveltwo.paper.ledger.definitions import (
+    BRIER,
     P,
     coin,
     eq,
@@ -16,6 +17,7 @@ from leveltwo.paper.ledger.definitions import (
     finite_Q,
     ge,
     gt,
+    half,
     information,
     j,
     jensen_gap,
@@ -31,7 +33,6 @@ from leveltwo.proofs.language.formulas import And, Within, implies
 from leveltwo.proofs.language.statements import Evidence
 from leveltwo.proofs.language.terms import (
     Atoms,
-    Coordinate,
     Expect,
     Limit,
     Listed,
@@ -50,9 +51,9 @@ from leveltwo.proofs.steps import Hypothesis, chain, line
 from leveltwo.proofs.values.choices import Choice
 
 claim = partial(stated, chapter="measures")
-Q, _half = finite_Q, sp.S.Half
+Q = finite_Q
 m = Named("m", mean(Q))
-p_k, m_k = at_k(theta), at_k(m)
+p_k, m_k = theta[k], m[k]
 variance_k = Named(r"\operatorname{Var}_Q \theta_{%s}", Expect((p_k - m_k) ** 2, Q), k)
 _inside = Hypothesis(
     "every class has a positive mean $m_k$, which we add for its logarithm's sake", Within(m, SIMPLEX)
@@ -94,8 +95,8 @@ direction = claim(
         _less_spread,
         _more,
         {
-            Q: Atoms(_half, coin(sp.Rational(1, 10)), _half, coin(sp.Rational(9, 10))),
-            finite_P: dirac(coin(_half)),
+            Q: Atoms(half, coin(sp.Rational(1, 10)), half, coin(sp.Rational(9, 10))),
+            finite_P: dirac(coin(half)),
         },
     ),
     choices=[Choice(finite_P, "the Dirac measure at the mean of $Q$", dirac(m), name="p")],
@@ -168,7 +169,7 @@ second_order = claim(
 _approximates = eq(_leading, K * _proxy(Q))
 _sixth = sp.Rational(1, 6)
 _around_centre = Atoms(
-    _half, Listed(3 * _sixth, _sixth, 2 * _sixth), _half, Listed(_sixth, 3 * _sixth, 2 * _sixth)
+    half, Listed(3 * _sixth, _sixth, 2 * _sixth), half, Listed(_sixth, 3 * _sixth, 2 * _sixth)
 )
 proxy = claim(
     "note-proxy",
@@ -181,7 +182,6 @@ proxy = claim(
         _approximates,
         [_inside],
         {Q: _around_centre},
-        second_order.result,
         second_order.result({Q: _around_centre}),
     ),
     recorded=FALSE,
@@ -210,10 +210,10 @@ _upper = chain(
     given=[_inside],
 )
 v = Vector("v")
-_v_j = Coordinate(v, j)
-_balanced = Hypothesis("", eq(OverClasses(at_k(v)), 0), met_by={v: theta - m})
+_v_j = v[j]
+_balanced = Hypothesis("", eq(OverClasses(v[k]), 0), met_by={v: theta - m})
 _signed = Variable("s")
-_one_sign = abs(at_k(v)) + _signed * at_k(v)
+_one_sign = abs(v[k]) + _signed * v[k]
 _part = line(
     "For the lower bound, take a vector $v$ that sums to 0. Its part of one sign is no less than one of its "
     "terms",
@@ -232,7 +232,7 @@ _half_norm = line(
 )
 _norms = line(
     r"Multiply by $|v_k|$, and add",
-    le(squared_norm(v), OverClasses(abs(at_k(v)) * l1_norm(v) / 2)),
+    le(squared_norm(v), OverClasses(abs(v[k]) * l1_norm(v) / 2)),
     _half_norm({j: k}),
     given=[_balanced],
 )
@@ -264,7 +264,7 @@ jensen = claim(
     "note-jensen",
     "the note, and Appendix E",
     r"$K \hat{\sigma}^2$ is exactly the Brier loss's Jensen gap.",
-    line("That is the note's proxy", eq(jensen_gap(P, label), K * _proxy(P)), brier_gap, losses=("brier",)),
+    line("That is the note's proxy", eq(jensen_gap(P, label), K * _proxy(P)), brier_gap, losses=BRIER),
 )
 
 CLAIMS = [divergence, direction, sampling, algebra, second_order, proxy, bounds, jensen]

@@ -18,6 +18,7 @@ from leveltwo.paper.ledger.definitions import (
     expected_uncertainty,
     ge,
     gt,
+    half,
     is_dirac,
     le,
     learner,
@@ -86,7 +87,7 @@ a2_fails = claim(
         sp.Not(a2(fitted)),
         _misses({N: sp.ceiling(M)}),
         given=[_wide],
-        choose={epsilon: C / 2, delta: sp.S.Half, N: sp.ceiling(M)},
+        choose={epsilon: C / 2, delta: half, N: sp.ceiling(M)},
     ),
     choices=[_constant, Choice(C, r"its spread around $\theta^*$", spread(Q, truth))],
 )

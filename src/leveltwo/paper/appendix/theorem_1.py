@@ -8,6 +8,10 @@ from sympy import Eq, Ge
 from leveltwo.paper.appendix import choices, evidence, lemmas, setting
 from leveltwo.paper.ledger import cited, example, stated
 from leveltwo.paper.ledger.definitions import (
+    BOTH,
+    BRIER,
+    GENERAL,
+    LOG,
     P,
     U,
     a1,
@@ -22,6 +26,7 @@ from leveltwo.paper.ledger.definitions import (
     finite_under,
     ge,
     gt,
+    half,
     is_dirac,
     jensen_gap,
     le,
@@ -34,11 +39,9 @@ from leveltwo.proofs.language.formulas import And, FiniteLoss, Integrable, exist
 from leveltwo.proofs.language.terms import (
     L1,
     Atoms,
-    Coordinate,
     Expect,
     Named,
     OverClasses,
-    at_k,
     dirac,
     f,
     spread,
@@ -46,12 +49,11 @@ from leveltwo.proofs.language.terms import (
     theta,
     total_variance,
 )
-from leveltwo.proofs.language.variables import Expr, Measure, N, Q, label
+from leveltwo.proofs.language.variables import Expr, Measure, N, Q, k, label
 from leveltwo.proofs.steps import Hypothesis, chain, line
 from leveltwo.proofs.values.choices import Choice, Minimiser, OnlyMinimiser, also_tried
 
 claim = partial(stated, chapter="theorem-1")
-GENERAL, BOTH = ("any", "log"), ("brier", "log")
 PROPER = (*BOTH, "spherical")  # their least point is f, and takes no search
 FINITE_SET = "a finite set of θ, which we added"
 ON_THE_SET = r"the loss is finite on $\mathcal{S}$. That θ is kept to such a finite set is our addition"
@@ -208,8 +210,7 @@ _goal = And(_every.conclusion, implies(_at_one.formula, sp.Not(a1(setting.fitted
 _hypotheses = [setting.least_at_dirac, convex, _unique]
 
 _choices = [*setting.variance_as_u, choices.best_point, also_tried(dirac(best))]
-_half = sp.S.Half
-_narrowing = Atoms(_half, coin(_half + _half / N), _half, coin(_half - _half / N))
+_narrowing = Atoms(half, coin(half + half / N), half, coin(half - half / N))
 constant = partial(line, losses=("constant",), classes=(2,))
 _tie = constant(
     r"Under a constant loss every distribution is a minimiser. So is the one on $1/2 \pm 1/(2N)$, whose "
@@ -250,14 +251,14 @@ statement = claim(
 brier_gap = line(
     "For the Brier loss, expand the square. The gap is the variance",
     eq(jensen_gap(P, label), total_variance(P)),
-    losses=("brier",),
+    losses=BRIER,
 )
-_entry, _mean_entry = Coordinate(theta, label), Coordinate(mean(P), label)
+_entry, _mean_entry = theta[label], mean(P)[label]
 _positive_mean = line(
     "For the log-loss, a finite expected loss makes the mean positive",
     gt(_mean_entry, 0),
     given=[finite_under(P, label)],
-    losses=("log",),
+    losses=LOG,
 )
 _log_gap = chain(
     "The log-loss",
@@ -272,7 +273,7 @@ _log_gap = chain(
     ),
     ("That has mean 0", Eq, 0, _positive_mean),
     given=[finite_under(P, label)],
-    losses=("log",),
+    losses=LOG,
 )
 both_convex = claim(
     "losses-convex",
@@ -283,12 +284,12 @@ both_convex = claim(
 )
 
 _over_f = data_loss(theta) - data_loss(f)
-_roots = OverClasses((sp.sqrt(at_k(theta)) - sp.sqrt(at_k(f))) ** 2)
-_ratio = Coordinate(theta, label) / Coordinate(f, label)
+_roots = OverClasses((sp.sqrt(theta[k]) - sp.sqrt(f[k])) ** 2)
+_ratio = theta[label] / f[label]
 brier_excess = line(
     "For the Brier loss, the excess over $f$ is a squared distance",
     eq(_over_f, squared_norm(theta - f)),
-    losses=("brier",),
+    losses=BRIER,
 )
 _log_excess = chain(
     "For the log-loss it is at least a quarter of that",
@@ -307,7 +308,7 @@ _log_excess = chain(
         squared_norm(theta - f) / 4,
     ),
     given=[finite_on_data(theta)],
-    losses=("log",),
+    losses=LOG,
 )
 both_proper = claim(
     "losses-proper",

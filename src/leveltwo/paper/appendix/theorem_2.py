@@ -7,9 +7,13 @@ from sympy import Eq, Le, Lt
 
 from leveltwo.paper.appendix import choices, dirichlet, evidence, gibbs, lemmas, setting
 from leveltwo.paper.appendix.gibbs import GibbsForm, any_density, any_loss, general, region
-from leveltwo.paper.appendix.theorem_1 import BOTH, FINITE_SET, GENERAL, ON_THE_SET
+from leveltwo.paper.appendix.theorem_1 import FINITE_SET, ON_THE_SET
 from leveltwo.paper.ledger import cited, example, stated
 from leveltwo.paper.ledger.definitions import (
+    BOTH,
+    BRIER,
+    GENERAL,
+    LOG,
     C,
     M,
     a2,
@@ -23,6 +27,7 @@ from leveltwo.paper.ledger.definitions import (
     finite_set,
     ge,
     gt,
+    half,
     in_order,
     j,
     l1_norm,
@@ -116,8 +121,8 @@ _finite = show(
     "So all three have finite integrals",
     And(general.finite, Integrable(_low, region)),
     _ordered,
-    cited.domination({cited.F: general.factor, cited.H: _high, Q: region}),
-    cited.domination({cited.F: _low, cited.H: _high, Q: region}),
+    cited.dominated(general.factor, _high, region),
+    cited.dominated(_low, _high, region),
 )
 _numerator = show(
     "Bound the numerator of the spread from below",
@@ -246,7 +251,7 @@ differential = claim(
 # Both losses are Lipschitz
 
 _distance, _change = l1_norm(theta - truth), _loss - L1(truth, Y)
-_terms = (at_k(theta) - Same(k, Y)) ** 2 - (at_k(truth) - Same(k, Y)) ** 2
+_terms = (theta[k] - Same(k, Y)) ** 2 - (truth[k] - Same(k, Y)) ** 2
 _each_class = line(
     "Each class moves the Brier loss by at most twice its own change",
     le(abs(_terms), 2 * abs(at_k(theta - truth))),
@@ -256,9 +261,7 @@ brier_lipschitz = claim(
     "brier-lipschitz",
     "ours, for the hypothesis of Appendix D",
     r"The Brier loss is Lipschitz everywhere, with $L = 2$ in the $\ell_1$ distance.",
-    line(
-        "That sum is the change in the loss", le(abs(_change), 2 * _distance), _all_classes, losses=("brier",)
-    ),
+    line("That sum is the change in the loss", le(abs(_change), 2 * _distance), _all_classes, losses=BRIER),
 )
 
 eta, L, r = (Variable(name, positive=True) for name in (r"\eta", "L", "r"))
@@ -271,20 +274,19 @@ _slope = line(
     le(sp.log(_u) - sp.log(_v), _t / eta),
     given=[ge(_v, eta), ge(_t, 0), le(_u - _v, _t)],
 )
-_near, _true = Coordinate(theta, Y), Coordinate(truth, Y)
+_near, _true = theta[Y], truth[Y]
 _log_lipschitz = line(
     r"So the log-loss has $L = 1/\eta$ as long as the coordinate stays above $\eta$",
     And(FiniteLoss(theta, Y), FiniteLoss(truth, Y), le(abs(_change), _distance / eta)),
     _one_class,
     _slope({_u: _near, _v: _true, _t: _distance}),
-    _slope({_u: _true, _v: _near, _t: _distance}),
     given=[ge(_true, eta + _distance)],
-    losses=("log",),
+    losses=LOG,
 )
 _margin = Choice(
     eta,
     r"half the least coordinate of $\theta^*$",
-    choices.least_coordinate(truth) / 2,
+    -LargestOverLabels(-_true, Y) / 2,
     stand_in=choices.SMALL,
 )
 _locally = exists(
@@ -324,7 +326,7 @@ both_lipschitz = claim(
         _locally,
         _inside,
         {truth: coin(1), theta: coin(1), Y: 2},
-        losses=("log",),
+        losses=LOG,
     ),
     choices=[_margin, also_tried(Corners(truth, eta))],
     recorded=ADDED,
@@ -341,7 +343,7 @@ _setting = [
     Hypothesis(
         r"$\theta^*$ is in $\mathcal{S}$, and $\tilde{Q}$ lives there",
         And(Within(truth, finite_set), on_the_set(rival)),
-        met_by={rival: Atoms(sp.S.Half, truth, sp.S.Half, Point("p")), finite_set: rival},
+        met_by={rival: Atoms(half, truth, half, Point("p")), finite_set: rival},
     ),
     Hypothesis(
         r"the loss rises by at most $L$ times the distance in $\mathcal{N}$, the ball of radius $r$ around "
@@ -456,7 +458,7 @@ _neighbourhood = [
     also_tried(Corners(truth, r)),
 ]
 
-_tenth, _half = sp.Rational(1, 10), sp.S.Half
+_tenth = sp.Rational(1, 10)
 _coin = coin(7 * _tenth)
 printed_proof = claim(
     "theorem-2-proof",
@@ -480,15 +482,15 @@ printed_proof = claim(
         _printed,
         {
             truth: _coin,
-            rival: Atoms(_half, coin(_tenth), _half, coin(2 * _tenth)),
-            finite_set: Atoms(_half, _coin, _half / 2, coin(_tenth), _half / 2, coin(2 * _tenth)),
+            rival: Atoms(half, coin(_tenth), half, coin(2 * _tenth)),
+            finite_set: Atoms(half, _coin, half / 2, coin(_tenth), half / 2, coin(2 * _tenth)),
             metric: _distance,
             L: 2,
             r: _tenth,
             lam: _tenth,
         },
         brier_lipschitz.result({truth: _coin}),
-        losses=("brier",),
+        losses=BRIER,
     ),
     displays=[
         ("The true risk of a level-2 prediction $Q$ is", _exchanged.steps),
@@ -507,7 +509,7 @@ printed_proof = claim(
 
 _tighter_goal = And(_beaten, le(_tighter, L * r))
 _tighter_hypotheses = [*_setting, _supported, _enough]
-_straddles = Atoms(_half, _coin, _half, coin(_tenth**9))
+_straddles = Atoms(half, _coin, half, coin(_tenth**9))
 tighter = claim(
     "theorem-2-tighter",
     "Appendix F, if the Lipschitz bound is only local",
@@ -537,8 +539,8 @@ tighter = claim(
             lam: 5,
         },
         _at_the_truth,
-        _log_lipschitz({truth: _coin, eta: _half / 2}),
-        losses=("log",),
+        _log_lipschitz({truth: _coin, eta: half / 2}),
+        losses=LOG,
     ),
     choices=[*_neighbourhood, _margin],
     recorded=ADDED,
@@ -558,9 +560,8 @@ _at_most = Hypothesis(
 )
 _drift = _size * l1_norm(f - truth)
 show = partial(line, given=[_finite_there, _at_most])
-_weights = Hypothesis(
-    "", dirichlet.is_density(any_density, any_density, grid), met_by={gibbs.q: _on_grid.density}
-)
+_fitted, _ideal = {gibbs.q: _on_grid.density}, {gibbs.q: _in_the_limit.density}
+_weights = Hypothesis("", dirichlet.is_density(any_density, any_density, grid), met_by=_fitted)
 with_density = partial(line, given=[_finite_there, _at_most, _weights])
 _risks = _on_grid.objective(any_density) - _in_the_limit.objective(any_density)
 _at_each_point = show(
@@ -577,10 +578,10 @@ _minimisers = [gibbs.minimiser.result({gibbs.D: G.loss, region: grid}) for G in 
 _separated = show(
     r"Each minimiser wins under its own risk, the true one by $\lambda H$. That needs $\lambda > 0$",
     le(lam * _apart, 2 * _drift),
-    _minimisers[0]({gibbs.q: _in_the_limit.density}),
-    _minimisers[1]({gibbs.q: _on_grid.density}),
-    _close({gibbs.q: _on_grid.density}),
-    _close({gibbs.q: _in_the_limit.density}),
+    _minimisers[0](_ideal),
+    _minimisers[1](_fitted),
+    _close(_fitted),
+    _close(_ideal),
 )
 _missed, _squared = Positive(_apart - epsilon), squared_norm(f - truth)
 

@@ -7,9 +7,13 @@ from sympy import Eq, Ge
 
 from leveltwo.paper.appendix import choices, dirichlet, evidence, gibbs, lemmas, setting
 from leveltwo.paper.appendix.gibbs import GibbsForm
-from leveltwo.paper.appendix.theorem_1 import BOTH, FINITE_SET, GENERAL, ON_THE_SET, brier_excess, brier_gap
+from leveltwo.paper.appendix.theorem_1 import FINITE_SET, ON_THE_SET, brier_excess, brier_gap
 from leveltwo.paper.ledger import cited, example, stated
 from leveltwo.paper.ledger.definitions import (
+    BOTH,
+    BRIER,
+    GENERAL,
+    LOG,
     M,
     P,
     a1,
@@ -28,6 +32,7 @@ from leveltwo.paper.ledger.definitions import (
     finite_under,
     ge,
     gt,
+    half,
     in_order,
     is_dirac,
     j,
@@ -80,7 +85,6 @@ from leveltwo.proofs.language.variables import (
     Function,
     K,
     N,
-    Q,
     Variable,
     Y,
     label,
@@ -90,7 +94,6 @@ from leveltwo.proofs.values.choices import Atom, Carrier, Choice, Height, Temper
 
 claim = partial(stated, chapter="theorem-3")
 weight = Variable(r"\lambda", nonnegative=True)
-_half = sp.S.Half
 
 # The statement, with λ bounded for every Q that is not a Dirac measure
 
@@ -143,7 +146,6 @@ _two_atoms = line(
     r"Apply the hypotheses to a $P$ on two of them",
     le(weight * ENT(_pair), (1 - _w) * _loss(_u) + _w * _loss(_t) - _loss((1 - _w) * _u + _w * _t)),
     _interior,
-    _interior({_t: _u}),
     _inside({theta: _at(_u)})({Y: 1}),
     _inside({theta: _at(_t)})({Y: 1}),
     _strict({finite_P: _pair})({label: 1}),
@@ -159,7 +161,7 @@ _order_p = line(
     le(weight * ENT(_moved), _bend * p),
     _two_atoms({_u: 0, _t: 1, _w: p}),
     _two_atoms({_u: -1, _t: 0, _w: 1 - p}),
-    _two_atoms({_u: -p, _t: p, _w: _half}),
+    _two_atoms({_u: -p, _t: p, _w: half}),
     given=[*_condition, lt(p, 1)],
 )
 _entropy_p = line(
@@ -234,7 +236,7 @@ statement = claim(
             _pair,
             _moved,
             put(_pair, {_u: -1, _t: 0, _w: 1 - p}),
-            put(_pair, {_u: -p, _t: p, _w: _half}),
+            put(_pair, {_u: -p, _t: p, _w: half}),
             _at_mean,
         ),
     ],
@@ -268,7 +270,7 @@ def _shifted(q: Expr) -> Expr:
 _objective = average(_on_example(finite_Q)) - weight * ENT(finite_Q)
 _tied = {  # two points with the same loss, so that half the mass on each is the minimiser
     f: 1 / K,
-    _minimiser_there: Atoms(_half, _at(-1), _half, _at(1)),
+    _minimiser_there: Atoms(half, _at(-1), half, _at(1)),
     finite_set: _minimiser_there,
     finite_Q: Atoms(1 / (1 + p), _at(-1), p / (1 + p), _at(1)),
     _its_gap: sp.Rational(1, 100),
@@ -386,12 +388,12 @@ _two_points = [
     Hypothesis(r"$\lambda \operatorname{ENT}(Q_w) \leq \varepsilon$", le(weight * ENT(_on_two(_share)), gap)),
 ]
 _two_goal = is_dirac(_on_two(_share))
-_left, _right = coin(_half), coin(sp.Rational(3, 4))
+_left, _right = coin(half), coin(sp.Rational(3, 4))
 _most_entropy = line(
     "Two weights have at most the entropy of equal ones",
     le(ENT(Atoms(1 - _v, _left, _v, _right)), sp.log(2)),
-    lemmas.root_tangent({lemmas.a: _v, lemmas.b: _half}),
-    lemmas.root_tangent({lemmas.a: 1 - _v, lemmas.b: _half}),
+    lemmas.root_tangent({lemmas.a: _v, lemmas.b: half}),
+    lemmas.root_tangent({lemmas.a: 1 - _v, lemmas.b: half}),
     given=[le(_v, 1)],
 )
 at_minimiser = claim(
@@ -401,7 +403,7 @@ at_minimiser = claim(
     r"measure.",
     goal=_two_goal,
     hypotheses=_two_points,
-    losses=("brier",),
+    losses=BRIER,
     counterexample=example(
         "With five heads in eight tosses the two points have the same loss, so the minimiser takes half of "
         "each. The Dirac measure at its mean is not on the set",
@@ -410,13 +412,13 @@ at_minimiser = claim(
         {
             _a: _left,
             _b: _right,
-            _share: _half,
+            _share: half,
             f: coin(sp.Rational(5, 8)),
             weight: sp.Rational(1, 100),
             gap: sp.Rational(1, 32),
         },
         _most_entropy,
-        losses=("brier",),
+        losses=BRIER,
     ),
     choices=[
         Choice(_a, "the first point of your $Q$", Atom(finite_P, 0), name="first"),
@@ -424,7 +426,7 @@ at_minimiser = claim(
         Choice(
             _share,
             "the minimiser's weight there",
-            Height(Tempered(data_loss(theta), _on_two(_half), weight), _b),
+            Height(Tempered(data_loss(theta), _on_two(half), weight), _b),
         ),
         Choice(
             gap,
@@ -446,7 +448,7 @@ _never = line(
     gt(total_variance(_minimiser.measure), 0),
     dirichlet.normalised.result({alpha: gibbs.fitted_alpha}),
     dirichlet.variance.result({alpha: gibbs.fitted_alpha, j: 1}),
-    losses=("log",),
+    losses=LOG,
 )
 differential = claim(
     "theorem-3-differential",
@@ -455,7 +457,7 @@ differential = claim(
     goal=_some_weight,
     losses=BOTH,
     counterexample=example(
-        r"That is so for every $\lambda$, and any data", _some_weight, [], {}, _never, losses=("log",)
+        r"That is so for every $\lambda$, and any data", _some_weight, [], {}, _never, losses=LOG
     ),
     recorded=FALSE,
     origin=READING,
@@ -483,8 +485,8 @@ show = partial(line, given=[*_grows, lt(s, 1)])
 _finite = line(
     r"$e^{-W/\lambda}$ is at most 1, and $W\,e^{-W/\lambda}$ is at most $\lambda$",
     And(_tilted.finite, Integrable(_excess * _factor, SIMPLEX)),
-    cited.domination({cited.F: _factor, cited.H: 1, Q: SIMPLEX}),
-    cited.domination({cited.F: _excess * _factor, cited.H: lam, Q: SIMPLEX}),
+    cited.dominated(_factor, 1),
+    cited.dominated(_excess * _factor, lam),
     given=_grows[:1],
 )
 _volume = show(
@@ -560,7 +562,7 @@ almost_convex = claim(
         r"The constant $D(\hat{\theta})$ cancels from $G$",
         And(_convex.only_minimiser, le(Expect(_any, _convex.measure) - _least, (K - 1) * lam)),
         _first_power,
-        cited.domination({cited.F: _any * _convex.factor, cited.H: _split, Q: SIMPLEX}),
+        cited.dominated(_any * _convex.factor, _split),
         gibbs.minimiser.result({gibbs.region: SIMPLEX}),
         given=_is_convex,
     ),
@@ -580,7 +582,7 @@ almost = claim(
         scaling.result({W: squared_norm(theta - f), best: f, power: 2}),
         gibbs.both_finite.result,
         gibbs.minimiser.result({gibbs.D: _minimiser.loss, gibbs.region: SIMPLEX}),
-        losses=("brier",),
+        losses=BRIER,
     ),
     evidence=[evidence.spread],
     choices=dirichlet.any_density,
@@ -595,11 +597,11 @@ brier_strict = claim(
     "brier-strict",
     "Appendix F, on the property of Theorem 3",
     "The Brier loss has a positive Jensen gap for every label and every non-Dirac $P$.",
-    line("And that is positive", _has_gap, brier_gap, given=[_not_dirac], losses=("brier",)),
+    line("And that is positive", _has_gap, brier_gap, given=[_not_dirac], losses=BRIER),
     origin=READING,
 )
 _eighth = sp.Rational(1, 8)
-_flat = Atoms(_half, Listed(_half, _eighth, 3 * _eighth), _half, Listed(_half, 3 * _eighth, _eighth))
+_flat = Atoms(half, Listed(half, _eighth, 3 * _eighth), half, Listed(half, 3 * _eighth, _eighth))
 _log_hypotheses = [_not_dirac, Hypothesis("its expected loss is finite", finite_under(P, label))]
 log_strict = claim(
     "log-loss-strict",
@@ -607,13 +609,13 @@ log_strict = claim(
     "The log-loss has a positive Jensen gap for every label and every non-Dirac $P$.",
     goal=_has_gap,
     hypotheses=_log_hypotheses,
-    losses=("log",),
+    losses=LOG,
     counterexample=example(
         r"Spread $P$ over the second and third classes only. The loss $-\log \theta_1$ does not see that",
         _has_gap,
         _log_hypotheses,
         {P: _flat, label: 1},
-        losses=("log",),
+        losses=LOG,
         classes=(3,),
     ),
     recorded=FALSE,

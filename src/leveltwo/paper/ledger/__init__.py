@@ -1,7 +1,7 @@
 """A claim, and how to state one."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from leveltwo.paper.ledger import presenting
@@ -15,7 +15,6 @@ from leveltwo.proofs.steps import line
 from leveltwo.proofs.values.valuation import Argument, Valued
 
 
-@dataclass(frozen=True, eq=False)
 class Claim(Entry, Valued):
     """One entry of the ledger. In a notebook it shows its statement and its verdict, with every step folded.
 

@@ -4,10 +4,9 @@ import sympy as sp
 
 from leveltwo.paper.ledger.definitions import M, eq, ge, gt, j, l1_norm, le, lt, over_data, truth
 from leveltwo.proofs.language.formulas import And, Integrable, Within, exists, for_all, implies, surely
-from leveltwo.proofs.language.statements import Rule
+from leveltwo.proofs.language.statements import Instance, Rule
 from leveltwo.proofs.language.terms import (
     Call,
-    Coordinate,
     Expect,
     Frequencies,
     Integrated,
@@ -20,11 +19,10 @@ from leveltwo.proofs.language.terms import (
     Vertex,
     Volume,
     Weighted,
-    at_k,
     f,
     theta,
 )
-from leveltwo.proofs.language.variables import SIMPLEX, Function, K, Label, N, Q, Variable, Y, k
+from leveltwo.proofs.language.variables import SIMPLEX, Expr, Function, K, Label, N, Q, Variable, Y, k
 
 F, H = Function("F", theta), Function("H", theta)
 _F, _H = Call(F, theta), Call(H, theta)
@@ -37,6 +35,11 @@ domination = Rule(
     implies(Integrable(_H, Q), surely(Q, le(abs(_F), abs(_H))), Integrable(_F, Q)),
     name="domination",
 )
+
+
+def dominated(function: Expr, by: Expr, under: Expr = SIMPLEX) -> Instance:
+    return domination({F: function, H: by, Q: under})
+
 
 null_sets = Rule(
     "A function that is never negative and has mean 0 is 0 almost everywhere",
@@ -60,7 +63,7 @@ limits = Rule(
     name="limits",
 )
 
-_share, _chance = Coordinate(f, j), Coordinate(truth, j)
+_share, _chance = f[j], truth[j]
 of_frequencies = Function("F", f)
 _of_f = Call(of_frequencies, f)
 multinomial = Rule(
@@ -91,7 +94,7 @@ euler = Rule(
 
 i, taken = Label("i"), Vector("n", nonnegative=True)
 factor, partial = Function(r"\varphi", j, t), Function("S", taken, t)
-_product = ProductOverClasses(Call(factor, k, at_k(theta)))
+_product = ProductOverClasses(Call(factor, k, theta[k]))
 _more = Integrated(Call(factor, j, u) * Call(partial, taken + Vertex(i), t - u), 0, t, u)
 slicing = Rule(
     "A product can be integrated over the simplex one class at a time. $S(n, t)$ is the integral over the "
@@ -134,7 +137,7 @@ scaling = Rule(
     name="change of variables",
 )
 
-_divergence = OverClasses(Weighted(at_k(theta), sp.log(at_k(theta))) - at_k(theta) * sp.log(at_k(point)))
+_divergence = OverClasses(Weighted(theta[k], sp.log(theta[k])) - theta[k] * sp.log(point[k]))
 pinsker = Rule(
     r"A divergence is at least half the squared $\ell_1$ distance",
     implies(Within(point, SIMPLEX), ge(_divergence, l1_norm(theta - point) ** 2 / 2)),

@@ -20,7 +20,6 @@ from leveltwo.proofs.language.terms import (
     ENT,
     L1,
     Call,
-    Coordinate,
     Expect,
     Frequencies,
     Listed,
@@ -56,6 +55,8 @@ def _comparison(sign: str) -> Callable[[Expr, Expr], Expr]:
 
 eq, le, lt, ge, gt = map(_comparison, ("==", "<=", "<", ">=", ">"))
 
+BRIER, LOG, BOTH, GENERAL = ("brier",), ("log",), ("brier", "log"), ("any", "log")  # for `losses`
+half = sp.S.Half
 truth, best = Point(r"\theta^*"), Point(r"\hat{\theta}")
 j = Label("j")
 lam, epsilon, delta = (Variable(name, positive=True) for name in (r"\lambda", r"\varepsilon", r"\delta"))
@@ -98,7 +99,7 @@ def average(body: Expr) -> Expr:
 
 def for_each_example(formula: Callable[[Expr, Expr], Expr], term: Expr) -> Expr:
     y = unused(label, term.free_symbols)
-    return for_all(y, gt(Coordinate(f, y), 0), formula(term, y))
+    return for_all(y, gt(f[y], 0), formula(term, y))
 
 
 def data_loss(point: Expr) -> Expr:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from leveltwo.paper.ledger.cited import RULES
-from leveltwo.paper.ledger.verdicts import UNDECIDED, WHOSE, Entry, Figure, proved_lemmas, steps_of
+from leveltwo.paper.ledger.verdicts import UNDECIDED, WHOSE, Entry, proved_lemmas, steps_of
 from leveltwo.proofs.kernel.checker import check
 from leveltwo.proofs.language.formulas import And, Called, Compare, Integrable
 from leveltwo.proofs.language.statements import Chain, Evidence, Hypothesis, Line, Rule, Statement
@@ -24,6 +24,7 @@ from leveltwo.proofs.printing.markdown import (
     shown,
 )
 from leveltwo.proofs.printing.sentences import maths
+from leveltwo.proofs.values.valuation import RERUN
 
 
 def anchors(claim: Entry) -> dict[Line | Evidence, str]:
@@ -92,9 +93,8 @@ def as_latex(claim: Entry) -> str:
 
 
 def _rests_on(claim: Entry) -> Iterator[str]:
-    lines = [step for step in claim.steps if isinstance(step, Line)]
-    results = [lemma for step in lines for lemma in proved_lemmas(step) if getattr(lemma, "claim", "")]
-    rules = [rule for step in lines for rule in step.rules if rule in RULES]
+    results = [lemma for step in claim.lines for lemma in proved_lemmas(step) if getattr(lemma, "claim", "")]
+    rules = [rule for step in claim.lines for rule in step.rules if rule in RULES]
     groups = (("Uses", dict.fromkeys(results)), ("Cites", dict.fromkeys(rules)))
     sentences = [
         f"{word} {', '.join(_reference(claim, lemma) for lemma in group)}." for word, group in groups if group
@@ -135,7 +135,7 @@ def markdown(claim: Entry) -> str:
         checks += (
             [f'<p class="part">{title}</p>', *(shown(item, page) for item in section)] if section else []
         )
-    checks += glossary([claim.theorem, *(step.theorem for step in claim.steps if isinstance(step, Line))])
+    checks += glossary([claim.theorem, *(step.theorem for step in claim.lines)])
     parts = [_display(claim, *each) for each in claim.displays]
     parts.append(folded("The formal statement, and how it was checked", *checks))
     if claim.displays:
@@ -154,7 +154,7 @@ def as_json(claim: Entry) -> dict[str, Any]:
             }
     if claim.comparison:
         status, detail = claim.comparison()
-        rerun = {"text": Figure.text, "method": "numerical", "status": status, "detail": detail}
+        rerun = {"text": RERUN, "method": "numerical", "status": status, "detail": detail}
         steps.append({"id": f"step-{claim.id}-1", **rerun})
     plain = {
         name: getattr(claim, name)

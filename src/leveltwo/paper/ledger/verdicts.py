@@ -26,18 +26,6 @@ PAPER, NOTE, READING, OURS = "paper", "note", "our reading", "ours"
 WHOSE = {PAPER: "The paper's claim", NOTE: "The note's claim", READING: "Our reading", OURS: "Our claim"}
 
 
-@dataclass(frozen=True)
-class Figure:
-    """A rerun of one published figure. Calling it gives the verdict, and our own figures."""
-
-    about: Expr
-    run: Callable[[], tuple[str, str]]
-    text = "Rerun the experiment"
-
-    def __call__(self) -> tuple[str, str]:
-        return self.run()
-
-
 @dataclass(frozen=True, eq=False)
 class Entry:
     """A claim without its display. `Claim` describes the fields."""
@@ -60,7 +48,8 @@ class Entry:
     trivial_case: Expr = None
     vacuous: Sequence[Check] = ()  # shows that the hypotheses force the trivial case
     evidence: Sequence[Evidence] = ()
-    comparison: Figure | None = None
+    # Of a published figure: a rerun, which gives the verdict and our own figures
+    comparison: Callable[[], tuple[str, str]] | None = None
     choices: Sequence[Choice] = ()  # the values that `at` gives to variables that a reader does not
     # Of a printed proof: each of its displays, as the words before it and its steps, or one hypothesis
     displays: Sequence[tuple[str, Sequence[Any]]] = ()
@@ -69,11 +58,7 @@ class Entry:
     def verdict(self) -> str:
         """The verdict that the goal and the checks give now. Samples alone never give "holds"."""
         if self.comparison:
-            return (
-                self.comparison()[0]
-                if _same(getattr(self.comparison, "about", None), self.goal)
-                else UNDECIDED
-            )
+            return self.comparison()[0]
         if self.flaw:
             return UNDECIDED
         if self.unchecked:
@@ -92,18 +77,18 @@ class Entry:
         return [step for section in self.sections().values() for step in steps_of(section)]
 
     @property
-    def cites(self) -> tuple[str, ...]:
-        """The names of the cited rules that its own steps apply."""
-        return tuple(
-            dict.fromkeys(rule.name for step in self.steps if isinstance(step, Line) for rule in step.rules)
-        )
+    def lines(self) -> list[Line]:
+        return [step for step in self.steps if isinstance(step, Line)]
 
     @property
-    def result(self) -> Line:
+    def cites(self) -> tuple[str, ...]:
+        """The names of the cited rules that its own steps apply."""
+        return tuple(dict.fromkeys(rule.name for step in self.lines for rule in step.rules))
+
+    @property
+    def result(self) -> Any:
         """The last step of the proof, for other proofs to use."""
-        last = self.proof[-1]
-        assert isinstance(last, Line)
-        return last
+        return self.proof[-1]
 
     @property
     def results(self) -> list[Line]:
@@ -116,7 +101,7 @@ class Entry:
     @property
     def unchecked(self) -> list[Rule]:
         """The sentences that it rests on, through other claims too, that are neither proved nor cited."""
-        reached = behind(*(step for step in self.steps if isinstance(step, Line)), through_claims=True)
+        reached = behind(*self.lines, through_claims=True)
         rules = (rule for step in steps_of(reached) if isinstance(step, Line) for rule in step.rules)
         return [rule for rule in dict.fromkeys(rules) if rule not in RULES]
 
@@ -177,8 +162,8 @@ class Entry:
 
     def _borrowed(self, items: list[Check]) -> str | None:
         """The page must show everything that the checks rest on, or link to the claim that does."""
-        for step in steps_of(items):
-            for lemma in proved_lemmas(step) if isinstance(step, Line) else ():
+        for step in self.lines:
+            for lemma in proved_lemmas(step):
                 if lemma not in items and getattr(lemma, "claim", "") not in self.uses:
                     return f"it rests on {lemma.text!r}, which is neither among its steps nor in `uses`"
         return None

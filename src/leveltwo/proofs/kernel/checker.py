@@ -41,10 +41,9 @@ class Result:
     Attributes
     ----------
     status
-        ``"proved"``; ``"cited"`` (proved, but from a cited theorem, at any depth, as the Dirichlet's
-        closed forms are); ``"refuted"`` (by a
-        counterexample); ``"undecided"``, also if no sample meets a hypothesis, or after four seconds of
-        processor time; or
+        ``"proved"``; ``"cited"`` (proved, but from a cited theorem at any depth, as the Dirichlet's closed
+        forms are); ``"refuted"`` (by a counterexample); ``"undecided"``, also if no sample meets a
+        hypothesis, or after four seconds of the check's own processor time; or
         ``"supported"`` (by numbers, which is no proof).
     detail
         How it was checked, the counterexample, or what would help.
@@ -181,9 +180,7 @@ def by_algebra(line: Line, setting: Setting) -> str:
     if setting.moments and line.lemmas:
         with suppress(Undecided):
             return _derive(line, setting)
-        return by_algebra(
-            line, replace(setting, moments=False)
-        )  # the claims speak of the density's integrals
+        setting = replace(setting, moments=False)  # a claim speaks of integrals, and not of closed forms
     return _derive(line, setting)
 
 

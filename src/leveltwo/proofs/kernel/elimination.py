@@ -84,9 +84,6 @@ def _about(atoms: list[Expr]) -> Iterator[Fact]:
                 yield 1 - atom, ">="
             case Same():
                 yield from ((1 - atom, ">="), (atom**2 - atom, "=="))
-            case Positive(args=(x,)):
-                yield from ((1 - atom, ">="), (sp.expand_mul(atom * x, False), ">="))
-                yield sp.expand_mul(atom * x, False) - x, ">="
             case Magnitude(args=(x,)):
                 yield from ((atom - x, ">="), (atom + x, ">="), (atom**2 - x**2, "=="))
             case _ if not atom.free_symbols and (ends := enclosure(atom, _LOOSE_DIGITS)):

@@ -119,15 +119,13 @@ class Integrability:
         if value(sp.Mul(*factors), self.setting) in bodies:
             return True
         factors = [part for factor in factors for part in sp.Mul.make_args(bare(factor))]
-        varying = [factor for factor in factors if variable in factor.free_symbols]
-        wild = [factor for factor in varying if not self._bounded(factor, variable)]
-        for kept in (varying, wild):
-            terms = sp.Add.make_args(whole := value(sp.Mul(*kept), self.setting))
-            if whole in bodies or all(_varying(term, variable) in {1, *bodies} for term in terms):
-                return True
-            mean = Expect(sp.Mul(*kept), measure, variable)
-            if has_moments(measure, self.setting) and not spelled(mean, self.setting).has(Mean):
-                return True
+        wild = [factor for factor in factors if not self._bounded(factor, variable)]
+        terms = sp.Add.make_args(whole := value(sp.Mul(*wild), self.setting))
+        if whole in bodies or all(_varying(term, variable) in {1, *bodies} for term in terms):
+            return True
+        mean = Expect(sp.Mul(*wild), measure, variable)
+        if has_moments(measure, self.setting) and not spelled(mean, self.setting).has(Mean):
+            return True
         for j, factor in enumerate(wild):
             rest, factor = wild[:j] + wild[j + 1 :], bare(factor)
             if factor.is_Mul:

@@ -15,7 +15,6 @@ from leveltwo.proofs.language.substitution import opened, parts
 from leveltwo.proofs.language.terms import (
     ENT,
     L1,
-    Atoms,
     Call,
     Coordinate,
     Expect,
@@ -38,9 +37,6 @@ def outer_terms(term: Expr, setting: Setting) -> Iterator[Expr]:
             yield from outer_terms(formula(*term.args), setting)
         case Coordinate() if (moved := coordinate(*term.args)) != term:
             yield from outer_terms(moved, setting)
-        case Expect() if isinstance(atoms := bare(term.args[1]), Atoms):
-            for _, point in atoms.pairs:
-                yield from outer_terms(opened(term, point), setting)
         case Term():
             yield term
         case _:

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import product
 
 from leveltwo.proofs.kernel.denominators import Fact
-from leveltwo.proofs.kernel.elimination import FALSE, follows
+from leveltwo.proofs.kernel.elimination import follows
 from leveltwo.proofs.kernel.inequalities import signs
 from leveltwo.proofs.kernel.matching import as_fact, compares_numbers, simplest
 from leveltwo.proofs.language.formulas import Compare
@@ -21,10 +21,6 @@ def presupposed(comparison: Expr, setting: Setting) -> tuple[Expr, ...]:
     """A comparison that has a truth value meets its side conditions."""
     sides = (comparison.lhs, comparison.rhs) if compares_numbers(comparison) else ()
     return tuple(simplest(condition, setting) for side in sides for condition in conditions(side, setting))
-
-
-def inconsistent(facts: list[Expr], setting: Setting) -> bool:
-    return follows(FALSE, _normal(facts, setting), setting.classes)
 
 
 def implied(goal: Expr, facts: list[Expr], setting: Setting) -> bool:

@@ -8,8 +8,7 @@ import sympy as sp
 
 from leveltwo.proofs.kernel.denominators import Fact
 from leveltwo.proofs.kernel.limits import INFINITE
-from leveltwo.proofs.kernel.normal_form import normal, value
-from leveltwo.proofs.language.definitions import entries
+from leveltwo.proofs.kernel.normal_form import value
 from leveltwo.proofs.language.formulas import (
     And,
     Compare,
@@ -17,14 +16,13 @@ from leveltwo.proofs.language.formulas import (
     FiniteLoss,
     ForAll,
     Implies,
-    Integrable,
     Quantifier,
     Unchecked,
     Within,
     outermost,
 )
 from leveltwo.proofs.language.settings import Setting, loss_named
-from leveltwo.proofs.language.substitution import opened, put, unabbreviated
+from leveltwo.proofs.language.substitution import opened, put
 from leveltwo.proofs.language.terms import Atoms, Coordinate, Density, Limit, bare
 from leveltwo.proofs.language.variables import SIMPLEX, Expr, Undecided, k, renamed, unused
 
@@ -33,8 +31,6 @@ from leveltwo.proofs.language.variables import SIMPLEX, Expr, Undecided, k, rena
 def simplest(formula: Expr, setting: Setting) -> Expr:
     """An equivalent formula, with what is known about the loss or the measure put in on top."""
     match formula := outermost(formula):
-        case sp.Not(args=(atom,)) if (plain := simplest(atom, setting)) != atom:
-            return simplest(sp.Not(plain), setting)
         case FiniteLoss():
             return loss_named(setting.loss).finite(*formula.args)
         case Within(args=(point, measure)) if isinstance(density := bare(measure), Density):
@@ -65,10 +61,6 @@ def as_fact(comparison: Expr, setting: Setting) -> Fact:
     return gap, {"<": ">", "<=": ">="}.get(comparison.sign, comparison.sign)
 
 
-def vector_key(term: Expr, setting: Setting) -> Expr:
-    return normal(entries(term, setting), setting.classes)
-
-
 @cache
 def key(formula: Expr, setting: Setting, depth: int = 0) -> Any:
     """The same for two defined formulas that differ only by the normal form and in their bound names."""
@@ -90,13 +82,6 @@ def _key_parts(formula: Expr, setting: Setting, depth: int) -> Iterator[Any]:
             yield from (variable, key(opened(formula, variable), setting, depth + 1))
         case And() | Implies() | sp.Not():
             yield from (key(part, setting, depth) for part in formula.args)
-        case Within(args=(point, measure)):
-            yield from (vector_key(point, setting), unabbreviated(measure))
-        case FiniteLoss(args=(point, y)):
-            yield from (vector_key(point, setting), y)
-        case Integrable():
-            variable = renamed(formula.variable, f"bound {depth}")
-            yield from (value(opened(formula, variable), setting), unabbreviated(formula.args[1]))
         case Defined(args=(term, extended)):
             yield from (value(term, setting), extended)
         case _:

@@ -12,9 +12,11 @@ import sympy as sp
 from leveltwo.proofs.kernel.context import Knowledge
 from leveltwo.proofs.kernel.expectations import Integrability, pointwise
 from leveltwo.proofs.kernel.inequalities import known_bounds, outer_terms, signs
-from leveltwo.proofs.kernel.labels import implied, inconsistent, presupposed
+from leveltwo.proofs.kernel.labels import implied, presupposed
 from leveltwo.proofs.kernel.limits import INFINITE, Calculus
-from leveltwo.proofs.kernel.matching import compares_numbers, simplest, vector_key
+from leveltwo.proofs.kernel.matching import compares_numbers, simplest
+from leveltwo.proofs.kernel.normal_form import value
+from leveltwo.proofs.language.definitions import entries
 from leveltwo.proofs.language.formulas import (
     And,
     Compare,
@@ -52,14 +54,12 @@ class Prover(Knowledge):
             case And():
                 return self._each_in_turn(goal.args)
             case Implies(args=(premise, conclusion)):
-                if self.knows(sp.Not(premise)):
-                    return None
                 return self.adding(premise).settled().obstacle(conclusion)
             case ForAll(args=(body, variable)):
                 inside = self.entering(variable)
                 return (inside if isinstance(body, Implies) else inside.settled()).obstacle(body)
             case Exists():
-                return None if self._by_cases(goal) else self._by_a_witness(goal)
+                return self._by_a_witness(goal)
         return None if self._by_cases(goal) or self._atom(goal) or self.absurd() else goal
 
     def settled(self) -> Self:
@@ -122,17 +122,15 @@ class Prover(Knowledge):
         for case in self.cases:
             rest = replace(self, cases=tuple(other for other in self.cases if other != case))
             if case.free_symbols <= self.scope and rest.shows(definedness(case, self.setting)):
-                return rest._supposing(case, goal) and rest._supposing(sp.Not(case), goal)
+                return all(rest.adding(side).settled().shows(goal) for side in (case, sp.Not(case)))
         return False
-
-    def _supposing(self, case: Expr, goal: Expr) -> bool:
-        branch = self.adding(case).settled()
-        return (isinstance(goal, Exists) and branch.absurd()) or branch.shows(goal)
 
     def absurd(self) -> bool:
         """Whether the facts contradict each other. That is slow to find, so only the main goal asks."""
         is_main = not (self.busy or self.depth)
-        return is_main and inconsistent(list(filter(compares_numbers, self.facts)), self.setting)
+        return is_main and implied(
+            Compare(0, ">", 0), list(filter(compares_numbers, self.facts)), self.setting
+        )
 
     def _atom(self, goal: Expr) -> bool:
         match goal:
@@ -144,8 +142,10 @@ class Prover(Knowledge):
             case Defined(args=(term, extended)):
                 return self._closed_form(term) not in INFINITE or bool(extended)
             case Within(args=(point, measure)) if isinstance(atoms := bare(measure), Atoms):
-                keys = [vector_key(atom, self.setting) for _, atom in atoms.pairs]
-                return vector_key(point, self.setting) in keys
+                key, *keys = (
+                    value(entries(x, self.setting), self.setting) for x in (point, *atoms.args[1::2])
+                )
+                return key in keys
         return False
 
     def _closed_form(self, term: Expr) -> Expr:

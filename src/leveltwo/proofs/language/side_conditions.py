@@ -277,8 +277,6 @@ def _lasting(condition: Expr, x: Expr, setting: Setting) -> Expr:
     match condition:
         case And():
             return And(*(_lasting(part, x, setting) for part in condition.args))
-        case Implies(args=(premise, needed)):
-            return _if(TRUE if x in premise.free_symbols else premise, _lasting(needed, x, setting))
         case ForAll() if isinstance(condition.variable, Label):
             return ForAll(_lasting(condition.body, x, setting), condition.variable)
         case FiniteLoss():

@@ -8,15 +8,15 @@ from typing import Any
 
 import sympy as sp
 
-from leveltwo.proofs.language.dirichlet import DirichletMeasure
+from leveltwo.proofs.language.dirichlet import DirichletMeasure, alpha
 from leveltwo.proofs.language.formulas import Compare, FiniteLoss, ForAll, Implies, compare, implies
 from leveltwo.proofs.language.from_sympy import adopted, as_formula, as_term
 from leveltwo.proofs.language.own_losses import key_of
 from leveltwo.proofs.language.settings import Setting
 from leveltwo.proofs.language.side_conditions import finiteness
 from leveltwo.proofs.language.substitution import parts, put
-from leveltwo.proofs.language.terms import L1, Held, Listed, Vector, bare
-from leveltwo.proofs.language.variables import CONSTANTS, Expr, free, k
+from leveltwo.proofs.language.terms import L1, Coordinate, Held, Listed, Vector, bare
+from leveltwo.proofs.language.variables import CONSTANTS, Expr, Label, Variable, free, k, label
 
 FINITE = "the loss is finite"
 _MOST_CLASSES = 100
@@ -124,13 +124,17 @@ class Rule(Statement):
 
 @dataclass(frozen=True, eq=False)
 class Line(Statement):
-    """A statement to prove. ``by``, ``using``, ``choose`` and ``cases`` are hints, which are not trusted."""
+    """A statement to prove. ``by``, ``uses``, ``using``, ``choose`` and ``cases`` are hints.
+
+    A poor hint loses a proof, and cannot make one.
+    """
 
     _: KW_ONLY
     by: Any = None
     classes: tuple[int, ...] = ()
     losses: tuple[Any, ...] = ()
     given: Sequence[Any] | None = None
+    uses: Sequence[Any] = ()
     using: Sequence[Statement | Instance] = ()
     choose: Mapping[Expr, Expr] = field(default_factory=dict)
     cases: Sequence[Expr] = ()
@@ -153,6 +157,16 @@ class Line(Statement):
             raise ValueError(f"losses is {self.losses!r}; give a tuple, such as ('brier',).")
         if not isinstance(self.given, tuple | list | None):
             raise ValueError(f"given is {self.given!r}; give a list of comparisons, such as [p <= 1].")
+        if not isinstance(self.uses, tuple | list) or not all(hasattr(x, "results") for x in self.uses):
+            raise ValueError(f"uses is {self.uses!r}; give a list of claims.")
+        using = self.using if isinstance(self.using, tuple | list) else [None]
+        if not all(isinstance(lemma, Statement | Instance) for lemma in using):
+            raise ValueError(f"using is {self.using!r}; give a list of steps.")
+        if not isinstance(self.choose, Mapping):
+            raise ValueError(f"choose is {self.choose!r}; give a dictionary.")
+        if self.by is not None:
+            object.__setattr__(self, "by", as_term(self.by, "by"))
+        object.__setattr__(self, "choose", {old: sp.sympify(new) for old, new in self.choose.items()})
         object.__setattr__(self, "losses", tuple(map(key_of, self.losses)))
         if k in free(self.theorem) - free(self.conclusion) and self.conclusion.has(k, Vector):
             raise ValueError(
@@ -175,15 +189,29 @@ class Line(Statement):
 
     @cached_property
     def certified(self) -> list[Instance]:
-        return (
-            []
-            if self.by is None
-            else [term.instance for term in sorted(self.by.atoms(Slack), key=lambda s: s.dummy_index)]
-        )
+        slacks = () if self.by is None else self.by.atoms(Slack)
+        return [slack.instance for slack in sorted(slacks, key=lambda slack: slack.dummy_index)]
 
-    @property
+    @cached_property
     def lemmas(self) -> list[Instance]:
-        return [lemma if isinstance(lemma, Instance) else lemma() for lemma in self.using] + self.certified
+        results = dict.fromkeys(result for claim in self.uses for result in claim.results)
+        tried = (instance for result in results for instance in self._tried(result))
+        return [*(lemma() for lemma in self.using), *self.certified, *tried]
+
+    def _tried(self, result: Statement) -> list[Instance]:
+        """A claim's result at this line's classes, Dirichlet distributions and powers of a coordinate."""
+        numbered = {x.args[1] for x in self.theorem.atoms(Coordinate, L1) if x.args[1].is_Integer}
+        powers = {x.exp for x in self.theorem.atoms(sp.Pow) if isinstance(x.base, Coordinate)}
+        options: dict[Expr, Any] = {}
+        for variable in sorted(free(result.theorem), key=str):
+            if isinstance(variable, Label):
+                options[variable] = {label, k, 1, *numbered}
+            elif variable == alpha:
+                options[variable] = [q.args[2] for q in self.theorem.atoms(DirichletMeasure)] or [alpha]
+            elif type(variable) is Variable:
+                options[variable] = {1, *powers}
+        combinations = product(*map(sp.ordered, options.values()))
+        return [result(dict(zip(options, values, strict=True))) for values in combinations]
 
     @property
     def rules(self) -> list[Rule]:

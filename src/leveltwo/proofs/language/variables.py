@@ -3,12 +3,14 @@
 Vectors and points are in `terms`, beside their coordinates.
 """
 
+import re
 import sys
 from functools import cache
 from numbers import Real
 from typing import Any, TypeAlias
 
 import sympy as sp
+from sympy.printing.pretty.pretty_symbology import greek_unicode
 
 Expr: TypeAlias = Any  # SymPy has no type annotations
 
@@ -105,6 +107,12 @@ Q = Measure("Q")
 def free(term: Expr) -> frozenset[Expr]:
     """The variables that a term or a formula depends on."""
     return frozenset(term.free_symbols) - CONSTANTS
+
+
+def in_unicode(latex: str) -> str:
+    """With Greek letters in place of their names."""
+    greek = re.sub(r"\\(?:var)?([A-Za-z]+)", lambda name: greek_unicode.get(name[1], name[0]), latex)
+    return greek.replace("^{(n)}", "⁽ⁿ⁾")
 
 
 def is_a_set(measure: Expr) -> bool:

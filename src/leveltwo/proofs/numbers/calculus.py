@@ -36,7 +36,9 @@ NEIGHBOURS = 1e4  # the weights of adjacent light nodes are within this factor
 NEGLIGIBLE = 1e-30  # a node of less probability is not missed
 CONVERGED = 1e-3  # an estimate with a larger relative error is not trusted at all
 
-LIMIT_SCALES = (10**12, 10**24 + 1, 10**36 + 2)  # of both parities, to expose an alternating sequence
+LIMIT_SCALES = [
+    exact(scale + Fraction(1, 7)) for scale in (10**12, 10**24 + 1, 10**36 + 2)
+]  # at no round number
 SLOPE_STEPS = (Fraction(1, 10**30), Fraction(1, 10**5))  # the second is for bodies that hold an integral
 
 Body: TypeAlias = Callable[[Number], Number]
@@ -110,13 +112,13 @@ def _nearby(body: Body, x: Number) -> Number:
         raise Unknown from None
 
 
-def limit(body: Body, point: Number, side: int, over_whole_numbers: bool) -> Number:
+def limit(body: Body, point: Number, side: int) -> Number:
     """From one side, by three values that are each many orders of magnitude further out than the last."""
     if not side:
         raise Unknown
-    scales = [exact(scale if over_whole_numbers else scale + Fraction(1, 7)) for scale in LIMIT_SCALES]
     places = (
-        far * exact(known_sign(point)) if point.infinite else point + exact(side) / far for far in scales
+        far * exact(known_sign(point)) if point.infinite else point + exact(side) / far
+        for far in LIMIT_SCALES
     )
     first, second, third = values = [_nearby(body, place) for place in places]
     if any(value.is_array or value.infinite for value in values):

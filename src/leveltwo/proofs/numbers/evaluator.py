@@ -39,14 +39,14 @@ from leveltwo.proofs.language.terms import (
     Volume,
     Weighted,
     bare,
-    is_measure,
     is_vector,
     theta,
 )
-from leveltwo.proofs.language.variables import CONSTANTS, SIMPLEX, Expr, K, Y, free
+from leveltwo.proofs.language.variables import CONSTANTS, Expr, K, Y, free
 from leveltwo.proofs.numbers import calculus, precision
 from leveltwo.proofs.numbers.precision import (
     ONE,
+    TWO,
     ZERO,
     Number,
     Undefined,
@@ -125,6 +125,12 @@ def weighted(weight: Number, body: Callable[[], Number]) -> Number:
         raise
 
 
+def _class(values: Values) -> int:
+    if CLASS not in values:
+        raise Unknown  # a vector stands where a number should
+    return int(values[CLASS])
+
+
 def _require_distribution(weights: Coordinates) -> None:
     if any(weight.ever_negative for weight in weights) or (total(weights) - ONE).sign:
         raise Undefined
@@ -147,6 +153,7 @@ class Evaluator:
         self.spent, self.budget = 0.0, budget  # in arithmetic operations, so that every run does the same
         self.estimated = False  # whether any value so far rests on an estimate
         self._memory: dict[tuple[Any, ...], Any] = {}
+        self._squares: dict[Coordinates, Number] = {}
         self._points: set[Coordinates] = set()
         height = exact(math.factorial(classes - 1))
         self._simplex = NumericMeasure(density=lambda point: height, size=ONE / height)
@@ -158,9 +165,7 @@ class Evaluator:
 
     def value(self, term: Expr, values: Values) -> Any:
         """A term of any kind."""
-        if is_measure(term):
-            return self.measure(term, values)
-        return self.vector(term, values) if is_vector(term) else self.number(term, values)
+        return self.vector(term, values) if is_vector(term) else self._remembered(term, values)
 
     def number(self, term: Expr, values: Values) -> Number:
         if not isinstance(result := self._remembered(term, values), Number):
@@ -190,11 +195,13 @@ class Evaluator:
         return number - 1
 
     def loss(self, point: Coordinates, index: int) -> Number:
+        if self._loss == "brier":
+            if point not in self._squares:  # once for all the labels, which matters with many classes
+                self.charge(2 * self.classes, point[index])
+                self._squares[point] = ONE + total(x * x for x in point)
+            return self._squares[point] - TWO * point[index]
         self.charge(4 * self.classes, point[index])
         match self._loss:
-            case "brier":
-                misses = [p - ONE if i == index else p for i, p in enumerate(point)]
-                return total(miss * miss for miss in misses)
             case "log":
                 return precision.INFINITY if point[index].sign == 0 else -precision.log(point[index])
             case sp.Basic():
@@ -227,25 +234,15 @@ class Evaluator:
         return result
 
     def _evaluate(self, term: Expr, values: Values) -> Any:
+        if term in CONSTANTS:
+            return self.labels[-1] if term == K else self._simplex
         if isinstance(term, sp.Symbol):
-            return self._variable(term, values)
+            return values[term][_class(values)] if isinstance(term, Vector) else values[term]
         if isinstance(term, Operator):
             return self._operator(term, values)
         if isinstance(term, Term):
             return self._notation(term, values)
         return self._arithmetic(term, values)
-
-    def _variable(self, variable: Expr, values: Values) -> Any:
-        if variable in CONSTANTS:
-            return {K: self.labels[-1], SIMPLEX: self._simplex}[variable]
-        value = values[variable]
-        return value[self._class(values)] if isinstance(variable, Vector) else value
-
-    @staticmethod
-    def _class(values: Values) -> int:
-        if CLASS not in values:
-            raise Unknown  # a vector stands where a number should
-        return int(values[CLASS])
 
     def _arithmetic(self, term: Expr, values: Values) -> Any:
         numbers = (self.number(arg, values) for arg in term.args)
@@ -277,9 +274,9 @@ class Evaluator:
             case Listed():
                 if len(args) != self.classes:
                     raise Undefined
-                return self.number(args[self._class(values)], values)
+                return self.number(args[_class(values)], values)
             case Vertex():
-                return exact(int(self.index(args[0], values) == self._class(values)))
+                return exact(int(self.index(args[0], values) == _class(values)))
             case Same():
                 return exact(int(self.index(args[0], values) == self.index(args[1], values)))
             case Positive():
@@ -304,8 +301,6 @@ class Evaluator:
         raise Unknown
 
     def _call(self, function: Expr, arguments: tuple[Expr, ...], values: Values) -> Any:
-        if len(arguments) != len(function.parameters):
-            raise Undefined
         given = [
             self.vector(argument, values) if isinstance(parameter, Vector) else self.value(argument, values)
             for parameter, argument in zip(function.parameters, arguments, strict=True)
@@ -389,7 +384,7 @@ class Evaluator:
             case Integrated():
                 return calculus.integrated(body, numbers[0], numbers[1], depth_of(term, values))
             case Limit():
-                return calculus.limit(body, numbers[0], whole(numbers[1]), bool(term.variable.is_integer))
+                return calculus.limit(body, numbers[0], whole(numbers[1]))
             case Slope():
                 return calculus.derivative(body, numbers[0])
         raise Unknown

@@ -285,7 +285,7 @@ def indicator(x: Number) -> Number:
 
 FUNCTIONS: dict[type, Callable[..., Number]] = {
     sp.exp: exp,
-    sp.log: lambda x, base=None: log(x) if base is None else log(x) / log(base),
+    sp.log: log,
     sp.Pow: power,
     sp.Abs: abs,
     sp.sin: lambda x: _smooth(x, MP.sin, np.sin, np.ones_like),

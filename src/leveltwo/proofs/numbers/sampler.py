@@ -4,16 +4,17 @@ import itertools
 import random
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, partial
 from typing import Any
 
 from leveltwo.proofs.language.formulas import And, Compare, ForAll, Implies, Within, outermost
-from leveltwo.proofs.language.terms import Coordinate, Point, Vector, bare
+from leveltwo.proofs.language.terms import Coordinate, Point, Vector, Vertex, bare
 from leveltwo.proofs.language.variables import Expr, Function, Label, Measure, free, is_a_value
 from leveltwo.proofs.numbers import precision
 from leveltwo.proofs.numbers.drawing import SPECIAL, draw, draw_point, fits
-from leveltwo.proofs.numbers.evaluator import Coordinates, Evaluator, NumericMeasure, Values
+from leveltwo.proofs.numbers.evaluator import Coordinates, Evaluator, NumericMeasure, Values, grid
 from leveltwo.proofs.numbers.precision import ONE, Undefined, Unknown, exact
 
 DRAWS = 6  # for a quantified variable, besides the values in scope
@@ -120,8 +121,8 @@ class Chooser:
         if seed % 2 == 0 and seed // 2 < len(SPECIAL) and fits(variable, SPECIAL[seed // 2], classes):
             return SPECIAL[seed // 2]
         if seed % WIDEST_EVERY == 1 and type(variable) is Measure:  # the most spread that there can be
-            vertices = (tuple(exact(int(i == j)) for i in range(classes)) for j in range(classes))
-            return NumericMeasure(tuple((ONE / exact(classes), vertex) for vertex in vertices))
+            vertices = [self.evaluator.vector(Vertex(y + 1), {}) for y in range(classes)]
+            return replace(grid(vertices), size=None)
         if self.source.random() < 1 / 6 and (others := self._in_scope(variable, values)):
             return self.source.choice(others)
         return draw(variable, classes, self.source)

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import sympy as sp
 
 from leveltwo.proofs.language.formulas import ForAll, Quantifier, outermost
-from leveltwo.proofs.language.terms import L1, Binder, bare
+from leveltwo.proofs.language.terms import L1, Binder
 from leveltwo.proofs.language.variables import SIMPLEX, Expr, Label, free
 from leveltwo.proofs.numbers.evaluator import Evaluator
 from leveltwo.proofs.numbers.sampler import carrier, conjuncts
@@ -23,7 +22,6 @@ CLASSES_FOR_INTEGRALS = (2,) * 7 + (3,)
 
 @dataclass(frozen=True)
 class Trial:
-    tried: int  # samples drawn
     agreed: int  # samples at which all premises held and the conclusion was true
     failure: str | None  # a readable witness
     refutes: bool  # the premises were certainly true there, and the conclusion certainly false
@@ -47,11 +45,11 @@ def trial(
     assignments = [(variable, sp.sympify(term)) for hint in hints for variable, term in hint.items()]
     choices = {variable: sp.sympify(term) for variable, term in choices.items()}
     statement = [*premises, conclusion]
-    terms = [*statement, *(term for _, term in assignments), *choices.values()]
+    terms = sp.Tuple(*statement, *(term for _, term in assignments), *choices.values())
     variables = _variables(terms)
-    counts = (classes,) if classes else CLASSES_FOR_INTEGRALS if any(map(_integrates, terms)) else CLASSES
+    counts = (classes,) if classes else CLASSES_FOR_INTEGRALS if terms.has(SIMPLEX) else CLASSES
     varies = variables or loss == "any" or conclusion.has(Quantifier)
-    budget = TRIAL_BUDGET if any(term.has(Binder, L1) for term in terms) else SCALAR_BUDGET
+    budget = TRIAL_BUDGET if terms.has(Binder, L1) else SCALAR_BUDGET
 
     tried, agreed, spent, failure = 0, 0, 0.0, None
     while tried < (MAX_SAMPLES if varies else len(counts)) and spent < budget:
@@ -60,12 +58,12 @@ def trial(
         with np.errstate(all="ignore"):
             verdict = sample.run(variables, premises, conclusion)
         tried, spent = tried + 1, spent + evaluator.spent
-        agreed += verdict.truth is Truth.TRUE
+        agreed += verdict.holds
         if verdict.truth is Truth.FALSE and verdict.confidence is Confidence.CERTAIN:
-            return Trial(tried, agreed, witness(verdict, statement, sample), True)
+            return Trial(agreed, witness(verdict, statement, sample), True)
         if verdict.is_alarm and failure is None:  # a certain failure may still follow
             failure = witness(verdict, statement, sample)
-    return Trial(tried, agreed, failure, False)
+    return Trial(agreed, failure, False)
 
 
 def _opened(conclusion: Expr, premises: list[Expr]) -> Expr:
@@ -79,13 +77,4 @@ def _opened(conclusion: Expr, premises: list[Expr]) -> Expr:
 
 
 def _variables(terms: Sequence[Expr]) -> list[Expr]:
-    return sorted(set().union(*map(free, terms)), key=_order)
-
-
-def _order(variable: Expr) -> tuple[str, str]:
-    return variable.name, f"{type(variable).__name__} {sorted(variable.assumptions0.items())}"
-
-
-@lru_cache(maxsize=50_000)
-def _integrates(term: Expr) -> bool:
-    return bool(term == SIMPLEX or any(map(_integrates, bare(term).args)))
+    return sorted(set().union(*map(free, terms)), key=lambda variable: (variable.name, sp.srepr(variable)))

@@ -46,6 +46,10 @@ class Verdict:
     reason: str | tuple[Number, Number] = ""  # a remark, or the two sides
 
     @property
+    def holds(self) -> bool:
+        return self.truth is Truth.TRUE
+
+    @property
     def fails(self) -> bool:
         return self.truth in (Truth.FALSE, Truth.UNDEFINED)
 
@@ -97,7 +101,7 @@ class Sample:
         return verdict.at_most(Confidence.LIKELY) if self.evaluator.estimated else verdict
 
     def holds(self, formula: Expr, values: Values) -> bool:
-        return self.truth(formula, values).truth is Truth.TRUE
+        return self.truth(formula, values).holds
 
     def truth(self, formula: Expr, values: Values) -> Verdict:
         try:
@@ -142,7 +146,7 @@ class Sample:
         condition = self.truth(premise, values)
         if condition.truth is Truth.FALSE:
             return TRUE.at_most(condition.confidence)
-        if condition.truth is not Truth.TRUE:
+        if not condition.holds:
             return condition
         return self._given(conjuncts(premise), self.truth(conclusion, values), values)
 
@@ -153,7 +157,7 @@ class Sample:
         for premise in premises:
             support = self.truth(premise, values)
             hinted = any((variable, values[variable]) in self.chooser.hinted for variable in free(premise))
-            if support.truth is not Truth.TRUE:
+            if not support.holds:
                 return UNKNOWN
             # A hint says that the premise holds everywhere, so a failure under it withholds the proof.
             verdict = verdict.at_most(
@@ -176,7 +180,7 @@ class Sample:
             verdict = self._instance(formula, value, values)
             if verdict.fails:
                 return verdict
-            if verdict.truth is Truth.TRUE:
+            if verdict.holds:
                 confidences.append(verdict.confidence)
             if len(confidences) > 1 and not complete and self.evaluator.spent > enough:
                 break
@@ -185,14 +189,6 @@ class Sample:
         return TRUE.at_most(Confidence.SAMPLED) if confidences and not complete else UNKNOWN
 
     def _exists(self, formula: Expr, values: Values) -> Verdict:
-        candidates, complete = self.chooser.candidates(formula, values)
-        confidences = []
-        for value in candidates:
-            verdict = self._instance(formula, value, values)
-            if verdict.truth is Truth.TRUE:
-                return verdict
-            if verdict.truth is Truth.FALSE:
-                confidences.append(verdict.confidence)
-        if complete and len(confidences) == len(candidates):
-            return _decided(False, values, f"no {formula.variable} will do").at_most(min(confidences))
-        return UNKNOWN
+        candidates, _ = self.chooser.candidates(formula, values)
+        verdicts = (self._instance(formula, value, values) for value in candidates)
+        return next((verdict for verdict in verdicts if verdict.holds), UNKNOWN)

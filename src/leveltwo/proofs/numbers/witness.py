@@ -1,12 +1,9 @@
 """A failure in words."""
 
-import re
-import unicodedata
-from contextlib import suppress
 from typing import Any
 
 from leveltwo.proofs.language.terms import OverClasses, ProductOverClasses
-from leveltwo.proofs.language.variables import SIMPLEX, Expr, K, free
+from leveltwo.proofs.language.variables import SIMPLEX, Expr, K, free, in_unicode
 from leveltwo.proofs.numbers import precision
 from leveltwo.proofs.numbers.evaluator import NumericMeasure
 from leveltwo.proofs.numbers.precision import ONE, Number, exact
@@ -23,24 +20,12 @@ def witness(verdict: Verdict, statement: list[Expr], sample: Sample) -> str:
     }
     if any(part.has(K, SIMPLEX, OverClasses, ProductOverClasses) for part in statement):
         shown = {K: exact(sample.evaluator.classes), **shown}
-    where = ", ".join(f"{_name(variable)} = {_text(value)}" for variable, value in shown.items())
+    where = ", ".join(f"{in_unicode(variable.name)} = {_text(value)}" for variable, value in shown.items())
     if not isinstance(reason := verdict.reason, str):
         left, right = reason
         digits = next((n for n in SHOWN_DIGITS if _decimal(left, n) != _decimal(right, n)), SHOWN_DIGITS[0])
         reason = f"the two sides are {_text(left, digits)} and {_text(right, digits)}"
     return f"at {where}, {reason}" if where else reason
-
-
-def _name(variable: Expr) -> str:
-    """Greek letters stand for their LaTeX."""
-
-    def letter(command: re.Match[str]) -> str:
-        word = command[1].removeprefix("var").upper().replace("LAMBDA", "LAMDA")
-        with suppress(KeyError):
-            return unicodedata.lookup(f"GREEK {'CAPITAL' if command[1].istitle() else 'SMALL'} LETTER {word}")
-        return command[0]
-
-    return re.sub(r"\\([A-Za-z]+)", letter, variable.name).replace("^{(n)}", "⁽ⁿ⁾")
 
 
 def _text(value: Any, digits: int = SHOWN_DIGITS[0]) -> str:

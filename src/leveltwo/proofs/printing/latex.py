@@ -1,14 +1,13 @@
 """Terms and formulas as LaTeX. A long one comes in pieces, which a browser wraps as it does words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import sympy as sp
 from sympy.printing.latex import LatexPrinter
 
-from leveltwo.proofs.language.declarations import declared
 from leveltwo.proofs.language.formulas import SIGNS, Compare
 from leveltwo.proofs.language.terms import Abbreviation, Atoms, Held, Named, Operator
-from leveltwo.proofs.language.variables import Expr, free, is_a_set
+from leveltwo.proofs.language.variables import Expr, is_a_set
 
 
 def _ordered_terms(expr: Expr) -> list[Expr]:
@@ -77,21 +76,5 @@ def chosen(variable: Expr, value: Expr) -> str:
 
 def abbreviations(formulas: Iterable[Expr]) -> list[Expr]:
     """Each abbreviation that the formulas print, and those that their definitions print in turn."""
-    found: dict[Expr, None] = {}
-
-    def visit(expr: Expr) -> None:
-        if expr not in found:
-            if isinstance(expr, Abbreviation):
-                found[expr] = None
-            for arg in expr.args:
-                visit(arg)
-
-    for formula in formulas:
-        visit(formula)
-    return list(found)
-
-
-def declarations(formula: Expr) -> Iterator[str]:
-    """What each free variable ranges over."""
-    for variable in sorted(free(formula), key=lambda v: (type(v).__name__, v.name)):
-        yield declared(variable)
+    printed = dict.fromkeys(part for formula in formulas for part in sp.preorder_traversal(formula))
+    return [part for part in printed if isinstance(part, Abbreviation)]

@@ -4,12 +4,13 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from leveltwo.proofs.kernel.checker import BY_CERTIFICATE, CITED, PROVED, REFUTED, check
+from leveltwo.proofs.language.declarations import declared
 from leveltwo.proofs.language.formulas import Compare, implies
 from leveltwo.proofs.language.settings import Setting, loss_named
 from leveltwo.proofs.language.statements import FINITE, Chain, Evidence, Hypothesis, Line, Statement
 from leveltwo.proofs.language.terms import Named
-from leveltwo.proofs.language.variables import Expr
-from leveltwo.proofs.printing.latex import abbreviations, chosen, declarations, latex
+from leveltwo.proofs.language.variables import Expr, free
+from leveltwo.proofs.printing.latex import abbreviations, chosen, latex
 from leveltwo.proofs.printing.sentences import maths, sentences
 
 
@@ -52,7 +53,9 @@ def scope(settings: Sequence[Setting], about_a_loss: bool) -> str:
 
 
 def ranges(formula: Expr) -> str:
-    return ", ".join(f"${text}$" for text in declarations(formula))
+    """What each free variable ranges over."""
+    variables = sorted(free(formula), key=lambda variable: (type(variable).__name__, variable.name))
+    return ", ".join(f"${declared(variable)}$" for variable in variables)
 
 
 def glossary(formulas: Iterable[Expr]) -> list[str]:

@@ -20,11 +20,11 @@ class Choice:
     """
 
     def __init__(
-        self, variable: Expr | None, text: str, *terms: Expr, name: str = "", stand_in: Expr | None = None
+        self, variable: Expr, text: str, *terms: Expr, name: str = "", stand_in: Expr = None
     ) -> None:
         self.variable, self.text, self.name = variable, text, name
         self.has_stand_in = stand_in is not None
-        self.terms: list[Expr] = sp.sympify([*terms, stand_in] if self.has_stand_in else list(terms))
+        self.terms: list[Expr] = sp.sympify([*terms, stand_in] if self.has_stand_in else [*terms])
 
 
 def also_tried(*terms: Expr) -> Choice:

@@ -215,8 +215,6 @@ class Finder:
         inner = bare(body)
         if isinstance(inner, ForAll) and type(inner.variable) is Variable:  # "from some N on"
             return Outcome(None, ABOUT_A_LIMIT)
-        if not self.situation.has_meaning(variable):
-            return self.find(body, values)
         if variable in self.witnesses:
             value = self.evaluator.value(self.witnesses[variable], values)
         elif (value := self.situation.values.get(variable)) is None:

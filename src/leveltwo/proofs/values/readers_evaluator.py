@@ -54,7 +54,6 @@ class ReadersEvaluator(Evaluator):
         self.misses_corners = False  # whether a ball has corners besides those of `Corners`
         self.has_rival = False  # whether the loss has a second minimiser on the data
         self.size, self._rounding = _size_and_rounding(record, classes) if record and not name else (1.0, 0.0)
-        self._squares: dict[Coordinates, Number] = {}
         self._margins: dict[tuple[float, ...], Coordinates] = {}
         self._expected_losses: dict[Coordinates, Callable[[], Coordinates]] = {}
 
@@ -73,12 +72,7 @@ class ReadersEvaluator(Evaluator):
             return self._expected_losses[point]()[index]
         if isinstance(self._loss, Record):
             return self._readers_loss(self._loss, point)[index]
-        if self._loss != "brier":
-            return super().loss(point, index)
-        if point not in self._squares:  # once for all the labels, which matters with many classes
-            self.charge(2 * self.classes, point[index])
-            self._squares[point] = ONE + total(x * x for x in point)
-        return self._squares[point] - TWO * point[index]
+        return super().loss(point, index)
 
     def _readers_loss(self, record: Record, point: Coordinates) -> Coordinates:
         """A function in floats may be off for the point's errors, and for its own cancellation."""

@@ -12,9 +12,10 @@ from leveltwo import simplex
 from leveltwo.losses import Record
 from leveltwo.proofs.language.declarations import declared
 from leveltwo.proofs.language.formulas import And, Implies, Quantifier
-from leveltwo.proofs.language.substitution import parts
+from leveltwo.proofs.language.substitution import free_in, parts
 from leveltwo.proofs.language.terms import Point, Vector, bare, theta
 from leveltwo.proofs.language.variables import (
+    CONSTANTS,
     Expr,
     FiniteMeasure,
     Function,
@@ -140,7 +141,7 @@ class Situation:
         reached = list(self.variables)
         for variable in reached:
             terms = self.choices[variable].terms if variable in self.choices else []
-            needed = set().union(*(_free_in(variable, term) for term in terms))
+            needed = set().union(*(free_in(variable, term) for term in terms)) - CONSTANTS
             reached += sorted(needed - set(reached), key=sp.default_sort_key)
         return reached
 
@@ -223,10 +224,9 @@ class Situation:
 
     def _choose(self, choice: Choice) -> None:
         variable, lacking = choice.variable, []
-        assert variable is not None
         for term in choice.terms:
             try:
-                for needed in sorted(_free_in(variable, term), key=sp.default_sort_key):
+                for needed in sorted(free_in(variable, term) - CONSTANTS, key=sp.default_sort_key):
                     self._resolve(needed)
                 value = self._value_of(variable, term)
             except Missing as error:
@@ -264,7 +264,3 @@ class Missing(ValueError):
 def _needs_points(q: Any) -> str:
     kind = type(q.source).__name__
     return f"q is a {kind}, but this is about distributions on finitely many points; give (weights, points)."
-
-
-def _free_in(variable: Expr, term: Expr) -> set[Expr]:
-    return set(free(term)) - set(getattr(variable, "parameters", ()))
