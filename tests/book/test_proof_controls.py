@@ -1,4 +1,6 @@
+import importlib.util
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from .conftest import on
 
 PROOFS = ["theorem-1-exists", "theorem-2-proof", "theorem-3-proof"]
 on_each_proof = pytest.mark.parametrize(("id", "chapter"), [(id, CLAIMS[id].chapter) for id in PROOFS])
+CONTROLS = Path(__file__).parents[2] / "book" / "_ext" / "controls"
 VERDICTS = {"holds here": True, "fails here": False, "no verdict here": None}
 READ = """() => ({
     controls: Object.fromEntries([...document.querySelectorAll('.proof-panel :is(label input, select)')].map(
@@ -210,3 +213,12 @@ def test_a_finger_drags_the_tallest_atom_by_its_head(visit):
         screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
     screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     page.wait_for_function("() => document.querySelector('.proof-panel [name=atom2]').value < 50")
+
+
+def test_the_build_refuses_a_formula_that_the_script_cannot_evaluate():
+    spec = importlib.util.spec_from_file_location("controls", CONTROLS / "__init__.py")
+    spec.loader.exec_module(controls := importlib.util.module_from_spec(spec))
+    script = "".join(path.read_text(encoding="utf-8") for path in CONTROLS.glob("*.js"))
+    controls.require_known_kinds('["Compare", ["log", "x"], "<", ["Rational", 1, 2]]', script)
+    with pytest.raises(ValueError, match="cannot evaluate exp;"):
+        controls.require_known_kinds('["Compare", ["exp", "x"], "<", ["Rational", 1, 2]]', script)

@@ -1,4 +1,7 @@
-"""Claims at a reader's numbers. The expected values are worked out here, in plain NumPy."""
+"""Claims at a reader's numbers. The expected values are worked out here, in plain NumPy.
+
+Verdicts are written as ``"hypotheses | lines"``, with + for "holds", - for "fails" and ? for no verdict.
+"""
 
 import math
 import zlib
@@ -11,7 +14,7 @@ from scipy.special import digamma, entr, softmax
 from scipy.stats import dirichlet
 
 import leveltwo as lt
-from leveltwo.paper import claim
+from leveltwo.paper import claim, lattice
 from leveltwo.paper.appendix.index import CLAIMS
 from leveltwo.paper.ledger.presenting import anchors
 from leveltwo.proofs import L1, Derivation, Expect, Q, Step, label, theta
@@ -42,6 +45,17 @@ def log_loss(points):
 LOSSES = [(lt.brier, brier), (lt.log_loss, log_loss), (lt.spherical, spherical), (spherical, spherical)]
 
 
+def zero_one(points):
+    return (points < 0.5) * 1.0
+
+
+def verdicts(table):
+    groups = [table.hypotheses, table.lines, *([[table.goal]] if table.goal else [])]
+    return " | ".join(
+        "".join({True: "+", False: "-", None: "?"}[row.holds] for row in rows) for rows in groups
+    ).strip()
+
+
 def sides(table, count):
     return np.array([(row.lhs, row.rhs) for row in table.lines[:count]])
 
@@ -56,6 +70,9 @@ def test_theorem_1(loss, formula):
     risk, at_mean, least = WEIGHTS @ formula(POINTS) @ F, formula(WEIGHTS @ POINTS) @ F, formula(F) @ F
     assert sides(table, 4) == pytest.approx(chained(risk, risk, at_mean, least, least))
     assert [row.slack for row in table.lines[:4]] == pytest.approx([0, risk - at_mean, at_mean - least, 0])
+    # Only of a built-in loss is it known that f is least, and only of two that they are convex.
+    expected = {lt.spherical: "?++ | +++++++???", spherical: "??+ | +++++++???"}.get(loss, "+++ | ++++++++??")
+    assert verdicts(table) == expected
 
 
 @pytest.mark.parametrize(("loss", "formula"), LOSSES)
@@ -69,6 +86,37 @@ def test_theorem_2(loss, formula):
     expected += [(risk, risk)] * 3 + [(risk, bound), (bound, dirac)]
     assert sides(table, 10) == pytest.approx(np.array([*expected, (dirac, dirac)]))
     assert claim("theorem-2-proof").at(**given).chosen["radius"].value == pytest.approx(0.6)
+    # The ball reaches the boundary, where the log-loss is infinite, and gains corners that are not tried.
+    assert verdicts(table) == ("++-+++" if loss is lt.log_loss else "++?+++") + " | ++++++++++++"
+
+
+@pytest.mark.parametrize(
+    ("loss", "expected"), [(lt.brier, True), (lt.log_loss, True), (lt.spherical, None), (zero_one, None)]
+)
+def test_a_lipschitz_constant_holds_only_where_the_corners_decide_it(loss, expected):
+    q = [0.5, 0.5], [[0.6, 0.3, 0.1], [0.5, 0.3, 0.2]]
+    table = claim("theorem-2-proof").at(q=q, theta_star=[0.55, 0.3, 0.15], lam=9, loss=loss, radius=0.2)
+    assert [row.holds for row in table.hypotheses] == [True, True, expected, True, True, True]
+    if expected:  # then no point of the ball rises faster
+        truth, points = np.array([0.55, 0.3, 0.15]), lattice(3, 200)
+        distance = abs(points - truth).sum(axis=-1)
+        near = (distance > 1e-9) & (distance <= 0.2 + 1e-9)
+        rise = (loss(points[near]) - loss(truth)).max(axis=-1) / distance[near]
+        assert table.chosen["lipschitz"].value == pytest.approx(rise.max())
+
+
+def test_a_point_that_a_search_found_is_not_called_least():
+    """(0.5, 0.5, 0) has the loss 0.2, and no point near it has less than 0.6."""
+    table = claim("theorem-1-exists").at(q=(WEIGHTS, POINTS), counts=[4, 4, 2], loss=zero_one)
+    assert "best point found" in table.chosen["minimiser"].text
+    assert verdicts(table) == "-?+ | +-+++++???"
+    assert "only a few were tried" in table.hypotheses[1].note
+
+
+def test_a_hypothesis_about_theta_is_about_your_points():
+    step = Step("", -sp.log(theta[label]), sp.Gt, 0, given=[theta > 0])
+    assert verdicts(step.at(q=COIN)) == "+ | +"
+    assert verdicts(step.at(q=lt.Dirac([1, 0]))) == "- | -"
 
 
 @pytest.mark.parametrize(("loss", "formula"), LOSSES)
@@ -79,7 +127,7 @@ def test_the_limit_of_theorem_2(loss, formula):
     losses = formula(np.vstack([POINTS, TRUTH]))
     distance = ((np.sqrt(softmax(-losses @ F / 0.2)) - np.sqrt(softmax(-losses @ TRUTH / 0.2))) ** 2).sum()
     assert (row.lhs, row.rhs) == pytest.approx((0.2 * distance, 2 * losses.max() * abs(F - TRUTH).sum()))
-    assert row.holds
+    assert row.holds is True
 
 
 @pytest.mark.parametrize(("loss", "formula"), LOSSES)
@@ -99,26 +147,30 @@ def test_theorem_3(loss, formula):
 
 @pytest.mark.parametrize(("counts", "loss"), [([2, 1], brier), ([9, 1], lt.brier)])
 def test_weights_that_are_lost_in_rounding_give_no_verdict(counts, loss):
-    assert (
-        claim("theorem-3-proof").at(q=COIN, counts=counts, lam=0.001, loss=loss).hypotheses[-1].holds is None
-    )
+    table = claim("theorem-3-proof").at(q=COIN, counts=counts, lam=0.001, loss=loss)
+    assert (table.hypotheses[0].holds, table.hypotheses[-1].holds) == (True, None)
+    assert [row.holds for row in table.lines[:5]] == [True] * 5
 
 
-@pytest.mark.parametrize(("counts", "holds"), [([5, 5], False), ([7, 3], True)])
-def test_a_tie_at_the_readers_counts_breaks_the_added_hypothesis(counts, holds):
+@pytest.mark.parametrize(
+    ("counts", "expected"), [([5, 5], [True, False, False]), ([7, 3], [True, False, None])]
+)
+def test_a_tie_at_the_readers_counts_breaks_the_added_hypothesis(counts, expected):
     table = claim("theorem-1").at(q=COIN, counts=counts, loss=lambda points: np.sqrt(1 - points))
-    assert table.hypotheses[-1].holds is holds
+    assert [row.holds for row in table.hypotheses] == expected
 
 
 def test_an_improper_loss_gets_its_own_minimiser():
     """0.7·(1 − p)³ + 0.3·p³ is least where p / (1 − p) = √(7/3)."""
-    _, [point] = claim("theorem-1-exists").at(q=COIN, counts=[7, 3], loss=cubic).chosen["minimiser"].value
+    table = claim("theorem-1-exists").at(q=COIN, counts=[7, 3], loss=cubic)
+    _, [point] = table.chosen["minimiser"].value
+    assert verdicts(table) == "??+ | +++++++???"
     assert point[0] == pytest.approx(1 / (1 + math.sqrt(3 / 7)), abs=1e-6)
 
 
 def test_a_broken_hypothesis_shows_with_the_line_that_it_breaks():
     table = claim("theorem-1-exists").at(q=COIN, counts=[7, 3], loss=lambda points: np.sqrt(1 - points))
-    assert [row.holds for row in table.hypotheses] == [False, True, True]
+    assert [row.holds for row in table.hypotheses] == [False, None, True]
     assert [row.holds for row in table.lines[:4]] == [True, False, True, True]
     table = claim("theorem-1-exists").at(q=COIN, counts=[7, 3], loss=lt.brier, minimiser=[0.1, 0.9])
     assert [row.holds for row in table.hypotheses] == [True, False, True]
@@ -154,29 +206,29 @@ def test_the_scale_of_a_loss_changes_no_verdict(scale):
     assert table.lines[1].slack == pytest.approx(-scale * 0.01**2)
     tied = {"q": COIN, "counts": [7, 3], "lam": 1e-12 * scale}
     table = CLAIMS["theorem-3-proof"].at(**tied, loss=lambda x: scale * brier(x))
-    assert False not in [row.holds for row in (*table.hypotheses, *table.lines)]
-    assert table.hypotheses[-1].holds
+    assert verdicts(table) == "+??+ | +++++??+?"  # none fails, and most inequalities are ties
 
 
 def test_single_precision_breaks_no_hypothesis():
     q = [0.3, 0.7], [[0.1, 0.9], [0.8, 0.2]]
     table = CLAIMS["theorem-1-exists"].at(q=q, counts=[7, 3], loss=lambda x: (1 - x).astype(np.float32))
-    assert False not in [row.holds for row in (*table.hypotheses, *table.lines)]
+    assert verdicts(table) == "??+ | +?+++++???"  # the loss is linear, so Jensen's inequality is a tie
 
 
 def test_sides_that_rounding_hides_are_not_called_equal():
     z = sp.Symbol("z", real=True)
-    for far in (-700, -1000):
-        assert Step("False", sp.exp(z), sp.Ge, sp.exp(z + 1)).at(z=far).lines[0].holds is not True
+    false = Step("False", sp.exp(z), sp.Ge, sp.exp(z + 1))
+    assert [false.at(z=far).lines[0].holds for far in (-7, -700, -1000)] == [False, None, None]
     step = CLAIMS["losses-convex"].steps[1]
     (row,) = replace(step, rhs=2 * step.rhs).at(q=lt.Dirichlet([1e12, 1e12])).lines
-    assert row.holds is not True and row.rhs == pytest.approx(2 * 2 / 4 / (2e12 + 1), rel=1e-6, abs=0)
+    assert row.holds is None and row.rhs == pytest.approx(2 * 2 / 4 / (2e12 + 1), rel=1e-6, abs=0)
 
 
 def test_the_spread_of_a_narrow_gibbs_density():
     """Far from the boundary it is a Gaussian, which meets the bound."""
     row = CLAIMS["almost-dirac"].at(counts=[7, 3], lam=0.0001, loss=lt.brier).lines[1]
-    assert row.lhs == pytest.approx(0.0001 / 2, rel=1e-4) and row.holds is not False
+    assert row.lhs == pytest.approx(0.0001 / 2, rel=1e-4) and row.holds is None
+    assert verdicts(CLAIMS["almost-dirac"].at(counts=[7, 3], lam=0.1, loss=lt.brier)) == "+ | ++?"
 
 
 def test_a_narrow_dirichlet():
@@ -187,14 +239,16 @@ def test_a_narrow_dirichlet():
 
 @pytest.mark.parametrize("name", ["q", "loss", "lam", "counts"])
 def test_a_symbol_may_have_the_name_of_an_input(name):
-    assert Step("Square", sp.Symbol(name, real=True) ** 2, sp.Ge, 3).at(**{name: 2}).lines[0].slack == 1
+    [row] = Step("Square", sp.Symbol(name, real=True) ** 2, sp.Ge, 3).at(**{name: 2}).lines
+    assert (row.slack, row.holds) == (1, True)
 
 
 def test_lines_have_their_anchors_and_say_when_they_have_no_meaning():
     entry = claim("theorem-1-exists")
     table = entry.at(q=lt.Dirac([0.7, 0.3]), counts=[7, 3], loss=lt.brier, lam=5, theta_star=[0.1, 0.2, 0.7])
     assert [row.id for row in table.lines] == list(anchors(entry).values())
-    assert all(row.holds is None and "no numerical meaning" in row.note for row in table.lines[8:])
+    assert verdicts(table) == "+++ | ++++++++??"
+    assert all("no numerical meaning" in row.note for row in table.lines[8:])
     assert "| line | its two sides | slack |" in table._repr_markdown_()
     with pytest.raises(FrozenInstanceError):
         table.lines[0].holds = False
@@ -240,8 +294,10 @@ def test_a_step_a_derivation_and_an_altered_step():
     ],
 )
 def test_bad_input(change, message):
+    good = {"q": COIN, "counts": [7, 3], "lam": 0.01, "loss": lt.brier}
     with pytest.raises(ValueError, match=message):
-        claim("theorem-3-proof").at(**{"q": COIN, "counts": [7, 3], "lam": 0.1, "loss": lt.brier, **change})
+        claim("theorem-3-proof").at(**good | change)
+    assert verdicts(claim("theorem-3-proof").at(**good)) == "++++ | +++++++++"  # and nothing is left broken
 
 
 def draw(rng):
@@ -266,11 +322,74 @@ def draw(rng):
 
 
 DRAWS, MOST_DRAWS = 6, 200
+# For a coin and λ = 1. A line has no verdict if it is about a learner, a limit or an experiment, if it
+# supposes what is not so here, or if it is about all values and a hypothesis is not known to hold.
+EXPECTED = {
+    "a1-fails": (lt.brier, "+- | -+?"),
+    "a2-fails": (lt.brier, "? | +?"),
+    "a2-holds": (lt.brier, "??? | +??"),
+    "dirichlet-normalised": (lt.brier, "| +++"),
+    "dirichlet-moments": (lt.brier, "+ | +"),
+    "dirichlet-mean": (lt.brier, "| +++"),
+    "dirichlet-variance": (lt.brier, "| ++++"),
+    "dirichlet-peaked": (lt.brier, "+++ | +++"),
+    "dirichlet-symmetric": (lt.brier, "| +++++"),
+    "dirichlet-conjugate": (lt.brier, "| ++"),
+    "dirichlet-log-mean": (lt.brier, "| ++"),
+    "dirichlet-entropy": (lt.brier, "| ++++"),
+    "dirichlet-uniform": (lt.brier, "?+ | ++?+?"),
+    "theorem-1-exists": (lt.brier, "+++ | ++++++++??"),
+    "theorem-1": (lt.brier, "+++ | +????+???"),
+    "losses-convex": (lt.log_loss, "+ | +?+++++"),
+    "losses-proper": (lt.log_loss, "+ | +?+++++"),
+    "theorem-1-losses": (lt.brier, "++ | +?"),
+    "theorem-2": (lt.brier, "++ | ++?"),
+    "gibbs-floor": (lt.brier, "+++ | ++++++"),
+    "theorem-2-proof": (lt.brier, "++++++ | ++++++++++++"),
+    "theorem-2-limit": (lt.brier, "+++ | +++++++++??"),
+    "brier-lipschitz": (lt.brier, "+ | +++"),
+    "losses-lipschitz": (lt.log_loss, "++ | +++++"),
+    "theorem-2-tighter": (lt.log_loss, "++++++ | ++++++++"),
+    "dirac-entropy": (lt.brier, "| +??? | ?"),
+    "theorem-2-differential": (lt.brier, "+ | ++++?"),
+    "theorem-3": (lt.brier, "+??-- | ++--+--++??"),
+    "theorem-3-proof": (lt.brier, "+++- | +++++++--"),
+    "theorem-3-at-minimiser": (lt.brier, "++?+- | ++++ | -"),
+    "theorem-3-differential": (lt.log_loss, "+ | ++ | ?"),
+    "gibbs-scaling": (lt.brier, "?? | ++?+++++"),
+    "almost-dirac-convex": (lt.brier, "?? | +?"),
+    "almost-dirac": (lt.brier, "+ | ++?"),
+    "brier-strict": (lt.brier, "++ | ++"),
+    "log-loss-strict": (lt.log_loss, "+++ | + | +"),
+    "gibbs": (lt.brier, "+ | +++++++"),
+    "gibbs-finite": (lt.brier, "+ | ++"),
+    "gibbs-log-loss": (lt.log_loss, "+ | ++"),
+    "summing": (lt.brier, "+++ | +"),
+    "schedule-a2": (lt.log_loss, "+?? | +++++++++?"),
+    "schedule-variance": (lt.log_loss, "+ | ++++"),
+    "schedule-threshold": (lt.log_loss, "+ | ++++++++++++++"),
+    "schedule-bayes": (lt.log_loss, "+ | +"),
+    "schedule-square": (lt.log_loss, "+ | +++++++"),
+    "schedule-a1": (lt.brier, "+ | ?"),
+    "no-loss-works": (lt.brier, "+? | +?++?"),
+    "bins": (lt.brier, "+ | +++"),
+    "note-information": (lt.brier, "+ | +"),
+    "note-direction": (lt.brier, "+ | + | -"),
+    "note-sampling": (lt.brier, "+ | ?"),
+    "note-algebra": (lt.brier, "| +++"),
+    "note-second-order": (lt.brier, "+ | +?+"),
+    "note-proxy": (lt.brier, "+ | + | -"),
+    "note-bounds": (lt.brier, "+ | ++++++++++++"),
+    "note-jensen": (lt.brier, "+ | ++"),
+}
 
 
 @pytest.mark.parametrize("id", [id for id, entry in CLAIMS.items() if not entry.comparison])
 @pytest.mark.slow
 def test_wherever_the_hypotheses_hold_every_line_does(id):
+    loss, expected = EXPECTED[id]
+    q = [0.3, 0.7], [[0.6, 0.4], [0.8, 0.2]]
+    assert verdicts(CLAIMS[id].at(q=q, counts=[3, 1], theta_star=[0.7, 0.3], lam=1, loss=loss)) == expected
     entry, rng, met = CLAIMS[id], np.random.default_rng(zlib.crc32(id.encode())), 0
     for _ in range(MOST_DRAWS):
         given = draw(rng)
@@ -289,6 +408,7 @@ def test_wherever_the_hypotheses_hold_every_line_does(id):
 
 
 def test_a_published_figure_has_no_values():
+    assert verdicts(CLAIMS["bins"].at()) == "+ | +++"
     for entry in CLAIMS.values():
         if entry.comparison:
             assert [row.holds for row in entry.at().lines] == [None]
@@ -298,7 +418,9 @@ def test_a_stand_in_is_called_one():
     q = [0.5, 0.5], [[0.49, 0.48, 0.03], [0.53, 0.47, 0]]
     proof = CLAIMS["theorem-2-proof"]
     numbers = {"q": q, "theta_star": [0.5, 0.5, 0], "lam": 0.1}
-    assert "stand-in" in proof.at(**numbers, loss=lt.log_loss).chosen["lipschitz"].text
+    table = proof.at(**numbers, loss=lt.log_loss)
+    assert "stand-in" in table.chosen["lipschitz"].text
+    assert [row.holds for row in table.hypotheses[:3]] == [False, True, False]
     assert "stand-in" not in proof.at(**numbers, loss=lt.log_loss, lipschitz=3).chosen["lipschitz"].text
     assert "stand-in" not in proof.at(**numbers, loss=lt.brier).chosen["lipschitz"].text
     for loss, concave in ((lambda t: -(t**2), True), (lambda t: t**2, False)):

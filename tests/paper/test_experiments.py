@@ -130,7 +130,7 @@ def test_layout_keeps_nearly_equal_lams_apart():
 
 @pytest.mark.claims
 def test_ledger_reports_the_deviation_beside_its_verdict():
-    verdict, detail = claim("table-uniform-10-100000").comparison()
+    verdict, detail = claim("table-uniform-10-100000").comparison.run()
     assert verdict == "reproduced" and detail.endswith("the deviation, judged apart, is not reproduced")
 
 

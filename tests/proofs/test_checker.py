@@ -60,6 +60,15 @@ TRUE = [
     Step("A sigmoid", 1 / (1 + exp(-a)), Lt, 1),
     Step("Gamma", sp.gamma(x + 1), Eq, x * sp.gamma(x)),
     Step("Slack", log(x * p), Le, x + p - 2, by=tangent.slack() + tangent.slack({x: p})),
+    half_b,
+    Step("Half", Integral(a, (a, 0, 1)), Eq, half),
+    Step("Backwards", Integral((a - p) ** 2, (a, 1, 0)), Eq, p - p**2 - Rational(1, 3)),
+    Step("A beta integral", Integral(a**3 * (1 - a) ** 2, (a, 0, 1)), Eq, Rational(1, 60)),
+    Step("A mean loss", Integral(L1([a, 1 - a], 1), (a, 0, 1)), Eq, Rational(2, 3), **BRIER),
+    Step("A sum", Sum(j, (j, 1, m)), Eq, m * (m + 1) / 2),
+    Step("Nicomachus", Sum(j**3, (j, 1, m)), Eq, Sum(j, (j, 1, m)) ** 2),
+    Step("A long sum", Sum(j**2, (j, 1, 1000)), Eq, sum(n * n for n in range(1001))),
+    Step("A sum around 0", Sum(a * j + p, (j, -m, m)), Eq, p * (2 * m + 1)),
     Step("A short sum", Sum(j * a, (j, 1, 3)), Eq, 6 * a),
     Step("A limit with a parameter", Limit(x / (x + p), x, 0), Eq, 0),
     Step("L'Hôpital", Limit(sp.sin(x) / x, x, 0), Eq, 1),
@@ -95,7 +104,6 @@ TRUE = [
 ]
 
 BEYOND_THE_RULES = [
-    half_b,
     Step("Both sides", Limit(sp.sin(a) / a, a, 0, "+-"), Eq, 1),
     Step("A namesake of log", sp.Function("log", negative=True)(x), Lt, 0),
     Step("A fine exponent", exp(-0.693 * x) + exp(-x), Le, 2),
@@ -103,7 +111,7 @@ BEYOND_THE_RULES = [
     Step("Pythagoras", sp.sin(a) ** 2 + sp.cos(a) ** 2, Eq, 1),
     Step("An improper integral", Integral(exp(-p * x), (x, 0, oo)), Eq, 1 / p),
     Step("A singular end", Integral(-log(x), (x, 0, 1)), Eq, 1),
-    Step("A sum", Sum(j, (j, 1, m)), Eq, m * (m + 1) / 2),
+    Step("A sum that may run backwards", Sum(j, (j, 5, m)), Le, m**2),
     Step("A series", Sum(2**-j, (j, 1, oo)), Eq, 1),
     Step("An integral either way", Integral(1 / x, (x, 1, p)), Eq, log(p)),
     Step("Compound interest", Limit((1 + p / x) ** x, x, oo), Eq, exp(p)),
@@ -147,6 +155,10 @@ FALSE = [
     Step("A generic limit", Limit(x / (x + u), x, 0), Eq, 0),
     Step("A limit that depends on a sign", Limit(u / x, x, 0), Eq, oo),
     Step("A pole", Integral((a - p) ** -2, (a, 0, 1)), Eq, 1 / (p * (p - 1))),
+    Step("A polynomial to infinity", Integral(a, (a, -oo, oo)), Eq, 0),
+    Step("A polynomial over 0", Integral(a / b, (a, 0, 1)) * b, Eq, half),
+    Step("A sum for an integral", Sum(j, (j, 0, m)), Eq, m**2 / 2),
+    Step("A sum to a fraction", Sum(j, (j, 1, p)), Eq, p * (p + 1) / 2),
     Step("A divergent integral", Integral(p**b, (p, 0, 1)), Eq, 1 / (b + 1)),
     Step("A divergent series", Sum(a**m, (m, 1, oo)), Eq, a / (1 - a)),
     Step("A negative base", (-1) ** (2 ** abs(j - 1234)), Eq, 1),
@@ -242,10 +254,17 @@ def test_a_label_cannot_hide_a_bare_symbol_and_can_be_unfolded():
     assert r"w$ $\displaystyle {} = a$ $\displaystyle {} + 1$" in page
 
 
-def test_a_wrong_limit_is_refuted_and_a_wrong_integral_shows_its_sides():
+def test_a_wrong_limit_and_a_wrong_integral_are_refuted():
     assert check(Step("A limit", Limit(sp.sin(x) / x, x, 0), Eq, 2)).status == "refuted"
     wrong = Step("An integral", Integral(a**2, (a, 0, 1)), Eq, half)
     assert check(wrong).detail.startswith("the two sides are 0.333333 and 1/2")
+    assert check(wrong).status == "refuted"
+
+
+@pytest.mark.parametrize(("bound", "classes"), [(half, 3), (Rational(7, 10), 4), (Rational(78, 100), 5)])
+def test_the_variance_is_largest_on_the_vertices(bound, classes):
+    result = check(Step("", total_variance(Q), Le, bound))
+    assert result.status == "refuted" and f"K = {classes}" in result.detail
 
 
 def test_a_rounded_logarithm_is_not_taken_for_a_typed_decimal():

@@ -1,8 +1,13 @@
 """What a researcher might write about a loss of their own under a Dirichlet distribution."""
 
+from dataclasses import replace
+
+import numpy as np
+import pytest
 import sympy as sp
 from sympy import Eq, Ge, Gt, KroneckerDelta, Le, Lt, Rational, digamma, gamma, log, sqrt
 
+from leveltwo.paper import claim
 from leveltwo.proofs import (
     L1,
     Dir,
@@ -10,12 +15,18 @@ from leveltwo.proofs import (
     K,
     Step,
     alpha,
+    check,
     k,
     label,
     over_classes,
     theta,
     total_variance,
 )
+from leveltwo.proofs.language.dirichlet import density
+from leveltwo.proofs.language.formulas import Compare, surely
+from leveltwo.proofs.language.terms import Vertex
+from leveltwo.proofs.language.variables import SIMPLEX
+from leveltwo.proofs.steps import line
 
 S, D, half = over_classes, Dir(alpha), Rational(1, 2)
 a, b, c = sp.symbols("a b c", positive=True)
@@ -54,8 +65,7 @@ def focal_risk(shift):
     return digamma(A) - digamma(a_y) - m_y * (digamma(A + shift) - digamma(a_y + shift))
 
 
-# Each true statement, and a slip in it. The closed forms are those of Sensoy et al. (2018), equations 4 and 5,
-# of Malinin and Gales (2018), appendix C, and the moments of the beta distribution.
+# Each true statement, and a slip in it. The values are the textbook moments of the Dirichlet distribution.
 PAIRS = [
     (step("The mean", Expect(theta[1], D), Eq, alpha[1] / A), {"rhs": 7}),
     (step("A listed mean", Expect(theta[1], Dir([2, 3])), Eq, Rational(2, 5)), {"rhs": Rational(3, 5)}),
@@ -94,7 +104,7 @@ PAIRS = [
             "A flat prior",
             Expect(L1(theta, label), Dir(1)),
             Eq,
-            (K - 1) / (K + 1) + 1 - 1 / K - (K - 1) / (K + 1) + (K - 1) / (K * (K + 1)),
+            1 - 2 / K + 2 / (K + 1),
             "brier",
         ),
         {"rhs": 1 - 1 / K},
@@ -180,3 +190,74 @@ PAIRS = [
     (step("The spherical score", risk, Le, 1, "spherical"), {"rhs": Rational(1, 10)}),
     (step("More evidence", sp.Derivative(Expect(theta[1], Dir([a, b])), a), Gt, 0), {"relation": Lt}),
 ]
+NO_CLOSED_FORM = {"The spherical score"}
+
+
+@pytest.mark.parametrize(("true", "slip"), PAIRS, ids=lambda item: getattr(item, "text", ""))
+def test_a_truth_is_cited_and_its_slip_refuted(true, slip):
+    assert check(true).status == "cited" and "dirichlet-moments" in check(true).detail
+    assert check(replace(true, **slip)).status == ("undecided" if true.text in NO_CLOSED_FORM else "refuted")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_random_polynomial_has_the_mean_that_draws_give(seed):
+    """Its bounds are five standard errors from NumPy's estimate."""
+    rng = np.random.default_rng(seed)
+    parameters, powers = rng.integers(1, 6, 3).tolist(), rng.integers(0, 3, (3, 3)).tolist()
+    weights, logged = rng.integers(-3, 4, 3).tolist(), int(rng.integers(3))
+
+    def body(point, log):
+        terms = (
+            w * point[0] ** i * (1 - point[1]) ** j * point[2] ** n
+            for w, (i, j, n) in zip(weights, powers, strict=True)
+        )
+        return (1 + sum(terms)) * (1 - log(2 * point[logged]))
+
+    draws = body(rng.dirichlet(parameters, 100_000).T, np.log)
+    low, high = (round(draws.mean() + sign * 5 * draws.std() / 100_000**0.5, 5) for sign in (-1, 1))
+    mean = Expect(body([theta[1], theta[2], theta[3]], log), Dir(parameters))
+    statuses = [
+        check(Step("", mean, relation, float(end))).status for end in (low, high) for relation in (Gt, Lt)
+    ]
+    assert statuses == ["cited", "refuted", "refuted", "cited"]
+
+
+@pytest.mark.parametrize(
+    "undefined",
+    [
+        step("May not be positive", Expect(theta[1], Dir(alpha - 1)), Eq, (alpha[1] - 1) / (A - K)),
+        step("Is negative", Expect(theta[1], Dir([-1, 3])), Eq, -half),
+        step("Is negative, and wrong", Expect(theta[1], Dir([-1, 3])), Eq, 7),
+        step("A third class of two", Expect(theta[3], Dir([2, 3])), Eq, 0),
+        step("May diverge", Expect(1 / t_y, D), Eq, (A - 1) / (a_y - 1)),
+        step("Two that diverge", Expect(1 / theta[1] - 1 / theta[2], Dir([1, 1])), Eq, 0),
+        step("Any loss", risk, Eq, risk, "any"),
+    ],
+    ids=lambda item: item.text,
+)
+def test_a_closed_form_gives_no_value_to_what_has_none(undefined):
+    assert check(undefined).status == "undecided" and "defined only if" in check(undefined).detail
+
+
+def test_a_hypothesis_on_every_class_is_met_with_many():
+    wrong = step("", Expect(t_y, D), Eq, a_y / (A + 1), given=[alpha >= 1], classes=(10,))
+    assert check(wrong).status == "refuted"
+
+
+@pytest.mark.claims
+def test_the_claim_that_an_answer_names_does_help():
+    reciprocal = step("", Expect(1 / theta[1], Dir([2, 3])), Eq, 4)
+    assert 'uses=[claim("dirichlet-moments")]' in check(reciprocal).detail
+    assert check(replace(reciprocal, uses=[claim("dirichlet-moments")])).status == "cited"
+    assert check(step("", total_variance(D), Gt, 0, uses=[claim("dirichlet-variance")])).status == "cited"
+
+
+def test_the_books_own_lines_take_no_closed_form_for_granted():
+    mean = line("", Compare(Expect(theta[1], D), "==", alpha[1] / A))
+    assert (check(mean).status, check(replace(mean, text="A reader's copy")).status) == ("undecided", "cited")
+
+
+def test_without_them_the_kernel_proves_that_a_power_shifts_alpha():
+    moment = gamma(a_y + a) * gamma(A) / (gamma(a_y) * gamma(A + a))
+    shifted = Compare(t_y**a * density(alpha), "==", moment * density(alpha + a * Vertex(label)))
+    assert check(line("", surely(SIMPLEX, shifted))).status == "proved"

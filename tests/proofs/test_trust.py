@@ -1,7 +1,11 @@
 """What the checker must not take on trust."""
 
+import sys
+import threading
+import time
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import sympy as sp
 from sympy import Eq, Ge, Le, Lt, digamma, log, oo, sqrt
@@ -15,6 +19,7 @@ from leveltwo.proofs import (
     K,
     Q,
     Step,
+    alpha,
     check,
     k,
     label,
@@ -22,6 +27,7 @@ from leveltwo.proofs import (
     theta,
     total_variance,
 )
+from leveltwo.proofs.kernel import checker
 from leveltwo.proofs.language import terms as nt
 from leveltwo.proofs.language.definitions import spelled
 from leveltwo.proofs.language.formulas import Compare
@@ -29,6 +35,8 @@ from leveltwo.proofs.language.settings import Setting
 from leveltwo.proofs.language.statements import Rule
 from leveltwo.proofs.language.terms import Point
 from leveltwo.proofs.language.variables import SIMPLEX, Undecided
+from leveltwo.proofs.steps import line
+from leveltwo.proofs.timeout import OutOfTime, within
 
 p, a = sp.Symbol("p", positive=True), sp.Symbol("a", real=True)
 EXPECTED = Expect(L1(theta, label), Q)
@@ -108,10 +116,83 @@ def test_a_symbol_that_prints_like_ours_decides_nothing(bound):
     assert result.status == "undecided" and "printed as" in result.detail
 
 
-def test_a_long_check_gives_up():
-    step = Step("", Expect(L1(theta, label) ** 4, Q), Ge, EXPECTED**4, losses=("brier",))
-    object.__setattr__(step, "seconds", 0.001)
-    assert "out of time" in check(step).detail
+def test_a_long_check_gives_up_unless_it_is_the_books(monkeypatch):
+    monkeypatch.setattr(checker, "_SECONDS", 0.01)
+    monkeypatch.setattr(checker, "by_algebra", lambda *_: work(0.3) or "slowly")
+    of_the_book = line("", Compare(p, ">", 0))
+    assert check(of_the_book).status == "proved"
+    assert "out of time" in check(replace(of_the_book, text="A reader's copy")).detail
+
+
+def work(seconds):
+    start = time.thread_time()
+    while time.thread_time() < start + seconds:
+        pass
+
+
+def test_waiting_for_the_processor_uses_up_no_time():
+    """A check on a busy machine waits, as this one does."""
+    with within(0.2):
+        time.sleep(0.5)
+        work(0.01)
+    with pytest.raises(OutOfTime), within(0.05):
+        work(5)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the clock is the whole process's")
+def test_nor_does_the_work_of_another_thread():
+    other = threading.Thread(target=work, args=[0.4])
+    with within(0.2):
+        other.start()
+        other.join()
+    assert not other.is_alive()
+
+
+@pytest.mark.parametrize(
+    "side",
+    [
+        lambda: (2 if label == 1 else 1) * theta[label],
+        lambda: over_classes((theta[k] - int(k == label)) ** 2),
+        lambda: over_classes(theta[k] * int(k != label)),
+        lambda: over_classes(theta[k] * int(k in (1, 2))),
+        lambda: int(np.int64(1) == label),
+        lambda: 2 if K == 2 else 1,
+        lambda: int(theta[label] == sp.Max(theta[1], theta[2])),
+    ],
+)
+def test_python_may_not_decide_a_comparison(side):
+    with pytest.raises(ValueError, match=r"KroneckerDelta\(k, label\)"):
+        Step("", side(), Le, 1)
+
+
+@pytest.mark.parametrize(
+    "loss", [lambda x, y: x[y] * (2 if y - 1 == 0 else 1), lambda x, y: {1: 2}.get(y, 1)]
+)
+def test_nor_inside_a_loss(loss):
+    with pytest.raises(ValueError, match="KroneckerDelta"):
+        Step("", L1(theta, label), Le, 1, losses=(loss,))
+
+
+def test_the_form_that_the_error_shows_is_proved():
+    brier = over_classes((theta[k] - sp.KroneckerDelta(k, label)) ** 2)
+    assert check(Step("", brier, Eq, L1(theta, label), losses=("brier",))).status == "proved"
+    assert check(Step("", brier, Le, 1)).status == "refuted"
+    assert check(Step("", over_classes(abs(k - label) * theta[k]), Ge, 0)).status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("lhs", "rhs", "vector", "least"),
+    [
+        (over_classes(alpha[k]), K, alpha, 1),
+        (over_classes(alpha[k]), 10 * K, alpha, 10),
+        (theta[label], 0.1, theta, 0.1),
+    ],
+)
+def test_a_hypothesis_about_one_class_is_not_taken_for_all(lhs, rhs, vector, least):
+    with pytest.raises(ValueError, match="alpha >= 1"):
+        Step("", lhs, Ge, rhs, given=[vector[k] >= least])
+    assert check(Step("", lhs, Ge, rhs, given=[vector >= least])).status == "proved"
+    assert check(Step("", vector[k], Ge, least, given=[vector[k] >= least])).status == "proved"
 
 
 def test_rounding_gives_no_verdict():

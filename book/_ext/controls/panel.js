@@ -81,7 +81,7 @@
     division: "It has no value here, since it divides by an entropy of 0.",
     tooClose: "The two sides are so close that rounding could turn the comparison.",
     unsure: "It depends on values that numbers cannot all try.",
-    onlyTried: "It holds at the few values that were tried, but it is about all.",
+    onlyTried: "It is about all values, and only a few were tried. It holds at those.",
     unmet: "What this step supposes is not so here.",
   };
   const DIGITS = 5;

@@ -38,7 +38,7 @@ def _citing(rule: Rule, claims: list[Claim]) -> list[Claim]:
 
 def _entry(claim: Claim) -> str:
     if claim.comparison:
-        how = f'<span id="step-{claim.id}-1">{claim.comparison()[1]}</span>.'
+        how = f'<span id="step-{claim.id}-1">{claim.comparison.run()[1]}</span>.'
     else:
         how = f"{WHOSE[claim.origin]} ({claim.place}). Scope: {claim.scope}."
         how += f" Uses {_links(CLAIMS[name] for name in claim.uses)}." if claim.uses else ""

@@ -59,12 +59,14 @@ class Step(Comparison, _Printed):
     losses
         What `L1` stands for, out of ``"any"``, ``"brier"``, ``"log"`` (or ``"log_loss"``), ``"spherical"``,
         ``"linear"`` and ``"constant"``, or a function such as ``lambda point, y: (1 - point[y]) ** 3``. In
-        that, SymPy's ``KroneckerDelta(y, 1)`` stands for ``y == 1``. By default the first three.
+        that, as in the sides, write SymPy's ``KroneckerDelta(y, 1)`` for ``y == 1``.
+        By default the first three.
     uses
-        Claims to rely on. One about any class is tried at `label`, at `k` and at each class that the step
-        numbers, and one about any α at each `Dir` of the step.
+        Claims to rely on, beyond the Dirichlet's closed forms, which need none. One about any class is
+        tried at `label`, at `k` and at each class that the step numbers, and one about any α at each `Dir`.
     given
-        Comparisons to assume, such as ``[p <= 1]``. By default the step assumes only that the loss is finite.
+        Comparisons to assume, such as ``[p <= 1]``, or ``[alpha >= 1]`` for every class. By default the step
+        assumes only that the loss is finite.
 
     Examples
     --------
@@ -97,7 +99,7 @@ class Derivation(Chain, _Printed):
 
 def line(text: str, formula: Expr, *using: Any, **options: Any) -> Line:
     """A line that assumes only what it is ``given``, and may use the lemmas that follow its formula."""
-    options = _OF_THE_BOOK | options | {"using": using}
+    options = {**_OF_THE_BOOK, **options, "using": using}
     if isinstance(formula, Compare) and formula.sign != "!=":
         relation = sp.Rel.ValidRelationOperator[formula.sign]
         return Step(text, formula.lhs, relation, formula.rhs, **options)

@@ -256,7 +256,7 @@ _enough = log(
     choose={N: 3},
 )
 _at_centre = Hypothesis("A1 holds at the centre", a1(_summed_minimiser, total_variance, 1 / K))
-_finite_at_each_size = [_finite({lam: 1 / _summed(size)}) for size in (1, 2, N, N + 1)]
+_finite_at_each_size = [_finite({lam: 1 / _summed(size)}) for size in (1, N, N + 1)]
 _first_step = log(
     "Conversely, A1 at the centre includes its first step",
     le(*(_expected(_summed_minimiser, size, 1 / K) for size in (2, 1))),

@@ -14,12 +14,14 @@ from leveltwo.paper.experiments.table import compare, sweep
 from leveltwo.proofs.language.statements import Evidence
 from leveltwo.simplex import lattice
 
+Measured = tuple[bool, str]  # whether the numbers agree, and what they are
+
 _ROUNDING = 1e-9  # of a weight or a ratio that is 1 in exact arithmetic
 _SAMPLING_ERROR = 0.01  # relative; several standard errors of 200,000 draws
 _LEAST_FALL = 20  # of a distance, over 10,000 times the data. At the rate 1/√N it falls by 100
 
 
-def _programme() -> tuple[bool, str]:
+def _programme() -> Measured:
     nodes = lattice(3, 50)
     cases = [
         (counts, loss) for counts in ([7, 2, 1], [87, 7, 6], [3330, 3341, 3329]) for loss in (brier, log_loss)
@@ -31,7 +33,7 @@ def _programme() -> tuple[bool, str]:
     )
 
 
-def _spread() -> tuple[bool, str]:
+def _spread() -> Measured:
     cases = [(f, lam) for f in [*lattice(2, 4), *lattice(3, 3)] for lam in (1e-4, 1e-2, 1)]
     fits = [(Gibbs(f, temperature=lam), (len(f) - 1) * lam / 2) for f, lam in cases]
     worst = max(((q.mean - q.centre) ** 2 + q.variance).sum() / bound for q, bound in fits)
@@ -39,7 +41,7 @@ def _spread() -> tuple[bool, str]:
     return bool(abs(worst - 1) < _ROUNDING), text
 
 
-def schedules() -> tuple[bool, str]:
+def schedules() -> Measured:
     sizes, ratios = [10, 100, 1_000, 10_000], []
     for loss in (brier, log_loss):
         for power in (0.5, 1, 2):
@@ -49,7 +51,7 @@ def schedules() -> tuple[bool, str]:
     return bool(max(ratios) < 1), text
 
 
-def sampling() -> tuple[bool, str]:
+def sampling() -> Measured:
     q = Dirichlet([5, 3, 2])
     draws = decompose(q.sample(200_000, rng=0), axes="members,classes").epistemic
     exact = decompose(q).epistemic
@@ -57,7 +59,7 @@ def sampling() -> tuple[bool, str]:
     return bool(abs(draws / exact - 1) < _SAMPLING_ERROR), text
 
 
-def _convergence() -> tuple[bool, str]:
+def _convergence() -> Measured:
     """How far the empirical minimiser on the coin's lattice is from the true risk's, at two sample sizes."""
     fit = partial(lattice_minimiser, lattice(2, 50)[1:-1], lam=0.1)
     truth, rng = [0.7, 0.3], np.random.default_rng(0)

@@ -11,6 +11,7 @@ from leveltwo.paper.ledger import Claim, stated
 from leveltwo.paper.ledger.definitions import eq, lt
 from leveltwo.paper.ledger.verdicts import PAPER
 from leveltwo.proofs.language.formulas import And, Compare
+from leveltwo.proofs.language.statements import Evidence
 from leveltwo.proofs.language.terms import Named, Summed
 from leveltwo.proofs.language.variables import Variable
 from leveltwo.proofs.steps import line
@@ -49,6 +50,7 @@ def _figures() -> Iterator[Claim]:
         what = f"Entropy at λ = {lam:g}" if quantity == "entropy" else "The estimate of θ₁"
         name = figure_id(scenario, lam, n)
         ours = Variable(rf"\text{{mean over the runs of {name}}}")
+        goal = Compare(ours, "==", sp.Float(f"{mean:.3f}"))
         yield Claim(
             name,
             "Appendix G",
@@ -57,8 +59,10 @@ def _figures() -> Iterator[Claim]:
             "the reconstructed protocol, with seed 0 and 10 runs",
             _MISSES.get(name, "reproduced"),
             origin=PAPER,
-            goal=Compare(ours, "==", sp.Float(f"{mean:.3f}")),
-            comparison=partial(evidence.table_cell, scenario, quantity, lam, n),
+            goal=goal,
+            comparison=Evidence(
+                "Rerun the experiment", partial(evidence.table_cell, scenario, quantity, lam, n), goal
+            ),
         )
 
 

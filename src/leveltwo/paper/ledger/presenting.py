@@ -24,7 +24,6 @@ from leveltwo.proofs.printing.markdown import (
     shown,
 )
 from leveltwo.proofs.printing.sentences import maths
-from leveltwo.proofs.values.valuation import RERUN
 
 
 def anchors(claim: Entry) -> dict[Line | Evidence, str]:
@@ -124,7 +123,7 @@ def markdown(claim: Entry) -> str:
     head = box(
         "claim-head",
         f"**{WHOSE[claim.origin]}** ({claim.place}). {claim.statement}",
-        *([claim.comparison()[1]] if claim.comparison else [*_headline(claim), *_warnings(claim)]),
+        *([claim.comparison.run()[1]] if claim.comparison else [*_headline(claim), *_warnings(claim)]),
         f'<p class="how">{badge(claim.verdict)} Scope: {claim.scope}. {link}</p>',
     )
     if claim.comparison or claim.goal is None:
@@ -153,8 +152,8 @@ def as_json(claim: Entry) -> dict[str, Any]:
                 "scope": scope(step.settings(), step.about_a_loss),
             }
     if claim.comparison:
-        status, detail = claim.comparison()
-        rerun = {"text": RERUN, "method": "numerical", "status": status, "detail": detail}
+        status, detail = claim.comparison.run()
+        rerun = {"text": claim.comparison.text, "method": "numerical", "status": status, "detail": detail}
         steps.append({"id": f"step-{claim.id}-1", **rerun})
     plain = {
         name: getattr(claim, name)

@@ -1,6 +1,6 @@
 """How a verdict follows from a claim's goal and its checks."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -48,8 +48,7 @@ class Entry:
     trivial_case: Expr = None
     vacuous: Sequence[Check] = ()  # shows that the hypotheses force the trivial case
     evidence: Sequence[Evidence] = ()
-    # Of a published figure: a rerun, which gives the verdict and our own figures
-    comparison: Callable[[], tuple[str, str]] | None = None
+    comparison: Evidence | None = None  # of a published figure: its rerun, which gives the verdict
     choices: Sequence[Choice] = ()  # the values that `at` gives to variables that a reader does not
     # Of a printed proof: each of its displays, as the words before it and its steps, or one hypothesis
     displays: Sequence[tuple[str, Sequence[Any]]] = ()
@@ -58,7 +57,7 @@ class Entry:
     def verdict(self) -> str:
         """The verdict that the goal and the checks give now. Samples alone never give "holds"."""
         if self.comparison:
-            return self.comparison()[0]
+            return self.comparison.run()[0] if _same(self.comparison.about, self.goal) else UNDECIDED
         if self.flaw:
             return UNDECIDED
         if self.unchecked:

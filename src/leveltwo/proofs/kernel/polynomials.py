@@ -28,13 +28,12 @@ class Bounds:
         """Whether p ≥ 0, or p > 0, follows."""
         if self._termwise(p, strict):
             return True
-        facts = self._relevant(p)
-        denial = (-p, not strict)
+        facts = [(-p, not strict), *self._relevant(p)]  # the first denies it
         return (
-            contradictory([denial, *facts], p.ring.zero_monom)
+            contradictory(facts, p.ring.zero_monom)
             or self._by_division(p, strict)
             or self._by_factors(p, strict, depth)
-            or contradictory(_with_products([denial, *facts]), p.ring.zero_monom)
+            or contradictory(_with_products(facts), p.ring.zero_monom)
             or self._by_a_square(p, strict, depth)
         )
 

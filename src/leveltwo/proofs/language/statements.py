@@ -319,9 +319,9 @@ def covering(statement: Line | Chain, setting: Setting) -> list[Setting]:
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """A numerical experiment on a formula. ``run`` returns whether the two agree, and what it measured."""
+    """A numerical experiment on a formula. ``run`` returns how the two agree, and what it measured."""
 
     text: str
-    run: Callable[[], tuple[bool, str]]
+    run: Callable[[], tuple[Any, str]]
     about: Expr = None
     method = "numerical"

@@ -177,11 +177,8 @@ class ReadersEvaluator(Evaluator):
             return self._chosen_vector(term, values)
         match term:
             case choices.Largest():
-                found = []
-                for _, point in self._atoms(args[1], values):
-                    if not (value := self._body(term, values, point)).infinite:
-                        found.append(value)
-                return _largest(found)
+                found = [self._body(term, values, point) for _, point in self._atoms(args[1], values)]
+                return _largest([value for value in found if not value.infinite])
             case choices.LargestOverLabels():
                 return _largest([self._body(term, values, label) for label in self.labels])
             case choices.Tempered():

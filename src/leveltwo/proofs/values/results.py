@@ -31,7 +31,7 @@ NOTES = {
     ),
     findings.TOO_CLOSE: "The two sides are so close that rounding could turn the comparison.",
     findings.TIED: "On these data another point is as good as the best that was found.",
-    findings.ONLY_TRIED: "It holds at the few values that were tried, but it is about all.",
+    findings.ONLY_TRIED: "It is about all values, and only a few were tried. It holds at those.",
     findings.UNSURE: "It depends on values that numbers cannot all try.",
 }
 _SIGNS = {"==": "=", "!=": "≠", "<": "&lt;", "<=": "≤", ">": "&gt;", ">=": "≥"}

@@ -26,7 +26,6 @@ from leveltwo.proofs.values.situation import Situation, input_of, ranges_over_al
 # Lines share the first two, and no one line takes more than half of what is left.
 _IN_ALL, _FOR_EACH_ENTRY_OF_Q, _AT_LEAST = 150_000, 3000, 4000
 _COMPARED_POINTS, _SAME_LOSS = 16, 1e-12
-RERUN = "Rerun the experiment"  # the one step of a published figure
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,8 @@ class Valued:
         """Each line's two sides and slack, and whether each hypothesis holds, at your numbers.
 
         An input that is not used is ignored, and one that is needed and missing is a `ValueError`. Numbers
-        can refute a line, and never prove one.
+        can refute a line, and never prove one. For a loss of your own, the least point is the best that a
+        search finds, and the Lipschitz constant is the steepest rise that is seen.
 
         Weighted points are computed exactly, or to 100 digits. To answer within a second, it leaves out a sum
         over more than 300 data sets, an integral over the simplex with a very sharp peak and, with more than
@@ -131,7 +131,7 @@ def valued(argument: Argument, loss: Any, given: Mapping[str, Any]) -> Valuation
     rows = []
     for anchor, step in argument.steps.items():
         if not isinstance(step, Line):
-            rows.append(Row(anchor, getattr(step, "text", RERUN), note=results.AN_EXPERIMENT))
+            rows.append(Row(anchor, step.text, note=results.AN_EXPERIMENT))
         elif _is_an_example(step):
             rows.append(_example(anchor, step))
         elif step not in lines or not any(own.classes in (None, classes) for own in step.settings()):
