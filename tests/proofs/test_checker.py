@@ -59,6 +59,10 @@ TRUE = [
     Step("Entropy", x * log(x), Ge, x - 1),
     Step("A sigmoid", 1 / (1 + exp(-a)), Lt, 1),
     Step("Gamma", sp.gamma(x + 1), Eq, x * sp.gamma(x)),
+    Step("Gamma backwards", sp.gamma(x), Eq, (x - 1) * sp.gamma(x - 1), given=[x > 1]),
+    Step(
+        "Digamma backwards", sp.digamma(x - 2), Eq, sp.digamma(x) - 1 / (x - 1) - 1 / (x - 2), given=[x > 2]
+    ),
     Step("Slack", log(x * p), Le, x + p - 2, by=tangent.slack() + tangent.slack({x: p})),
     half_b,
     Step("Half", Integral(a, (a, 0, 1)), Eq, half),
@@ -137,6 +141,7 @@ FALSE = [
     Step("A pole in a derivative", Derivative(sp.Mul(a, 1 / a, evaluate=False), a), Eq, 0),
     Step("A root in an integral", Integral(sp.Pow(sqrt(a), 2, evaluate=False), (a, -1, 0)), Eq, -half),
     Step("A pole in a maximum", Sum(sp.Max(sp.floor(a) / a, 5), (a, 0, 1)), Eq, 10),
+    Step("Gamma at a pole", sp.gamma(x), Eq, (x - 1) * sp.gamma(x - 1)),
     Step("A root", sqrt(a**2), Eq, a),
     Step("The logarithm touches its tangent", log(x), Lt, x - 1),
     Step("So does the exponential", exp(a), Gt, 1 + a),

@@ -244,11 +244,27 @@ def test_a_hypothesis_on_every_class_is_met_with_many():
     assert check(wrong).status == "refuted"
 
 
+def test_a_hypothesis_about_another_theta_refutes_nothing():
+    result = check(step("", Expect(theta[1], D), Ge, half, given=[theta[1] >= half]))
+    assert result.status == "undecided" and "θ of its own" in result.detail
+
+
 @pytest.mark.claims
-def test_the_claim_that_an_answer_names_does_help():
-    reciprocal = step("", Expect(1 / theta[1], Dir([2, 3])), Eq, 4)
+@pytest.mark.parametrize(
+    "reciprocal",
+    [
+        step("", Expect(1 / theta[1], Dir([2, 3])), Eq, 4),
+        step("", Expect(1 / t_y, D), Eq, (A - 1) / (a_y - 1), given=[alpha > 1]),
+        step("", risk, Eq, (A - 1) / (a_y - 1), lambda point, y: 1 / point[y], given=[alpha > 1]),
+    ],
+)
+def test_the_claim_that_an_answer_names_does_help(reciprocal):
     assert 'uses=[claim("dirichlet-moments")]' in check(reciprocal).detail
     assert check(replace(reciprocal, uses=[claim("dirichlet-moments")])).status == "cited"
+
+
+@pytest.mark.claims
+def test_a_claim_about_any_class_serves_a_step_that_names_none():
     assert check(step("", total_variance(D), Gt, 0, uses=[claim("dirichlet-variance")])).status == "cited"
 
 

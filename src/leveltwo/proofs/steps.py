@@ -59,8 +59,8 @@ class Step(Comparison, _Printed):
     losses
         What `L1` stands for, out of ``"any"``, ``"brier"``, ``"log"`` (or ``"log_loss"``), ``"spherical"``,
         ``"linear"`` and ``"constant"``, or a function such as ``lambda point, y: (1 - point[y]) ** 3``. In
-        that, as in the sides, write SymPy's ``KroneckerDelta(y, 1)`` for ``y == 1``.
-        By default the first three.
+        that, write ``(1 + KroneckerDelta(y, 1)) * …`` for a weight that depends on the class, and
+        `over_classes` for a sum. By default the first three.
     uses
         Claims to rely on, beyond the Dirichlet's closed forms, which need none. One about any class is
         tried at `label`, at `k` and at each class that the step numbers, and one about any α at each `Dir`.

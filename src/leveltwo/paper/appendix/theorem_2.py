@@ -449,8 +449,8 @@ _neighbourhood = [
     ),
     Choice(
         L,
-        r"the loss's steepest rise from $\theta^*$, among the corners of $\mathcal{N}$ and the points of "
-        r"$\tilde{Q}$ in it",
+        r"the loss's steepest finite rise from $\theta^*$, among the corners of $\mathcal{N}$ and the "
+        r"points of $\tilde{Q}$ in it",
         Largest(Weighted(1 - Positive(_far - r), _rise), Carrier(rival, Corners(truth, r)), theta),
         stand_in=choices.SMALL,
         name="lipschitz",

@@ -39,8 +39,9 @@ class Claim(Entry, Valued):
         unproved = self.goal if self.counterexample and not self.proof else None
         hypotheses = presenting.hypothesis_anchors(self) if self.proof or self.counterexample else {}
         if self.vacuous:
-            text = "the one case that these hypotheses are proved to allow"
-            hypotheses["forced"] = Hypothesis(text, self.trivial_case)
+            hypotheses["forced"] = Hypothesis(
+                "the one case that these hypotheses are proved to allow", self.trivial_case
+            )
         return Argument(steps, hypotheses, self.settings(), self.choices, unproved, is_proved=True)
 
     def to_latex(self) -> str:

@@ -24,8 +24,8 @@ from leveltwo.proofs.language.statements import (
     covering,
 )
 from leveltwo.proofs.language.substitution import parts
-from leveltwo.proofs.language.terms import L1, Coordinate, Expect, Listed
-from leveltwo.proofs.language.variables import Expr, Undecided
+from leveltwo.proofs.language.terms import L1, Coordinate, Expect, Listed, theta
+from leveltwo.proofs.language.variables import Expr, Undecided, free
 from leveltwo.proofs.numbers.trials import Trial
 from leveltwo.proofs.timeout import OutOfTime, within
 
@@ -143,6 +143,8 @@ def _exact_failure(line: Line, setting: Setting) -> Trial | None:
 def _disagreement(line: Line, setting: Setting, sampled: Trial) -> Result:
     loss = "an arbitrary loss" if setting.loss == "any" else f"the {loss_named(setting.loss).title}"
     witness = (f"for {loss}, " if line.about_a_loss else "") + str(sampled.failure)
+    if theta in free(line.theorem) - free(line.conclusion):
+        raise Undecided("`given` is about a θ of its own, and says nothing of the θ inside an expectation")
     is_rounded = line.theorem.has(sp.Float)  # then what fails may not be what the reader meant
     if (sampled.refutes and not is_rounded) or _opposite(line, setting):
         return Result(REFUTED, witness)
@@ -207,8 +209,9 @@ def _derive(line: Line, setting: Setting) -> str:
         raise Undecided("the certificate is not the gap between the sides, or its sign is not plain")
     part = "it" if obstacle == line.conclusion else f"${sp.latex(obstacle)}$"
     raise Undecided(
-        f"no proof of {part} was found, and no certain counterexample. Split it into smaller steps, "
-        "or give as `by` the gap between the sides, written with squares and the slack of proved steps"
+        f"no proof of {part} was found, and no certain counterexample. Set `classes`, split it into "
+        "smaller steps, or give as `by` the gap between the sides, written with squares and the slack of "
+        "proved steps"
     )
 
 
@@ -229,7 +232,8 @@ def _defined(formula: Expr, prover: Prover) -> Prover:
         advice = "Declare the symbols' signs, set `classes`, or state it in `given`, as in `theta > 0`"
         if isinstance(obstacle, Integrable) and has_moments(obstacle.args[1], prover.setting):
             advice = (
-                "For `L1`, name your `losses`. For a negative power of a coordinate, add a bound such as "
+                "For `L1`, name your `losses`. The mean of a product of two logarithms is not known. "
+                "For that of 1/θ, add a bound such as "
                 '`given=[alpha > 1]`, and `uses=[claim("dirichlet-moments")]`'
             )
         raise Undecided(f"it is defined only if ${sp.latex(obstacle)}$, which was not shown. {advice}")

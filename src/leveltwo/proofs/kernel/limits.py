@@ -109,7 +109,9 @@ class Calculus:
         body = opened(term, x := unused(x, term.free_symbols))
         polynomial = spelled(body, self.setting).as_poly(x)
         if polynomial is None or start in INFINITE or end in INFINITE:
-            raise Undecided("it has an integral or a long sum, and not of a polynomial between finite ends")
+            raise Undecided(
+                "an integral or a long sum must be a single one, of a polynomial between finite ends"
+            )
         between = [Compare(start, "<=", x), Compare(x, "<=", end)] * self.shows(Compare(start, "<=", end))
         self._need(for_all(x, *between, And(*conditions(body, self.setting))), "each term has a value")
         primitive = polynomial.integrate().as_expr()

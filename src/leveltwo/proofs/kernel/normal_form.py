@@ -6,7 +6,7 @@ linearity, that probabilities add up to 1, and exchanging two of them, of which 
 
 from collections.abc import Callable
 from functools import cache, cmp_to_key
-from itertools import count, islice, permutations, product
+from itertools import count, islice, permutations, product, starmap
 
 import sympy as sp
 
@@ -244,27 +244,27 @@ def _exp(term: Expr) -> Expr:
     return _times(*factors)
 
 
-def _unrolled(x: Expr) -> tuple[Expr, list[Expr]]:
-    """x as a positive start plus a whole number n, and the n values from the start up to x − 1."""
+def _unrolled(x: Expr) -> tuple[Expr, list[tuple[Expr, Expr]]]:
+    """x as a positive start plus a whole number, and the steps of 1 between them, each with its direction."""
     whole, start = x.as_coeff_Add()
     if plain_sign(start) == NOT_NEGATIVE:
         whole, start = whole - 1, start + 1
-    if not (whole.is_Integer and 0 < whole <= _LARGEST_SHIFT and plain_sign(start) == POSITIVE):
+    if not (whole.is_Integer and abs(whole) <= _LARGEST_SHIFT and plain_sign(start) == POSITIVE):
         return x, []
-    return start, [start + j for j in range(whole)]
+    return start, [(start + j, sp.sign(whole)) for j in range(*sorted([0, whole]))]
 
 
-def _log_gamma(x: Expr) -> Expr:
+def _gamma(x: Expr) -> Expr:
     if x.is_Rational and not (known := sp.gamma(x)).has(sp.gamma, sp.zoo):
-        return _log(known)
+        return _exp(_log(known))
     start, steps = _unrolled(x)
-    return sp.Add(sp.loggamma(start), *map(_log, steps))
+    return _times(_exp(sp.loggamma(start)), *starmap(_power, steps))
 
 
 def _polygamma(order: Expr, x: Expr) -> Expr:
     start, steps = _unrolled(x)
     size = (-1) ** order * sp.factorial(order)
-    return sp.Add(sp.polygamma(order, start), *(size * _power(step, -order - 1) for step in steps))
+    return sp.polygamma(order, start) + sum(sign * size * _power(step, -order - 1) for step, sign in steps)
 
 
 _RULES: dict[Expr, Callable[..., Expr]] = {
@@ -274,8 +274,8 @@ _RULES: dict[Expr, Callable[..., Expr]] = {
     sp.Abs: _magnitude,
     Magnitude: _magnitude,
     Positive: _positive,
-    sp.gamma: lambda x: _exp(_log_gamma(x)),
-    sp.loggamma: _log_gamma,
+    sp.gamma: _gamma,
+    sp.loggamma: lambda x: _log(_gamma(x)),
     sp.polygamma: _polygamma,
 }
 

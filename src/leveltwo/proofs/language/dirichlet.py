@@ -43,5 +43,8 @@ def Dir(parameters: Any) -> Expr:
     """The Dirichlet distribution with these positive parameters: a vector, a list, or one number for all."""
     vector = adopted(as_term(parameters, "parameters"))
     if vector.free_symbols & {k, theta}:
-        raise ValueError(f"parameters is {vector}; give a vector without k or theta, such as alpha + 1.")
+        raise ValueError(
+            f"parameters is {vector}; give a vector without k or theta. To update one class, list them all, "
+            "as in Dir([a + 1, b])."
+        )
     return DirichletMeasure(r"\operatorname{Dir}(%s)", Density(density(vector)), vector)

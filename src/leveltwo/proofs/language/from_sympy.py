@@ -41,7 +41,7 @@ def as_term(value: Any, name: str) -> Expr:
         or getattr(value, "is_Matrix", False)
         or (isinstance(value, sp.Expr) and value.has(sp.Lambda))
     ):
-        raise ValueError(f"{name} is {value!r}; give a SymPy expression.")
+        raise ValueError(f"{name} is {value!r}; give a SymPy expression, a number or a list.")
     return sp.sympify(value)
 
 

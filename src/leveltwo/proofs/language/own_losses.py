@@ -29,7 +29,8 @@ def key_of(loss: Any) -> str:
     except Exception as error:
         raise ValueError(
             f"losses has {loss!r}, and {error}. Give a function of a point and a label that returns a number "
-            "in these alone, such as (1 - point[y]) ** 3, or the name of a built-in loss."
+            "in these alone, such as (1 - point[y]) ** 3, or the name of a built-in loss. Use over_classes "
+            "and SymPy's functions, and no loop or NumPy."
         ) from None
 
 

@@ -199,9 +199,8 @@ class Line(Statement):
         return [*(lemma() for lemma in self.using), *self.certified, *tried]
 
     def _tried(self, result: Statement) -> list[Instance]:
-        """A claim's result at this line's classes, Dirichlet distributions and powers of a coordinate."""
+        """A claim's result at this line's classes and Dirichlet distributions, and other numbers at ±1."""
         numbered = {x.args[1] for x in self.theorem.atoms(Coordinate, L1) if x.args[1].is_Integer}
-        powers = {x.exp for x in self.theorem.atoms(sp.Pow) if isinstance(x.base, Coordinate)}
         options: dict[Expr, Any] = {}
         for variable in sorted(free(result.theorem), key=str):
             if isinstance(variable, Label):
@@ -209,7 +208,7 @@ class Line(Statement):
             elif variable == alpha:
                 options[variable] = [q.args[2] for q in self.theorem.atoms(DirichletMeasure)] or [alpha]
             elif type(variable) is Variable:
-                options[variable] = {1, *powers}
+                options[variable] = 1, -1
         combinations = product(*map(sp.ordered, options.values()))
         return [result(dict(zip(options, values, strict=True))) for values in combinations]
 

@@ -23,8 +23,9 @@ def refuse_comparison(caller: Any) -> None:
     """For the frame that compares a symbol with Python's == or !=. SymPy and this package may do that."""
     if not caller.f_globals.get("__name__", "").startswith(("sympy.", "leveltwo.")):
         raise ValueError(
-            "Python answers == and != at once, whatever a symbol stands for; write KroneckerDelta(k, label) "
-            "for a number that is 1 if they are equal and otherwise 0, or Eq(k, label) for a hypothesis"
+            "Python answers == and != at once, whatever a symbol stands for. Compute with "
+            "KroneckerDelta(k, label), which is 1 if they are equal and otherwise 0, as in "
+            "1 + KroneckerDelta(label, 1), and put it in no `if`. For a hypothesis, write Eq or Ne"
         )
 
 

@@ -34,7 +34,7 @@ NOTES = {
     findings.ONLY_TRIED: "It is about all values, and only a few were tried. It holds at those.",
     findings.UNSURE: "It depends on values that numbers cannot all try.",
 }
-_SIGNS = {"==": "=", "!=": "≠", "<": "&lt;", "<=": "≤", ">": "&gt;", ">=": "≥"}
+_SIGNS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥"}
 WORDS = {True: "holds", False: "fails", None: "no verdict"}
 DIGITS = 5  # significant, in the table
 _COARSE = 1e-5  # an error of this share of the sides would show in those digits, so it gets a note
@@ -144,7 +144,11 @@ def _described(row: Row) -> str:
 
 
 def sides(row: Row) -> str:
-    return f"{written(row.lhs)} {_SIGNS[row.relation]} {written(row.rhs)}" if row.relation else ""
+    return (
+        f"{written(row.lhs)} {_SIGNS.get(row.relation, row.relation)} {written(row.rhs)}"
+        if row.relation
+        else ""
+    )
 
 
 def written(value: Any) -> str:
