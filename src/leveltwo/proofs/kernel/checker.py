@@ -53,7 +53,7 @@ class Result:
     detail: str
 
 
-_FROM_THE_CLAIMS = ", with the claims `dirichlet-moments`, `dirichlet-log-mean` and `dirichlet-variance`"
+_FROM_THE_CLAIMS = ", given the claims `dirichlet-moments`, `dirichlet-log-mean` and `dirichlet-variance`"
 _TOO_SLOW = Result(UNDECIDED, "the check ran out of time; split the step, or use smaller numbers")
 
 

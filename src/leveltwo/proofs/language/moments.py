@@ -5,7 +5,7 @@ Two rules give them, for a positive u and any g:
     E_α[θ_j^u g(θ)] = Γ(α_j + u) Γ(α_0) / (Γ(α_j) Γ(α_0 + u)) · E_{α + u e_j}[g(θ)]
     E_α[log θ_j] = ψ(α_j) − ψ(α_0)
 
-The book proves them as `dirichlet-moments` and `dirichlet-log-mean`, so its own steps do without this file.
+They come from the claims `dirichlet-moments` and `dirichlet-log-mean`, so no step of the book may use them.
 """
 
 from collections.abc import Callable
@@ -50,4 +50,4 @@ def closed_form(body: Expr, point: Expr, alpha: Expr, unknown: Callable[[Expr, E
 
 def _rising(x: Expr, u: Expr) -> Expr:
     """Γ(x + u)/Γ(x), as a product where it is one, so that numbers stay exact."""
-    return sp.prod(x + n for n in range(u)) if u.is_Integer else sp.gamma(x + u) / sp.gamma(x)
+    return sp.rf(x, u) if u.is_Integer else sp.gamma(x + u) / sp.gamma(x)
