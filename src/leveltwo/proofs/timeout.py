@@ -10,8 +10,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-_GLANCE = 0.05  # seconds between two looks at the clock
-
 
 class OutOfTime(BaseException):
     """Not an `Exception`, which SymPy would catch and carry on from."""
@@ -26,7 +24,7 @@ def within(seconds: float) -> Iterator[None]:
     deadline = clock() + seconds
 
     def watch() -> None:
-        while not done.wait(_GLANCE):
+        while not done.wait(0.05):  # seconds
             if clock() > deadline:
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(
                     ctypes.c_ulong(checking), ctypes.py_object(OutOfTime)

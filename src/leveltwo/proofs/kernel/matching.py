@@ -45,6 +45,7 @@ def simplest(formula: Expr, setting: Setting) -> Expr:
     return formula
 
 
+@cache
 def compares_numbers(formula: Expr) -> bool:
     """Whether it is a comparison in which neither side can be infinite."""
     if not isinstance(formula, Compare):

@@ -106,6 +106,7 @@ def normal(term: Expr, classes: int | None) -> Expr:
     return term.func(*map(inner, term.args)) if term.args else term
 
 
+@cache
 def plain_sign(term: Expr) -> int:
     """The sign that a term's form shows, wherever it is defined."""
     match term := bare(term):

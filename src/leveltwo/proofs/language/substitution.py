@@ -1,6 +1,7 @@
 """Putting terms in place of free variables, without letting a binder capture anything."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import TypeAlias
 
 import sympy as sp
@@ -66,6 +67,7 @@ def _put_in_binder(expr: Expr, values: Mapping[Expr, Expr], rebuild: Rebuild) ->
     return expr.func(put(body, inside, rebuild), *(put(arg, values, rebuild) for arg in outside), variable)
 
 
+@cache
 def opened(binder: Expr, value: Expr) -> Expr:
     """A binder's body, with a value in place of its variable."""
     if isinstance(value, Function):
@@ -78,8 +80,8 @@ def unabbreviated(expr: Expr) -> Expr:
     return expr.func(*map(unabbreviated, expr.args)) if expr.args else expr
 
 
-def parts(expr: Expr) -> Iterator[Expr]:
+@cache
+def parts(expr: Expr) -> tuple[Expr, ...]:
     """Every part of what an expression means, from the outside in."""
-    yield (expr := bare(expr))
-    for arg in expr.args:
-        yield from parts(arg)
+    expr = bare(expr)
+    return sum(map(parts, expr.args), (expr,))

@@ -35,7 +35,7 @@ class Symbolic:
     __hash__ = sp.Basic.__hash__
 
     def __eq__(self, other: object) -> bool:
-        if (same := super().__eq__(other)) is not True and isinstance(other, Real | sp.Expr):
+        if (same := super().__eq__(other)) is not True and isinstance(other, sp.Expr | Real):
             caller = sys._getframe(1)
             refuse_comparison(caller.f_back if caller.f_code.co_name == "__ne__" else caller)
         return same

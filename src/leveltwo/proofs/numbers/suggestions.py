@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.optimize import linprog
+from scipy.optimize import milp
 
 # A sum, as the rational coefficient of each product in it. It is not negative, and may even be positive.
 Inequality: TypeAlias = tuple[Mapping[Any, Any], bool]
@@ -28,7 +28,8 @@ def worth_adding(known: list[Inequality]) -> list[int]:
             matrix[rows[key], column] = coefficient / largest
     target = np.zeros(len(matrix))
     target[-1] = 1  # every product cancels, and the strict inequalities have some weight
-    guess = linprog(np.ones(len(facts)), A_eq=matrix, b_eq=target, method="highs-ds")
+    # With no integer among its unknowns this is `linprog`, but quicker to start.
+    guess = milp(np.ones(len(facts)), constraints=(matrix, target, target))
     return np.compress(guess.x > _NEGLIGIBLE, list(facts)).tolist() if guess.success else []
 
 
