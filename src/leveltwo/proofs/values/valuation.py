@@ -124,7 +124,7 @@ def valued(argument: Argument, loss: Any, given: Mapping[str, Any]) -> Valuation
 
     hypotheses = _scope(argument, situation, in_scope if record else None)
     for anchor, hypothesis in argument.hypotheses.items():
-        decided = bool({"any", name} & set(hypothesis.decided_for)) and not situation.evaluator.misses_corners
+        decided = not ({"any", name}.isdisjoint(hypothesis.decided_for) or situation.evaluator.misses_corners)
         found = _find(situation, [hypothesis.conclusion], decided)
         hypotheses.append(results.hypothesis(anchor, hypothesis, found, situation))
     follows = argument.is_proved and all(row.holds for row in hypotheses)
