@@ -13,6 +13,6 @@ def test_a_wrong_suggestion_of_the_linear_programme_proves_nothing(monkeypatch, 
     def takes_every_fact(cost, **_):
         return SimpleNamespace(success=True, x=np.ones(len(cost)))
 
-    monkeypatch.setattr(suggestions, "linprog", takes_every_fact)
+    monkeypatch.setattr(suggestions, "milp", takes_every_fact)
     from_two, up_to_bound = {"x": QQ(1), 1: QQ(-2)}, {"x": QQ(-1), 1: QQ(bound)}
     assert farkas.contradictory([(from_two, False), (up_to_bound, False)], 1) == contradictory
