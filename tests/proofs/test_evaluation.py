@@ -292,12 +292,13 @@ def test_a_hint_for_a_function_and_a_hint_of_the_wrong_kind():
     assert trial([], Compare(lam, ">", 0), "any", 2, hints=[{lam: a}]).failure is None
 
 
-def test_there_is_uses_the_choice_and_is_never_false_for_want_of_one():
+def test_there_is_uses_the_choice_and_is_never_false_for_want_of_one(monkeypatch):
     claim = exists(x, Compare(7 * x, "==", a + R(1, 13)))
     without = trial([], claim, "any", 2)
     assert (without.agreed, without.failure) == (0, None)
+    monkeypatch.setattr("leveltwo.proofs.numbers.trials.MAX_SAMPLES", 20)  # few enough for the budget
     chosen = trial([], claim, "any", 2, choices={x: (a + R(1, 13)) / 7})
-    assert chosen.agreed > 10 and chosen.failure is None
+    assert (chosen.agreed, chosen.failure) == (20, None)
 
 
 @pytest.mark.parametrize("name", ["tan", "sinh", "cosh", "tanh", "atan", "erf", "factorial"])

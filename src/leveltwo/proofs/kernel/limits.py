@@ -114,12 +114,13 @@ class Calculus:
             )
         between = [Compare(start, "<=", x), Compare(x, "<=", end)] * self.shows(Compare(start, "<=", end))
         self._need(for_all(x, *between, And(*conditions(body, self.setting))), "each term has a value")
-        primitive = polynomial.integrate().as_expr()
         if isinstance(term, Summed):
             end += 1
             if not (start.is_integer and end.is_integer and self.shows(Compare(start, "<=", end))):
                 raise Undecided("the ends of a sum must be whole numbers, and in order")
             primitive = sp.Add(*(c * sp.bernoulli(n + 1, x) / (n + 1) for (n,), c in polynomial.terms()))
+        else:
+            primitive = polynomial.integrate().as_expr()
         return put(primitive, {x: end}) - put(primitive, {x: start})
 
     def _short_sum(self, term: Expr) -> Expr:

@@ -36,9 +36,8 @@ NEIGHBOURS = 1e4  # the weights of adjacent light nodes are within this factor
 NEGLIGIBLE = 1e-30  # a node of less probability is not missed
 CONVERGED = 1e-3  # an estimate with a larger relative error is not trusted at all
 
-LIMIT_SCALES = [
-    exact(scale + Fraction(1, 7)) for scale in (10**12, 10**24 + 1, 10**36 + 2)
-]  # at no round number
+# A limit is approached at no round number.
+LIMIT_SCALES = [exact(scale + Fraction(1, 7)) for scale in (10**12, 10**24 + 1, 10**36 + 2)]
 SLOPE_STEPS = (Fraction(1, 10**30), Fraction(1, 10**5))  # the second is for bodies that hold an integral
 
 Body: TypeAlias = Callable[[Number], Number]
