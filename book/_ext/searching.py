@@ -1,47 +1,103 @@
-"""A Sphinx extension that gives the search page each page's text, by which book/_static/search.js ranks.
+"""A Sphinx extension that gives book/_static/search.js the text of each page, to rank and to quote.
 
-Sphinx's own index has single words only. The text is a script, since a page that is opened from a folder
-may load no other kind of file.
+Sphinx's own index has single words only, and no formulas. The text is a script, since a page that is opened
+from a folder may load no other kind of file.
 """
 
 import json
-from collections.abc import Iterable
+import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from docutils import nodes
+from sphinx import addnodes
+
+from leveltwo.proofs.language.variables import in_unicode
 
 _SCRIPT = "page-texts.js"
+_SIGNS = {
+    "leq": "≤",
+    "geq": "≥",
+    "neq": "≠",
+    "in": "∈",
+    "to": "→",
+    "sim": "∼",
+    "sum": "∑",
+    "prod": "∏",
+    "int": "∫",
+    "infty": "∞",
+    "ell": "ℓ",
+    "mid": "|",
+    "cdot": "·",
+    "times": "×",
+    "ldots": "…",
+    "sqrt": "√",
+    "Vert": "‖",
+    "|": "‖",
+    "lambda": "λ",
+    "Lambda": "Λ",
+    ",": " ",
+} | {name: f"{name} " for name in ("log", "exp", "sup", "lim", "min", "max")}
+_ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304"}
 
 
-def _joined(parts: Iterable[nodes.Element]) -> str:
-    """The bar is neither a space nor punctuation, so that no phrase runs from one part into the next."""
-    return " | ".join(part.astext() for part in parts)
+def readable(latex: str) -> str:
+    """A formula as a line of text. Commands that only set the type are dropped."""
+    text = re.sub(r"\\(hat|tilde|bar)\{(\\?\w+)\}", lambda found: found[2] + _ACCENTS[found[1]], latex)
+    text = re.sub(r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", r"(\1)/(\2)", in_unicode(text))
+    text = re.sub(r"\\([A-Za-z]+|.)", lambda found: _SIGNS.get(found[1], ""), text)
+    return re.sub(r"[{}]|\^(?=\*)", "", text)
 
 
-def _texts(tree: nodes.document) -> dict[str, str]:
-    """The opening is the paragraphs before the first subheading. Code is not in a paragraph."""
-    sections = list(tree.findall(nodes.section))
-    return {
-        "headings": _joined(title for section in sections for title in section[:1]),
-        "opening": _joined(
-            part for section in sections[:1] for part in section if isinstance(part, nodes.paragraph)
-        ),
-        "prose": _joined(tree.findall(nodes.paragraph)),
-    }
+def _text(node: nodes.Node) -> str:
+    if isinstance(node, nodes.math):
+        return readable(node.astext())
+    if isinstance(node, nodes.raw):
+        return ""
+    if isinstance(node, nodes.row):
+        return " · ".join(filter(None, map(_text, node.children)))
+    return node.astext() if isinstance(node, nodes.Text) else "".join(map(_text, node.children))
 
 
-def keep_texts(app: Any, tree: nodes.document) -> None:
-    """In the environment, which Sphinx stores for the pages that a later build does not read again."""
-    vars(app.env).setdefault("page_texts", {})[app.env.docname] = _texts(tree)
+def _passages(node: nodes.Node, anchor: str) -> Iterator[tuple[str, str, str]]:
+    """The kind, the anchor and the text of each heading, paragraph, row of a table and block of code."""
+    if isinstance(node, nodes.section):
+        anchor = "" if isinstance(node.parent, nodes.document) else node["ids"][0]
+    elif isinstance(node, addnodes.desc):
+        anchor = next(iter(node[0]["ids"]), anchor)
+    if isinstance(node, nodes.title) and isinstance(node.parent, nodes.section):
+        kind = "heading"
+    elif isinstance(node, nodes.paragraph) and isinstance(node.parent, nodes.section) and not anchor:
+        kind = "opening"
+    elif isinstance(node, nodes.paragraph | nodes.row | nodes.caption):
+        kind = "prose"
+    elif isinstance(node, nodes.literal_block | nodes.doctest_block | addnodes.desc_signature):
+        kind = "code"
+    else:
+        for child in node.children:
+            yield from _passages(child, anchor)
+        return
+    yield kind, anchor, " ".join(_text(node).split())
+
+
+def keep_text(app: Any, tree: nodes.document, page: str) -> None:
+    """In a file, for a later build that does not write this page again."""
+    passages = list(dict.fromkeys(passage for passage in _passages(tree, "") if passage[2]))
+    _kept(app, page).write_text(json.dumps(passages), encoding="utf-8")
+
+
+def _kept(app: Any, page: str) -> Path:
+    return Path(app.doctreedir, f"{page}.text.json")
 
 
 def write_script(app: Any, error: Exception | None) -> None:
     if error is None and app.builder.format == "html":
         in_order = app.env.collect_relations()
-        texts = {page: app.env.page_texts[page] for page in in_order}
-        script = f"const PAGE_TEXTS = {json.dumps(texts)};\n"
-        Path(app.outdir, "_static", _SCRIPT).write_text(script, encoding="utf-8")
+        texts = ", ".join(f'"{page}": {_kept(app, page).read_text(encoding="utf-8")}' for page in in_order)
+        Path(app.outdir, "_static", _SCRIPT).write_text(
+            f"const PAGE_TEXTS = {{{texts}}};\n", encoding="utf-8"
+        )
 
 
 def add_script(app: Any, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
@@ -50,7 +106,7 @@ def add_script(app: Any, page: str, template: str, context: dict[str, Any], tree
 
 
 def setup(app: Any) -> dict[str, bool]:
-    app.connect("doctree-read", keep_texts, priority=900)
+    app.connect("doctree-resolved", keep_text, priority=900)
     app.connect("html-page-context", add_script)
     app.connect("build-finished", write_script)
-    return {"parallel_read_safe": False}
+    return {"parallel_read_safe": True}

@@ -56,6 +56,20 @@ document.addEventListener("DOMContentLoaded", () => {
   const ladder = (from, to) => range(to - from - 1, from, to - 1)
     .flatMap((p) => [1, 2, 5].map((m) => Number(`${m}e${Math.round(p)}`))).concat(Number(`1e${to}`));
 
+  // A slider jumps to a finger at once. If the touch turns out to be a scroll, the browser cancels it.
+  function ignoreScrolling(box, update) {
+    for (const slider of box.querySelectorAll("[type=range]")) {
+      let [before, scrolling] = [slider.value, false];
+      slider.addEventListener("pointerdown", () => ([before, scrolling] = [slider.value, false]));
+      slider.addEventListener("keydown", () => (scrolling = false));
+      slider.addEventListener("input", () => scrolling && (slider.value = before));
+      slider.addEventListener("pointercancel", () => {
+        [slider.value, scrolling] = [before, true];
+        update();
+      });
+    }
+  }
+
   function mount(tag, html, draw) {
     for (const image of document.querySelectorAll(`.tag_${tag} figure img`)) {
       const box = Object.assign(document.createElement("div"), { className: `explorer ${tag}`, innerHTML: html });
@@ -72,6 +86,7 @@ document.addEventListener("DOMContentLoaded", () => {
         return values[control.value];
       };
       const update = () => draw(box, read, show);
+      ignoreScrolling(box, update);
       box.addEventListener("input", update);
       // After Back, the browser puts the reader's settings into the controls, late and with no input event.
       addEventListener("pageshow", () => setTimeout(update));

@@ -1,26 +1,56 @@
-// Orders the results of a search, and marks the match on the page that a result leads to.
+// Orders the results of a search, quotes each, and marks the match on the page that a result leads to.
 //
 // Sphinx finds the pages, but drops the "2" of "Theorem 2" and the "D" of "Appendix D", and scores a word in
 // folded code as it does a definition. So its results are ordered by where each page has the whole phrase.
+// It has no formulas and keeps accents, so the pages that it misses for those reasons are added.
 // book/_ext/searching.py writes the pages' text, as PAGE_TEXTS, for the search page alone.
 (() => {
   "use strict";
 
   // Where a result can have the phrase, from the worst place to the best.
-  const PLACES = ["nowhere", "prose", "glossary", "opening", "heading", "API name", "title"];
+  const PLACES = ["nowhere", "prose", "glossary", "opening", "heading", "API name", "title", "symbol"];
   const POINTS_PER_PLACE = 1000; // more than any score of Sphinx's, so that those only break ties
   const GLOSSARY = "symbols"; // the page that defines the book's terms
   // A mark would stop a formula from being typeset, and the explorers and controls rewrite their own text.
   const UNMARKED = ".math, mjx-container, svg, script, style, button, .headerlink, .explorer, .proof-panel";
+  const [BEFORE, AFTER] = [70, 130]; // characters of a quotation, around its match
+  const GREEK = {
+    alpha: "αΑ", beta: "βΒ", gamma: "γΓ", delta: "δΔ", epsilon: "ε", eta: "η", theta: "θΘ", kappa: "κ", lambda: "λΛ", mu: "μ",
+    nu: "ν", pi: "πΠ", rho: "ρ", sigma: "σΣ", tau: "τ", phi: "φΦ", psi: "ψΨ", omega: "ωΩ",
+  };
+  const ACCENTED = [..."àáâãäåçèéêëìíîïñòóôõöùúûüýćčšž"];
 
   const LETTER = String.raw`[\p{Letter}\p{Number}]`;
-  const wordsOf = (text) => text.match(new RegExp(`${LETTER}+`, "gu")) ?? [];
+  const wordsOf = (text) => text.normalize("NFKC").match(new RegExp(`${LETTER}+`, "gu")) ?? [];
+  const unaccented = (text) => text.normalize("NFD").replace(/\p{Mark}/gu, "");
+  const greekFor = (word) => (Object.hasOwn(GREEK, word.toLowerCase()) ? GREEK[word.toLowerCase()] : "");
+
+  // One letter, or a Greek letter's name. A hat, a star or a subscript may go with it.
+  function symbolIn(query) {
+    const [word, ...rest] = wordsOf(unaccented(query));
+    const letter = /^\p{Script=Greek}(?=\d*$)|^\p{Letter}$/u.exec(word)?.[0];
+    return rest.every((part) => /^(\d|\p{Letter}|star|hat|tilde)$/u.test(part)) ? letter ?? greekFor(word) : "";
+  }
+
+  // With or without accents, and with "ue" for "ü".
+  const spellings = (word) => unaccented(word).toLowerCase().replace(/([aou])e|./gu, (typed, vowel) => {
+    const forms = [...typed].map((x) => `[${x}${ACCENTED.filter((accented) => unaccented(accented) === x).join("")}]`).join("");
+    return vowel ? `(?:${forms}|${`${vowel}\u0308`.normalize()})` : forms;
+  });
 
   // The words in order and whole, so that "Appendix D" is not found in "the appendix does".
+  // A Greek letter may stand beside others in a formula, and one letter alone keeps its case.
   function phrasePattern(query) {
-    const phrase = wordsOf(query).join(String.raw`[\s\p{Punctuation}]+`);
-    return new RegExp(`(?<!${LETTER})${phrase}(?!${LETTER})`, "giu");
+    const [symbol, words] = [symbolIn(query), wordsOf(query)];
+    const whole = (phrase) => `(?<!${LETTER})${phrase}(?!${LETTER})`;
+    if (symbol && !greekFor(words[0])) return new RegExp(/[a-z]/i.test(symbol) ? whole(symbol) : symbol, "gu");
+    const either = (word) => (greekFor(word) ? `(?:${word}|[${greekFor(word)}])` : spellings(word));
+    const phrase = whole(words.map(either).join(String.raw`[\s\p{Punctuation}]+`));
+    return new RegExp(symbol ? `${phrase}|[${symbol}]` : phrase, "giu");
   }
+
+  // The bar is neither a space nor punctuation, so that no phrase runs from one passage into the next.
+  const textOf = (page, ...kinds) => PAGE_TEXTS[page].flatMap(([kind, , text]) => (kinds.includes(kind) ? text : [])).join(" | ");
 
   // Any word that begins with one of the stems.
   const stemPattern = (stems) => new RegExp(`(?<!${LETTER})(?:${stems.join("|")})${LETTER}*`, "giu");
@@ -44,7 +74,8 @@
     const earliness = Object.keys(PAGE_TEXTS).reverse().indexOf(page) + 1;
     if (anchor) return has(title.split(" > ").at(-1)) ? points("heading", earliness) : points("nowhere", sphinxScore);
 
-    const { headings, opening, prose } = PAGE_TEXTS[page];
+    const [headings, opening, prose] = [textOf(page, "heading"), textOf(page, "opening"), textOf(page, "opening", "prose")];
+    if (page === GLOSSARY && symbolIn(query) && has(prose)) return points("symbol", 0);
     if (has(title)) return points("title", sphinxScore);
     if (has(headings)) return points("heading", earliness - 0.5); // after a link straight to the heading
     // Several chapters may open with a mention of one appendix. It matters most to the one that has it first.
@@ -53,14 +84,47 @@
     return points("nowhere", sphinxScore);
   }
 
+  // The words around the best match. A row of the glossary that starts with it is its definition.
+  function quotation(page, anchor, query) {
+    const passages = PAGE_TEXTS[page].filter(([kind, place]) => kind !== "heading" && (!anchor || place === anchor));
+    const [prose, code] = [false, true].map((isCode) => passages.filter(([kind]) => (kind === "code") === isCode).map(([, , text]) => text));
+    const [phrase, stems] = [phrasePattern(query), stemsOf(query)];
+    const patterns = [phrase, ...(stems.length ? [stemPattern(stems)] : [])];
+    const defining = page === GLOSSARY ? prose.filter((text) => text.includes(" · ") && text.split(" · ")[0].match(phrase)) : [];
+    const places = [...defining, ...prose, ...(anchor ? [] : code)];
+    const text = patterns.map((pattern) => places.find((text) => text.match(pattern))).find(Boolean) ?? places[0] ?? "";
+    const pattern = patterns.find((pattern) => text.match(pattern));
+    const at = pattern ? text.search(pattern) : 0;
+    const start = at > BEFORE ? `… ${text.slice(at - BEFORE, at).replace(/^\S*\s/, "")}` : text.slice(0, at);
+    const end = text.length > at + AFTER ? `${text.slice(at, at + AFTER).replace(/\s\S*$/, "")} …` : text.slice(at);
+    const quoted = Object.assign(document.createElement("p"), { className: "context", textContent: start + end });
+    if (pattern) mark(quoted, pattern);
+    return quoted;
+  }
+
+  function addMissedPages(query) {
+    const sphinx = Search.performTermsSearch;
+    Search.performTermsSearch = (terms, excluded) => {
+      const found = sphinx(terms, excluded);
+      const { docnames, titles, filenames } = Search._index;
+      const isMissed = (page) => !found.some(([other]) => other === page) && textOf(page, "heading", "opening", "prose").match(phrasePattern(query));
+      return [...found, ...docnames.flatMap((page, i) => (isMissed(page) ? [[page, titles[i], "", null, 0, filenames[i]]] : []))];
+    };
+  }
+
   function orderResults(results, query) {
+    addMissedPages(query);
     Scorer.score = (result) => score(result, query);
     const stems = stemsOf(query).join(" ");
     // Sphinx hands the words on in localStorage, where only the first page to open finds them, and where
     // its own marks would break formulas. The address of each result carries them instead.
     new MutationObserver(() => {
       localStorage.removeItem("sphinx_highlight_terms");
-      for (const link of results.querySelectorAll("li > a")) link.search = new URLSearchParams({ mark: query, stems });
+      for (const link of results.querySelectorAll("li:not(:has(.context)) > a")) {
+        const [page, anchor] = link.getAttribute("href").split(/\.html#?/);
+        link.parentElement.append(quotation(page, anchor, query));
+        link.search = new URLSearchParams({ mark: query, stems });
+      }
     }).observe(results, { childList: true, subtree: true });
   }
 
@@ -92,13 +156,21 @@
     // Typesetting moves everything down the page, so it comes before the scroll.
     await window.MathJax?.startup?.promise;
     const article = document.querySelector("article.bd-article");
-    let marks = mark(article, phrasePattern(query));
+    const phrase = phrasePattern(query);
+    let marks = mark(article, phrase);
+    // A formula is marked as a whole. Its letters are in the copy that MathJax keeps for screen readers.
+    if (symbolIn(query) || !marks.length) {
+      const letters = [...article.querySelectorAll("span.math mi")].filter((mi) => mi.textContent.normalize("NFKC").match(phrase));
+      for (const letter of letters) letter.closest("span.math").classList.add("highlighted");
+      marks = [...article.querySelectorAll("span.highlighted")];
+    }
     if (!marks.length && stems.length) marks = mark(article, stemPattern(stems));
 
     // A result with an anchor has its own place on the page, and after Back the reader has theirs.
     const isReturn = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
     if (!marks.length || location.hash || isReturn) return;
-    const first = marks.find((found) => !found.closest("details:not([open]), .toggle-hidden, pre")) ?? marks[0];
+    const definition = location.pathname.endsWith(`/${GLOSSARY}.html`) && marks.find((found) => found.closest("td:first-child"));
+    const first = definition || (marks.find((found) => !found.closest("details:not([open]), .toggle-hidden, pre")) ?? marks[0]);
     unfold(first);
     await document.fonts.ready;
     first.scrollIntoView({ block: "center", behavior: "instant" });

@@ -207,15 +207,16 @@ def _table(args: argparse.Namespace) -> int:
         notes.append(f"{failed} of {len(fits)} fits did not converge.")
     for note in notes:
         _notify(note)
+    used = {"theta": args.theta, "loss": "brier", "reduction": "sum", "steps": 50, "family": "mixture"}
+    used |= options | typed | dict.fromkeys(["scenarios", "sizes", "lams"])
+    settings = ", ".join(f"{key} = {x}" for key, x in used.items() if x is not None)
+    cells, caption = compare(fits), " ".join([f"Mean (sd) over the runs, with {settings}.", *notes])
     if options.keys() <= {"seed", "runs", "sizes", "lams"}:  # still the paper's protocol
-        write = {"text": appendix_g.as_text, "csv": appendix_g.as_csv, "latex": appendix_g.as_latex}
-        sys.stdout.write(write[args.format](compare(fits)))
+        sys.stdout.write(appendix_g.formatted(cells, args.format, caption))
     else:
-        used = {"theta": args.theta, "loss": "brier", "reduction": "sum", "steps": 50, "family": "mixture"}
-        used |= options | typed | dict.fromkeys(["scenarios", "sizes", "lams"])
-        settings = ", ".join(f"{key} = {x}" for key, x in used.items() if x is not None)
-        caption = " ".join([f"Mean (sd) over the runs, with {settings}.", *notes])
-        sys.stdout.write(own_run.formatted(fits, args.format, caption))
+        if args.format != "csv" and cells["published_mean"].notna().any():
+            print(appendix_g.formatted(cells, args.format, caption))
+        sys.stdout.write(own_run.formatted(fits, cells, args.format, caption))
     if args.plot:
         has_entropy = options.get("steps", 50) and "too coarse" not in "".join(notes)
         _save(sweep_figure(fits, "entropy" if has_entropy else "information"), args.plot)
@@ -250,8 +251,12 @@ def _verify(args: argparse.Namespace) -> int:
     if args.format == "json":
         print(json.dumps({"version": 1, "claims": results}, indent=1, ensure_ascii=False))
     else:
-        print("\n".join(f"{result['id']:32} {result['verdict']:32} {result['place']}" for result in results))
-        print(f"\n{len(results) - len(changed)} of {len(results)} claims have their recorded verdict.")
+        print("".join(f"{result['id']:32} {result['verdict']:32} {result['place']}\n" for result in results))
+        figures = sum(bool(entry.comparison) for entry in CLAIMS.values())
+        print(
+            f"Of {len(results) - figures} claims and {figures} published figures, "
+            f"all{f' but {len(changed)}' if changed else ''} have their recorded verdict."
+        )
     for result in changed:
         _notify(
             f"{result['id']} is recorded as {result['recorded']!r}, but its checks give "

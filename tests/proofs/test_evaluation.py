@@ -26,6 +26,7 @@ from leveltwo.proofs.language.terms import (
     Coordinate,
     Density,
     Expect,
+    Function,
     Listed,
     OverLabels,
     Point,
@@ -35,19 +36,7 @@ from leveltwo.proofs.language.terms import (
     f,
     theta,
 )
-from leveltwo.proofs.language.variables import (
-    SIMPLEX,
-    FiniteMeasure,
-    Function,
-    Grid,
-    K,
-    Measure,
-    N,
-    Q,
-    Variable,
-    Y,
-    k,
-)
+from leveltwo.proofs.language.variables import SIMPLEX, FiniteMeasure, Grid, K, Measure, N, Q, Variable, Y, k
 from leveltwo.proofs.numbers.evaluator import Evaluator
 from leveltwo.proofs.numbers.precision import Undefined, Unknown
 from leveltwo.proofs.numbers.trials import trial

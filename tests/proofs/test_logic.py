@@ -13,20 +13,13 @@ from leveltwo.proofs.language.terms import (
     Coordinate,
     Density,
     Expect,
+    Function,
     Point,
     Volume,
     dirac,
     theta,
 )
-from leveltwo.proofs.language.variables import (
-    SIMPLEX,
-    FiniteMeasure,
-    Function,
-    Measure,
-    Q,
-    Undecided,
-    Variable,
-)
+from leveltwo.proofs.language.variables import SIMPLEX, FiniteMeasure, Measure, Q, Undecided, Variable
 from leveltwo.proofs.steps import Hypothesis, line
 
 x, y, positive = Variable("x"), Variable("y"), Variable("p", positive=True)

@@ -12,7 +12,8 @@ from leveltwo.display.formulas import for_the_page
 from leveltwo.paper.appendix.index import CLAIMS  # unchecked here: each chapter has checked its own
 
 _PROOFS = ("theorem-1-exists", "theorem-2-proof", "theorem-3-proof")
-_PARTS = ("digits.js", "terms.js", "findings.js", "panel.js")  # each needs those before it
+# Each part needs those before it.
+_PARTS = ("digits.js", "terms.js", "findings.js", "numerals.js", "presets.js", "status.js", "panel.js")
 _RANGES = ("labels", "atoms", "measures", "points")  # of a "for every"
 _SCRIPT = "proof-controls.js"
 

@@ -1,144 +1,19 @@
 // Puts controls beside a proof, and writes the values that they give at its hypotheses and its lines.
 (() => {
-  const { ONE, decimal, ratio, toFloat } = digits;
+  const { ONE, divide, ratio, sum, toFloat } = digits;
   const { merged } = terms;
   const { losses, proofs } = formulas;
+  const { ATOMS, CONTROLS, LOSSES, PANELS, PRESETS, TERMS } = presets;
+  const { exact, result, setting, typed } = numerals;
+  const { described, reading } = wording;
 
-  const hundredths = (from, to) => Array.from({ length: to - from + 1 }, (_, i) => (from + i) / 100);
-  const upTo = (last) => Array.from({ length: last + 1 }, (_, i) => i);
-  const LAMBDAS = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 5, 10];
-  const ATOMS = [1, 2, 3];
-  const PLACES = 6; // decimals that a typed number may have
-  const SHARE = { stops: hundredths(0, 100), least: 0, most: 1 };
-  const COUNT = { stops: upTo(20), least: 0, most: 1e6, whole: true };
-  const CONTROLS = {
-    ...Object.fromEntries(ATOMS.map((n) => [`atom${n}`, { label: `atom ${n}`, ...SHARE }])),
-    ...Object.fromEntries(ATOMS.map((n) => [`weight${n}`, { label: `weight ${n}`, ...SHARE }])),
-    heads: { label: "heads", ...COUNT },
-    tails: { label: "tails", ...COUNT },
-    truth: { label: "θ*", ...SHARE },
-    lam: { label: "λ", stops: LAMBDAS, least: 1e-6, most: 1000 },
-    radius: { label: "radius", stops: ["auto", ...hundredths(1, 200)], least: 1e-6, most: 2 },
-  };
-
-  // Each preset changes the typical case, whose names are the controls that the proof gets.
-  const atoms = (positions, weights) => Object.fromEntries([
-    ...ATOMS.map((n) => [`atom${n}`, positions[n - 1]]),
-    ...ATOMS.map((n) => [`weight${n}`, weights[n - 1]]),
-  ]);
-  const PANELS = {
-    "theorem-1-exists": {
-      measure: "Q",
-      hypotheses: ["the loss is convex", "no mean does better", "U is least at a Dirac measure"],
-      typical: { ...atoms([0.45, 0.65, 0.9], [0.3, 0.4, 0.3]), heads: 7, tails: 3, loss: "brier" },
-      equality: atoms([0.45, 0.7, 0.9], [0, 1, 0]),
-      broken: { ...atoms([0.05, 0.65, 0.35], [0.5, 0, 0.5]), loss: "spherical" },
-      shows: {
-        typical: "A spread-out Q pays for its spread, and for its mean.",
-        equality: "Q is the best Dirac measure, so no line has slack.",
-        broken: "The spherical score is not convex between these atoms.",
-      },
-    },
-    "theorem-2-proof": {
-      measure: "Q̃",
-      displayed: "hypothesis-theorem-2-proof-6",
-      hypotheses: [
-        "the loss is finite", "Q̃ lives on the set", "the loss is Lipschitz", "Q̃ has entropy",
-        "all mass is within the radius", "λ exceeds the threshold",
-      ],
-      typical: { ...atoms([0.62, 0.72, 0.8], [0.3, 0.4, 0.3]), truth: 0.7, lam: 0.5, radius: "auto", loss: "brier" },
-      equality: { ...atoms([0.4, 0.72, 0.6], [0.5, 0, 0.5]), truth: 0.5 },
-      broken: { ...atoms([0.1, 0.72, 0.2], [0.5, 0, 0.5]), lam: 0.1, radius: 0.1 },
-      shows: {
-        typical: "A rival near the truth beats it.",
-        equality: "Both atoms lie at the radius, so Appendix F gains nothing.",
-        broken: "With no mass near the truth the threshold is 0, yet Q̃ loses.",
-      },
-    },
-    "theorem-3-proof": {
-      measure: "Q",
-      hypotheses: ["the loss is finite", "the minimiser is one", "its gap is at least ε", "λ is small enough"],
-      lam: { ...CONTROLS.lam, stops: [0, ...LAMBDAS], least: 0 },
-      typical: { ...atoms([0.3, 0.55, 0.8], [0.2, 0.4, 0.4]), heads: 7, tails: 3, lam: 0.02, loss: "brier" },
-      equality: { ...atoms([0.3, 0.7, 0.8], [0, 1, 0]), lam: 0 },
-      broken: { lam: 0.2 },
-      shows: {
-        typical: "The minimiser's gap outweighs its reward.",
-        equality: "Q is the minimiser and λ is 0, so no line has slack.",
-        broken: "At this λ the reward outweighs the gap.",
-      },
-    },
-  };
-  const PRESETS = { typical: "Typical", equality: "Equality", broken: "Broken hypothesis" };
-  const TERMS = `An <em>atom</em> is one probability of heads that the prediction allows, and its <em>weight</em> is the
-    mass that it gets. A line's <em>slack</em> is how much room its inequality has to spare at your numbers.`;
-
-  const SIGNS = { "==": "=", "<": "&lt;", "<=": "≤", ">": "&gt;", ">=": "≥" };
-  const WORDS = { true: "holds", false: "fails", null: "no verdict" };
-  const NOTES = {
-    learner: "These are the sides of one part. The rest has no numerical meaning: it is about a learner at every sample size.",
-    infinite: "It has no value here, since a loss is infinite.",
-    division: "It has no value here, since it divides by an entropy of 0.",
-    tooClose: "The two sides are so close that rounding could turn the comparison.",
-    unsure: "It depends on values that numbers cannot all try.",
-    onlyTried: "It is about all values, and only a few were tried. It holds at those.",
-    unmet: "What this step supposes is not so here.",
-  };
-  const DIGITS = 5;
+  const ROUNDED_WEIGHTS = 2e-6; // by which three weights of six decimals may miss a sum of 1
   const SWIPE = 8; // pixels that a finger must go sideways before it drags an atom
   const STRIP = { height: 50, base: 33, top: 9, margin: 10 }; // of the picture of the atoms, in pixels
 
   const element = (tag, className, innerHTML) => Object.assign(document.createElement(tag), { className, innerHTML });
   const withMaths = (text) => text.replace(/\$(.+?)\$/g, '<span class="math">\\($1\\)</span>');
   const coin = (heads) => [heads, ONE - heads];
-
-  function written(x) {
-    const rounded = Number(x.toPrecision(DIGITS));
-    const text = rounded !== 0 && Math.abs(rounded) < 1e-4 ? rounded.toExponential() : String(rounded);
-    return text.replace("Infinity", "∞").replaceAll("-", "−");
-  }
-
-  // A label, a number, a point by its probability of heads, or a measure.
-  function described(x) {
-    if (typeof x === "number") return x === 0 ? "heads" : "tails";
-    if (typeof x === "bigint") return written(toFloat(x));
-    if (Array.isArray(x)) return described(x[0]);
-    return x.atoms.map(({ weight, point }) => `${described(weight)} at ${described(point)}`).join(", ");
-  }
-
-  function comparison({ lhs, relation, rhs, slack }) {
-    const number = (name, x) => `<span class="${name}">${written(x)}</span>`;
-    const gap = relation === "==" ? "" : ` <span class="gap">slack ${number("slack", slack)}</span>`;
-    return `<span class="sides">${number("lhs", lhs)} ${SIGNS[relation]} ${number("rhs", rhs)}</span>${gap}`;
-  }
-
-  function reading(found, withSides) {
-    const word = WORDS[found.holds];
-    const sides = withSides && found.sides?.terms[1]?.[0] !== "Infinity" && found.sides;
-    const place = (x) => `${x.atoms ? "the distribution with " : Array.isArray(x) ? "θ = " : ""}${described(x)}`;
-    const notes = [
-      NOTES[found.cause ?? found.reason],
-      sides?.where?.length && `For ${sides.where.map(place).join(" and ")}.`,
-    ];
-    return `<b class="here here-${word.replace(" ", "-")}">${word} here</b> ${sides ? comparison(sides) : ""}
-      <small class="note">${notes.filter(Boolean).join(" ")}</small>`;
-  }
-
-  function summary({ hypotheses, lines }, names) {
-    const linked = (test) => hypotheses.flatMap((found, i) => (test(found) ? `<a href="#${found.id}">${names[i]}</a>` : []));
-    const [broken, tried] = [linked((found) => found.holds === false), linked((found) => found.reason === "onlyTried")];
-    const failing = lines.filter((found) => found.holds === false).map((found) => document.getElementById(found.id));
-    const open = failing.filter((step) => step.closest(".display")).length;
-    const failed = open || failing.length;
-    const steps = `${failed} ${open ? "" : "folded "}${failed > 1 ? "lines fail" : "line fails"}.`;
-    const tooClose = [...hypotheses, ...lines].some((found) => found.reason === "tooClose");
-    return [
-      broken.length ? `<span class="broken">It is not true here that ${broken.join(", nor that ")}.</span>` : "No hypothesis fails.",
-      ...(tried.length ? [`We cannot tell whether ${tried.join(", or whether ")}.`] : []),
-      failed ? `<span class="broken">${steps}</span>` : "No step fails.",
-      ...(tooClose ? ["Some are too close to call."] : []),
-    ].join(" ");
-  }
 
   // The weights after one is set. The others share the rest, in as many decimals as that one has, or two.
   function reweighed(state, name, weight) {
@@ -152,28 +27,23 @@
 
   // The arguments of `at`, or what is wrong with the controls.
   function inputs(state) {
-    const total = ATOMS.reduce((sum, n) => sum + decimal(state[`weight${n}`]), 0n);
-    if (total !== ONE) return `The weights add up to ${described(total)}. Make that 1.`;
+    const total = sum(ATOMS.map((n) => exact(state[`weight${n}`])));
+    if (Math.abs(toFloat(total) - 1) > ROUNDED_WEIGHTS) return `The weights add up to ${result(toFloat(total), 7)}. Make that 1.`;
     if (state.heads + state.tails === 0) return "Toss the coin at least once.";
-    const atom = (n) => ({ weight: decimal(state[`weight${n}`]), point: coin(decimal(state[`atom${n}`])) });
+    const atom = (n) => ({ weight: divide(exact(state[`weight${n}`]), total), point: coin(exact(state[`atom${n}`])) });
     const given = { q: merged(ATOMS.map(atom)), loss: state.loss };
     if ("heads" in state) given.counts = coin(ratio(state.heads, state.heads + state.tails));
-    if ("truth" in state) given.theta_star = coin(decimal(state.truth));
-    if ("lam" in state) given.lam = decimal(state.lam);
-    if (typeof state.radius === "number") given.radius = decimal(state.radius);
+    if ("truth" in state) given.theta_star = coin(exact(state.truth));
+    if ("lam" in state) given.lam = exact(state.lam);
+    if (typeof state.radius === "number") given.radius = exact(state.radius);
     return given;
   }
 
-  // The number that was typed, or null if it is not one that the control takes.
-  function typed(text, { least, most, whole, stops }) {
-    if (stops[0] === "auto" && ["", "auto"].includes(text.trim())) return "auto";
-    const x = text.trim() ? Number(text.replace(",", ".")) : NaN;
-    return x >= least && x <= most && x === Number(x.toFixed(whole ? 0 : PLACES)) ? x : null;
-  }
-
-  function strip(state, shares, width) {
+  // `radius` is in the ℓ₁ distance, which counts a change in heads and the same in tails.
+  function strip(state, radius, width) {
     const { base, top, margin, height } = STRIP;
     const x = (heads) => margin + heads * (width - 2 * margin);
+    const shares = ATOMS.map((n) => state[`weight${n}`]);
     const [mark, name] = "truth" in state ? [state.truth, "θ*"] : [state.heads / (state.heads + state.tails), "data"];
     const text = (at, label, y = height - 4) => `<text x="${at}" y="${y}">${label}</text>`;
     const stems = ATOMS.map((n) => {
@@ -182,7 +52,9 @@
     });
     const ends = [0, 1].filter((end) => !(Math.abs(end - mark) < 0.05)).map((end) => text(x(end), end));
     const marker = Number.isNaN(mark) ? "" : `<g class="mark"><path d="M${x(mark)} 0V${base + 3}"/>${text(x(mark), name)}</g>`;
-    return `<path d="M${x(0)} ${base}H${x(1)}"/>${ends.join("")}${marker}${stems.join("")}`;
+    const [left, right] = [Math.max(0, mark - radius / 2), Math.min(1, mark + radius / 2)].map(x);
+    const ball = radius ? `<rect class="ball" x="${left}" y="2" width="${right - left}" height="${base - 2}"/>` : "";
+    return `${ball}<path d="M${x(0)} ${base}H${x(1)}"/>${ends.join("")}${marker}${stems.join("")}`;
   }
 
   function panelFor(panel, sliders) {
@@ -190,7 +62,7 @@
       <label>${label} <input name="typed-${name}" inputmode="decimal"></label>
       <input type="range" name="${name}" max="${stops.length - 1}" aria-label="${label}"></div>`;
     const options = Object.entries(losses).map(([name, { title }]) => `<option value="${name}">${title}</option>`);
-    const buttons = Object.entries(PRESETS).map(([name, title]) => `<button type="button" value="${name}">${title}</button>`);
+    const buttons = Object.entries({ ...PRESETS, ...panel.buttons }).map(([name, title]) => `<button type="button" value="${name}">${title}</button>`);
     return element("div", "proof-panel", `
       <details open><summary>Try it on a coin: move the atoms of ${panel.measure}</summary>
         <form autocomplete="off">
@@ -267,44 +139,66 @@
     claim.querySelector(".display > .formula")?.after(echo);
     insert(box, claim);
 
-    let state = panel.typical;
+    let [state, radius] = [panel.typical, 0];
+    const refusals = new Map(); // by control. Its field keeps the text, and no values are shown meanwhile
     const read = () => state;
-    const drawAtoms = () => (svg.innerHTML = strip(state, ATOMS.map((n) => state[`weight${n}`]), svg.clientWidth));
+    const drawAtoms = () => (svg.innerHTML = strip(state, radius, svg.clientWidth));
+    const printed = [...claim.querySelectorAll(".display .step")].map((step) => step.id);
 
-    // `given` is the arguments of `at`, or what is wrong with the controls.
-    function report(given) {
-      const found = typeof given === "string" ? null : findings.at(proof, given);
-      status.innerHTML = found ? summary(found, panel.hypotheses) : given;
+    function evaluated(given) {
+      const found = findings.at(proof, given);
+      found.hypotheses.forEach((hypothesis, i) => (hypothesis.name = panel.hypotheses[i]));
+      for (const line of found.lines) line.open = printed.includes(line.id);
+      if (panel.lipschitz) {
+        found.radius = found.chosen[proof.choices.find((choice) => choice.name === "radius").variable];
+        found.hypotheses[panel.lipschitz - 1].detail = wording.atTheEdge(given, found.radius);
+      }
+      const points = ATOMS.filter((n) => state[`weight${n}`]).map((n) => [`atom ${n}`, coin(exact(state[`atom${n}`]))]);
+      if (given.theta_star) points.push(["θ*", given.theta_star]);
+      status.innerHTML = wording.status(found, wording.infinity(given, Object.fromEntries(points), panel.measure));
+      return found;
+    }
+
+    function report() {
+      const given = [...refusals.values()].join(" ") || inputs(state);
+      const found = typeof given === "string" ? null : evaluated(given);
+      if (!found) status.replaceChildren(Object.assign(element("span", "untold", ""), { textContent: given }));
       fillChoices(found, given);
       for (const slot of Object.values(slots)) slot.innerHTML = "";
-      for (const line of found?.lines ?? []) slots[line.id].innerHTML = reading(line, true);
+      for (const line of found?.lines ?? []) {
+        const reason = found.hypotheses[panel.reasons[line.id.split("-").at(-1)] - 1];
+        const unfounded = line.holds && reason?.holds === false && reason.name + (reason.detail ?? "");
+        slots[line.id].innerHTML = reading(line, true, unfounded);
+      }
       for (const hypothesis of found?.hypotheses ?? []) {
         const isComparison = proof.hypotheses[hypothesis.id][0] === "Compare";
         slots[hypothesis.id].innerHTML = reading(hypothesis, isComparison || hypothesis.holds === false);
       }
       echo.innerHTML = slots[panel.displayed]?.innerHTML ?? "";
+      radius = toFloat(found?.radius ?? 0n);
+      const ball = radius && `The shaded ball reaches ${result(radius / 2)} to each side: its ℓ₁ radius, ${result(radius)}, counts heads and tails.`;
+      shows.innerHTML = (found && (state.shows || ball)) || "";
+      drawAtoms();
     }
 
     // A field that is being typed in keeps its text.
     function set(changes, typing = null) {
-      state = { ...state, ...changes };
+      state = { ...state, shows: "", ...changes };
       for (const name of names) {
         const [slider, field] = [form.elements[name], form.elements[`typed-${name}`]];
         const away = controls[name].stops.map((x) => (x === state[name] ? -1 : Math.abs(x - state[name]) || Infinity));
         slider.value = away.indexOf(Math.min(...away));
-        slider.setAttribute("aria-valuetext", state[name]);
-        if (field !== typing) field.value = state[name];
+        slider.setAttribute("aria-valuetext", setting(state[name]));
+        if (name in changes) refusals.delete(name);
+        if (field !== typing && !refusals.has(name)) field.value = setting(state[name]);
+        field.setAttribute("aria-invalid", refusals.has(name));
+        field.style.setProperty("--length", field.value.length);
       }
       form.elements.loss.value = state.loss;
-      shows.textContent = "";
-      drawAtoms();
-      report(inputs(state));
+      report();
     }
 
-    function preset(name) {
-      set({ ...panel.typical, ...panel[name] });
-      shows.textContent = panel.shows[name];
-    }
+    const preset = (name) => set({ ...panel.typical, ...panel[name], shows: panel.shows[name] });
 
     // A touch that turns out to be a scroll is cancelled by the browser, and whatever it moved is put back.
     let [beforeTouch, scrolling] = [state, false];
@@ -312,23 +206,30 @@
     form.addEventListener("keydown", () => (scrolling = false));
     form.addEventListener("pointercancel", () => {
       scrolling = true;
-      if (state !== beforeTouch) set(beforeTouch);
+      const moved = Object.entries(beforeTouch).filter(([name, x]) => state[name] !== x);
+      if (moved.length) set({ ...Object.fromEntries(moved), shows: beforeTouch.shows });
     });
 
     form.addEventListener("input", ({ target }) => {
       const name = target.name.replace("typed-", "");
-      if (name === "loss") return set({ loss: target.value });
+      if (name === "loss") return set({ loss: target.value, shows: LOSSES[target.value] });
       if (target.type === "range") {
         const x = controls[name].stops[target.value];
-        return set(scrolling ? {} : name.startsWith("weight") ? reweighed(state, name, x) : { [name]: x });
+        return set(scrolling ? { shows: state.shows } : name.startsWith("weight") ? reweighed(state, name, x) : { [name]: x });
       }
-      const { label, least, most, whole } = controls[name];
-      const x = typed(target.value, controls[name]);
-      const kind = whole ? "a whole number" : `a number with at most ${PLACES} decimals,`;
-      return x === null ? report(`Give ${label} ${kind} from ${least} to ${most}.`) : set({ [name]: x }, target);
+      const { value, refusal } = typed(target.value, controls[name]);
+      if (refusal) refusals.set(name, refusal);
+      set(refusal ? {} : { [name]: value }, target);
     });
     form.addEventListener("submit", (event) => event.preventDefault());
+    // Once a number is entered, its field says how it was read.
+    form.addEventListener("focusout", ({ target }) => target.name.startsWith("typed-") && set({ shows: state.shows }));
     for (const button of form.querySelectorAll("button")) button.addEventListener("click", () => preset(button.value));
+    // The status lies under the controls, and so may be just off the screen when one of them has been used.
+    const showStatus = () => scrolling || status.scrollIntoView({ block: "nearest", behavior: "instant" });
+    form.addEventListener("click", ({ target }) => target.matches("button, svg") && showStatus());
+    form.addEventListener("change", ({ target }) => target.name.startsWith("typed-") || showStatus());
+    form.addEventListener("input", ({ target }) => target.name.startsWith("typed-") && showStatus());
     makeDraggable(svg, read, set);
     new ResizeObserver(drawAtoms).observe(svg);
     preset("typical");

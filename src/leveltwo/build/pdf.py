@@ -30,6 +30,18 @@ _BROWSERS = (
 )
 # Lines of a browser's log that would bury the cause: complaints about D-Bus, and stack traces.
 _NOISE = re.compile(r"(?im)^(.*(dbus|to the bus)|#\d| |Traceback|\[end of stack).*\n")
+_BOOK = """<!DOCTYPE html><html lang="en" data-theme="light" class="whole">
+<title>leveltwo: an executable companion to Bengs, Hüllermeier and Waegeman (2022)</title>{head}<body>
+<main class="bd-main"><div class="bd-content"><header class="title-page"><h1>leveltwo</h1>
+<p class="subtitle">An executable companion to</p>
+<p class="paper"><cite>Pitfalls of Epistemic Uncertainty Quantification through Loss Minimisation</cite></p>
+<p>by Viktor Bengs, Eyke Hüllermeier and Willem Waegeman (NeurIPS 2022)</p>
+<p class="authors">The leveltwo developers</p>
+<p class="imprint">This companion is independent. The paper's authors did not write it, and have not endorsed
+it.<br>This copy has the text, the printed proofs and the results. The web version adds the controls, each
+claim's formal statement and checks, and the code of the figures.<br>
+<a href="#reproduce--this-build">This build</a> names the commit and the versions.</p></header>
+<nav><h1>Contents</h1><ul>{contents}</ul></nav>{articles}</div></main></body></html>"""
 
 
 def browsers() -> list[Path]:
@@ -49,24 +61,43 @@ def write(work: Path, chapters: list[str], programs: list[Path]) -> str:
 
     If none can, leave the pages as they were, and return why each failed.
     """
-    html, causes = work / "html", ""
+    html, pdf, causes = work / "html", work / PDF, ""
     whole, front = html / "whole.html", html / f"{chapters[0]}.html"
-    whole.write_text(_one_page(html, chapters), encoding="utf-8")
     for program in programs:
         say(f"Printing the PDF with {program}")
-        with processes.started("pdf", [[program, whole, work / PDF]]) as printer:
-            failure = processes.wait(printer)
-        if not failure:
-            shutil.copy(work / PDF, html)
+        if not (failure := _print(program, whole, _one_page(html, chapters), pdf)):
+            shutil.copy(pdf, html)
             link = f'</h1><p><a href="{PDF}">The whole book as one PDF</a></p>'.encode()
             start, mark, rest = front.read_bytes().partition(b"<article")
             front.write_bytes(start + mark + rest.replace(b"</h1>", link, 1))
             causes = ""
             break
-        (work / PDF).unlink(missing_ok=True)
+        pdf.unlink(missing_ok=True)
         causes += f"{program}:\n{_NOISE.sub('', failure.output())[-1000:]}"
     whole.unlink()
     return causes
+
+
+def _print(program: Path, page: Path, book: str, pdf: Path) -> processes.Job | None:
+    """A browser cannot number the contents, so it prints twice: first to learn where each link leads.
+
+    The numbers have their own column, and so move nothing. Returns the job that failed, if one did.
+    """
+    import pypdf
+
+    numbers = ""
+    for _ in "draft", "final":
+        page.write_text(f"{book}<style>{numbers}</style>", encoding="utf-8")
+        pdf.unlink(missing_ok=True)
+        with processes.started("pdf", [[program, page, pdf]]) as printer:
+            if failure := processes.wait(printer):
+                return failure
+        printed = pypdf.PdfReader(pdf)
+        numbers = "".join(
+            f'nav [href="#{name[1:]}"] {{ --page: {printed.get_destination_page_number(place)} }}'
+            for name, place in printed.named_destinations.items()
+        )
+    return None
 
 
 def _one_page(html: Path, chapters: list[str]) -> str:
@@ -81,19 +112,15 @@ def _one_page(html: Path, chapters: list[str]) -> str:
     )
     for script in pages[0].select("script:not([src*=mathjax], [src*=formulas], :-soup-contains(MathJax))"):
         script.decompose()
-    title = pages[0].title.text.rpartition("— ")[2]
-    return (
-        f'<!DOCTYPE html><html lang="en" data-theme="light" class="whole">{pages[0].head}<body>'
-        f'<main class="bd-main"><div class="bd-content"><nav><h1>{title}</h1>'
-        "<p>This copy has what is open on each page of the book. The controls, the downloads and whatever "
-        "the text calls folded are in the web version.</p><h2>Contents</h2>"
-        f"<ul>{contents}</ul></nav>{articles}</div></main></body></html>"
-    )
+    return _BOOK.format(head=pages[0].head, contents=contents, articles=articles)
 
 
 def _article(article: Any, chapter: str) -> str:
-    """The article without its folds, whose anchors stay. Ids and links get the chapter's name in front."""
-    for fold in article.select("details:not(details *), .headerlink"):
+    """The article without its folds and its words for the screen, whose anchors stay.
+
+    Ids and links get the chapter's name in front.
+    """
+    for fold in article.select("details:not(details *), .headerlink, .on-screen"):
         for part in fold.select("[id]"):
             fold.insert_before(BeautifulSoup().new_tag("span", id=part["id"]))
         fold.decompose()

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from leveltwo.auditing.judging.report import LATEX
 from leveltwo.display.tables import Markdown, table
 from leveltwo.paper.experiments.table import figure_id
 from leveltwo.proofs.printing.markdown import badge
@@ -12,6 +13,19 @@ from leveltwo.proofs.printing.markdown import badge
 _ORDER = ("reproduced", "close", "not reproduced", "inconclusive")
 _MISSES = ("close", "not reproduced")
 _SIZE = "N = {:,}"
+_COLUMNS = 5  # of figures, across an article's page
+_MARKS = {"close": r"^\circ", "not reproduced": r"^\dagger"}
+_NEXT_PUBLISHED = r" & \slshape "
+_TABULAR = r"""\noindent{\scriptsize\setlength{\tabcolsep}{2.5pt}\renewcommand{\arraystretch}{1.2}%%
+\begin{tabular}{@{}llllll@{}}
+%s
+\hline
+\multicolumn{6}{@{}p{320pt}@{}}{\raggedright %s
+In italics: Bengs, H\"ullermeier and Waegeman (2022), Appendix G.
+The $\lambda$ rows are quantised entropies in bits, and $\hat\theta_1$ is pooled over $\lambda$.
+Misses: $^\dagger$the mean is not reproduced, $^\circ$it is only close, $_*$the sd is not reproduced.}
+\end{tabular}}
+"""
 
 
 def cell_by_cell(cells: pd.DataFrame) -> pd.DataFrame:
@@ -102,7 +116,11 @@ def _grid(part: pd.DataFrame) -> pd.DataFrame:
     return grid.reindex(part["row"].drop_duplicates()).rename(columns=_SIZE.format)
 
 
-def as_text(cells: pd.DataFrame) -> str:
+def formatted(cells: pd.DataFrame, form: str, caption: str) -> str:
+    return _text(cells) if form == "text" else _csv(cells) if form == "csv" else _latex(cells, caption)
+
+
+def _text(cells: pd.DataFrame) -> str:
     shown = cell_by_cell(cells).replace("θ̂₁", "theta1")  # a combining accent would break the columns
     counts = ", ".join(f"{count} {verdict}" for verdict, count in cells["verdict"].value_counts().items())
     lines = [
@@ -116,8 +134,8 @@ def as_text(cells: pd.DataFrame) -> str:
     return "\n".join(lines) + "\n"
 
 
-def as_csv(cells: pd.DataFrame) -> str:
-    lams = ["" if pd.isna(lam) else f"{lam:g}" for lam in cells["lam"]]
+def _csv(cells: pd.DataFrame) -> str:
+    lams = cells["lam"].map("{:g}".format, na_action="ignore")
     return (
         cells.drop(columns=["difference", "verdict", "sd_verdict"])
         .assign(lam=lams)
@@ -125,13 +143,23 @@ def as_csv(cells: pd.DataFrame) -> str:
     )
 
 
-def as_latex(cells: pd.DataFrame) -> str:
-    rows = [
-        r"$\hat\theta_1$" if pd.isna(lam) else rf"$\lambda = {lam:g}$".replace("1e-05", "10^{-5}")
-        for lam in cells["lam"]
+def _latex(cells: pd.DataFrame, caption: str) -> str:
+    """As in the appendix, with the published figures under ours. Further sizes go in further blocks."""
+    shown, lines = cell_by_cell(cells), []
+    shown["ours"] += [
+        f"${{}}{_MARKS.get(mean, '')}{'_*' if sd in _MISSES else ''}$".replace("${}$", "")
+        for mean, sd in cells[["verdict", "sd_verdict"]].to_numpy()
     ]
-    shown = cell_by_cell(cells).assign(row=rows, difference=cells["difference"].map("${:+z.3f}$".format))
-    head, *body = (" & ".join(map(str, row)) + r" \\" for row in [shown.columns, *shown.to_numpy()])
-    return "\n".join(
-        [r"\begin{tabular}{llrrrrll}", r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}", ""]
-    )
+    block = (cells["n"].rank(method="dense") - 1) // _COLUMNS
+    for (scenario, _), part in shown.groupby(["scenario", block], sort=False):
+        lines.append(
+            rf"\hline \multicolumn{{6}}{{@{{}}l}}{{\textbf{{The {scenario} scenario}}}} \\"
+            rf"$N$ & {' & '.join(map(str, part['N'].unique()))} \\ \hline"
+        )
+        for row, figures in part.groupby("row", sort=False):
+            lines.append(
+                rf"{row} & {' & '.join(figures['ours'])} \\[-1pt]"
+                rf"{_NEXT_PUBLISHED}{_NEXT_PUBLISHED.join(figures['published'])} \\[1pt]"
+            )
+    body = "\n".join(lines).replace("θ̂₁", r"$\hat\theta_1$").replace("λ", r"$\lambda$")
+    return _TABULAR % (body.replace("= 1e-05", "= $10^{-5}$"), caption.translate(LATEX))

@@ -13,8 +13,8 @@ from leveltwo.paper.ledger import Claim
 from leveltwo.paper.ledger.verdicts import steps_of
 from leveltwo.proofs.language.formulas import And, Compare, ForAll, Implies, Within, as_comparison
 from leveltwo.proofs.language.settings import loss_named
-from leveltwo.proofs.language.terms import bare, theta
-from leveltwo.proofs.language.variables import Expr, Function, Label, Measure, Y
+from leveltwo.proofs.language.terms import Function, bare, theta
+from leveltwo.proofs.language.variables import Expr, Label, Measure, Y
 from leveltwo.proofs.numbers.sampler import carrier
 from leveltwo.proofs.printing.latex import latex
 from leveltwo.proofs.values.choices import Choice

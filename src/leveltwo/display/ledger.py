@@ -10,7 +10,7 @@ from leveltwo.paper.ledger.cited import RULES
 from leveltwo.paper.ledger.presenting import rule_anchor
 from leveltwo.paper.ledger.verdicts import WHOSE
 from leveltwo.proofs.language.statements import Rule
-from leveltwo.proofs.printing.markdown import badge, display, folded, glossary, ranges
+from leveltwo.proofs.printing.markdown import badge, box, display, folded, glossary, ranges
 
 
 def ledger_table(entries: Iterable[Claim], *, rules: bool = False) -> str:
@@ -44,12 +44,12 @@ def _entry(claim: Claim) -> str:
         how += f" Uses {_links(CLAIMS[name] for name in claim.uses)}." if claim.uses else ""
         how += f" Cites {', '.join(claim.cites)}." if claim.cites else ""
     summary = f'<p class="how">{badge(claim.verdict)} {_links([claim])}: {how}</p>'
-    return "\n\n".join([f'<div class="entry" id="claim-{claim.id}">', claim.statement, summary, "</div>"])
+    return box("entry", f"{claim.statement} {claim.added}", summary, anchor=f"claim-{claim.id}")
 
 
 def _rule(rule: Rule, claims: list[Claim]) -> str:
-    parts = [
-        f'<div class="entry" id="{rule_anchor(rule)}">',
+    return box(
+        "entry",
         f"**{rule.name[0].upper()}{rule.name[1:]}.** {rule.text}.",
         folded(
             "The formal statement",
@@ -58,9 +58,8 @@ def _rule(rule: Rule, claims: list[Claim]) -> str:
             *glossary([rule.formula]),
         ),
         f'<p class="how">Cited by {_links(_citing(rule, claims))}.</p>',
-        "</div>",
-    ]
-    return "\n\n".join(parts)
+        anchor=rule_anchor(rule),
+    )
 
 
 def _graph(claims: list[Claim]) -> list[str]:

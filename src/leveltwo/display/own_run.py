@@ -10,6 +10,7 @@ TITLES = {
     "total_variance": "total variance",
     "theta1": "mean of the first class",
 }
+_CELL = ["scenario", "lam", "n"]
 _HEADS = TITLES | {
     "entropy": "entropy (bits)",
     "information": "information (nats)",
@@ -22,13 +23,14 @@ def measured(fits: pd.DataFrame) -> list[str]:
     return [name for name in TITLES if fits[name].notna().any()]
 
 
-def formatted(fits: pd.DataFrame, form: str, caption: str) -> str:
-    """As text, CSV or LaTeX."""
+def formatted(fits: pd.DataFrame, compared: pd.DataFrame, form: str, caption: str) -> str:
+    """As text, CSV or LaTeX. The CSV ends in the published entropies, if ``compared`` has any."""
     values = measured(fits)
-    cells = fits.groupby(["scenario", "lam", "n"], sort=False)[values]
+    cells = fits.groupby(_CELL, sort=False)[values]
     means, sds = cells.mean(), cells.std()
     if form == "csv":
-        return means.join(sds.add_suffix("_sd")).to_csv(lineterminator="\n")
+        theirs = compared.set_index(_CELL)[["published_mean", "published_sd"]].dropna(axis=1, how="all")
+        return means.join(sds.add_suffix("_sd")).join(theirs).to_csv(lineterminator="\n")
     means, sds = (part.round({"entropy": 3}) for part in (means, sds))
     shown = means.map("{:.4g}".format) + sds.map(" ({:.2g})".format).replace(" (nan)", "")
     shown = shown.rename(columns=TITLES).rename(index="{:g}".format, level="lam").reset_index()
@@ -36,10 +38,10 @@ def formatted(fits: pd.DataFrame, form: str, caption: str) -> str:
     if form == "text":
         return f"{shown.iloc[:, first:].to_string(index=False)}\n\n{caption}\n"
     rows = [["scenario", r"$\lambda$", "$N$", *map(_HEADS.get, values)], *shown.to_numpy().tolist()]
-    head, *body = (" & ".join(map(str, row[first:])) + " \\\\\n" for row in rows)
+    head, *body = (f"{' & '.join(map(str, row[first:]))} \\\\\n".replace("e-0", "e-") for row in rows)
     return (
         "\\begin{table}\n\\centering\\scriptsize\\setlength{\\tabcolsep}{2pt}\n"
         f"\\caption{{{caption.translate(LATEX)}}}\n\\smallskip\n"
-        f"\\begin{{tabular}}{{{'r' * len(rows[0][first:])}}}\n\\hline\n{head}\\hline\n{''.join(body)}"
-        "\\hline\n\\end{tabular}\n\\end{table}\n"
+        f"\\begin{{tabular}}{{@{{}}{'r' * len(rows[0][first:])}@{{}}}}\n\\hline\n{head}\\hline\n"
+        f"{''.join(body)}\\hline\n\\end{{tabular}}\n\\end{{table}}\n"
     )

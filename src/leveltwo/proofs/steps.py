@@ -34,7 +34,7 @@ class _Printed(Valued):
 
     def to_latex(self) -> str:
         """One aligned display, for amsmath and amssymb."""
-        return aligned(step.conclusion for step in self._joined())
+        return aligned([step.conclusion for step in self._joined()])
 
     def _joined(self: Any) -> Any:
         _ = self.conclusion  # which refuses steps that do not join up

@@ -38,8 +38,8 @@ from leveltwo.proofs.language.dirichlet import alpha
 from leveltwo.proofs.language.formulas import And, for_all, implies, surely
 from leveltwo.proofs.language.statements import Evidence
 from leveltwo.proofs.language.terms import (
-    Call,
     Frequencies,
+    Function,
     Named,
     OverClasses,
     Vertex,
@@ -50,7 +50,7 @@ from leveltwo.proofs.language.terms import (
     theta,
     total_variance,
 )
-from leveltwo.proofs.language.variables import Expr, Function, K, Measure, N, Q, Variable, Y, k, label
+from leveltwo.proofs.language.variables import Expr, K, Measure, N, Q, Variable, Y, k, label, positive
 from leveltwo.proofs.steps import Hypothesis, line
 from leveltwo.proofs.values.choices import Choice, Minimiser
 
@@ -122,7 +122,7 @@ meets_a2 = claim(
         _finite({lam: setting.weight}),
         _rate({lam: setting.weight}),
         setting.a2_holds.result({learner: _scheduled, C: 2 * (K + 1)}),
-        given=[setting.positive, setting.shrinks],
+        given=[setting.stays_positive, setting.shrinks],
         losses=BOTH,
     ),
     choices=[setting.one_over_n],
@@ -133,7 +133,7 @@ meets_a2 = claim(
 
 impurity = Named(r"\rho", 1 - squared_norm(truth))
 _rho, _most = Variable(r"\rho", nonnegative=True), 1 - 1 / K
-_tau = Variable(r"\tau", positive=True)
+_tau = positive(r"\tau")
 
 
 _your_rho = Choice(_rho, r"its value at your $\theta^*$", impurity)
@@ -352,7 +352,7 @@ square = claim(
     about="total variance as the measure of uncertainty",
 )
 
-_power = Variable(r"\gamma", positive=True)
+_power = positive(r"\gamma")
 _tenfold = lt(
     *(
         expected_uncertainty(minimiser(N**-_power), information, size, coin(sp.Rational(7, 10)))
@@ -385,15 +385,15 @@ powers = claim(
 # No loss of one example can work
 
 L2, choice = Function("L_2", Q, label), Function(r"\Psi", f, returns=Measure)
-_chosen, _corner = Call(choice, f), Call(choice, Vertex(Y))
+_chosen, _corner = choice(f), choice(Vertex(Y))
 
 
 def _averaged(q: Expr) -> Expr:
-    return average(Call(L2, q, label))
+    return average(L2(q, label))
 
 
 def _total(q: Expr) -> Expr:
-    return Named(r"\sum_{n=1}^{%s} %s", N * _averaged(q), N, Call(L2, q, label))
+    return Named(r"\sum_{n=1}^{%s} %s", N * _averaged(q), N, L2(q, label))
 
 
 _by_frequencies = Hypothesis(
@@ -447,5 +447,3 @@ no_loss = claim(
     ],
     about="any level-2 loss",
 )
-
-CLAIMS = [meets_a2, formula, threshold, bayes, square, powers, no_loss]

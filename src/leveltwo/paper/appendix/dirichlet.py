@@ -13,9 +13,9 @@ from leveltwo.proofs.language.dirichlet import Dir, alpha, beta, density, powers
 from leveltwo.proofs.language.formulas import And, Called, Integrable, Within, implies, surely
 from leveltwo.proofs.language.substitution import put
 from leveltwo.proofs.language.terms import (
-    Call,
     Coordinate,
     Expect,
+    Function,
     Integrated,
     Listed,
     Named,
@@ -31,7 +31,7 @@ from leveltwo.proofs.language.terms import (
     theta,
     total_variance,
 )
-from leveltwo.proofs.language.variables import SIMPLEX, Expr, Function, K, N, Q, Variable, k
+from leveltwo.proofs.language.variables import SIMPLEX, Expr, K, N, Q, k, positive
 from leveltwo.proofs.steps import Hypothesis, line
 from leveltwo.proofs.values.choices import Choice, Parameters
 
@@ -210,7 +210,7 @@ _logs = line(
     le(OverClasses(sp.log(K * theta[k])), OverClasses(K * theta[k] - 1)),
     given=[_inside],
 )
-kappa = Variable(r"\kappa", positive=True)
+kappa = positive(r"\kappa")
 _log_density = sp.log(density(kappa))
 _centre = put(density(kappa), {theta: 1 / K})
 _log_peak = line(
@@ -331,7 +331,7 @@ entropy_claim = claim(
 )
 
 q = Function("q", theta)
-_any, _flat = Call(q, theta), density(1)
+_any, _flat = q(theta), density(1)
 any_density = [your_alpha, Choice(q, r"the density of $\operatorname{Dir}(\alpha)$", _p)]
 _has_entropy = [
     Hypothesis("$q$ is a density", is_density(_any, q), met_by={q: _p}),
@@ -359,16 +359,3 @@ uniform = claim(
     choices=any_density,
     origin=PAPER,
 )
-
-CLAIMS = [
-    normalised,
-    moments,
-    mean_claim,
-    variance,
-    peaked,
-    symmetric,
-    conjugate,
-    log_mean,
-    entropy_claim,
-    uniform,
-]

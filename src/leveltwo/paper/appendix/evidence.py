@@ -1,16 +1,16 @@
 """The ledger's numerical checks. They take no parameters, so a reader's own never change a verdict."""
 
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from leveltwo.distributions import Dirichlet, Gibbs
 from leveltwo.losses import brier, log_loss
 from leveltwo.measures import decompose
 from leveltwo.paper.experiments.lattices import lattice_minimiser
 from leveltwo.paper.experiments.schedules import along_schedule
-from leveltwo.paper.experiments.table import compare, sweep
+from leveltwo.paper.experiments.table import compare, figure_id, sweep
 from leveltwo.proofs.language.statements import Evidence
 from leveltwo.simplex import lattice
 
@@ -87,12 +87,12 @@ convergence = Evidence(
 
 
 @cache
-def _table() -> pd.DataFrame:
-    return compare(sweep())
+def _table() -> Any:
+    cells = compare(sweep())
+    return cells.set_axis(list(map(figure_id, cells["scenario"], cells["lam"], cells["n"])))
 
 
-def table_cell(scenario: str, quantity: str, lam: float, n: int) -> tuple[str, str]:
-    cells = _table().query("scenario == @scenario and quantity == @quantity and n == @n")
-    cell = cells[np.isclose(cells["lam"], lam, rtol=0, atol=0, equal_nan=True)].iloc[0]
+def table_cell(name: str) -> tuple[str, str]:
+    cell = _table().loc[name]
     ours = f"{cell['mean']:.3f} ({cell['sd']:.3f})"
     return cell["verdict"], f"we get {ours}; the deviation, judged apart, is {cell['sd_verdict']}"

@@ -60,11 +60,8 @@ def _figures() -> Iterator[Claim]:
             _MISSES.get(name, "reproduced"),
             origin=PAPER,
             goal=goal,
-            comparison=Evidence(
-                "Rerun the experiment", partial(evidence.table_cell, scenario, quantity, lam, n), goal
-            ),
+            comparison=Evidence("Rerun the experiment", partial(evidence.table_cell, name), goal),
         )
 
 
-CLAIMS = [bins]
 FIGURES = list(_figures())

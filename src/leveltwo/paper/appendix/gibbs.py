@@ -12,8 +12,8 @@ from leveltwo.paper.ledger.definitions import BOTH, LOG, data_loss, eq, ge, j, l
 from leveltwo.proofs.language.dirichlet import alpha, density
 from leveltwo.proofs.language.formulas import And, Called, Integrable, for_all, surely
 from leveltwo.proofs.language.terms import (
-    Call,
     Density,
+    Function,
     Named,
     Volume,
     Weighted,
@@ -22,14 +22,14 @@ from leveltwo.proofs.language.terms import (
     theta,
     total_variance,
 )
-from leveltwo.proofs.language.variables import SIMPLEX, Expr, Function, K, N, Q, Region
+from leveltwo.proofs.language.variables import SIMPLEX, Expr, K, N, Q, Region
 from leveltwo.proofs.steps import Hypothesis, chain, line
 from leveltwo.proofs.values.choices import Carrier, Choice, Height
 
 claim = partial(stated, chapter="between-the-bounds")
 region = Region(r"\Omega")
 D, q = Function("D", theta), dirichlet.q
-any_loss, any_density = Call(D, theta), Call(q, theta)
+any_loss, any_density = D(theta), q(theta)
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ finite = Hypothesis(r"$Z$ is finite", general.finite)
 _candidate = Hypothesis(
     "$q$ is a density, and its objective is finite",
     general.candidate(any_density),
-    met_by={q: GibbsForm(Call(Function("E", theta), theta), region=region).density},
+    met_by={q: GibbsForm(Function("E", theta)(theta), region=region).density},
 )
 _attained = line(
     "The normalised factor $g$ is a density, and its objective is known",
@@ -211,5 +211,3 @@ summing = claim(
     choices=your_problem,
     about="any loss D",
 )
-
-CLAIMS = [minimiser, both_finite, log_form, summing]

@@ -14,8 +14,8 @@ from leveltwo.paper.appendix import (
 from leveltwo.paper.ledger import Claim
 
 _MODULES = setting, dirichlet, theorem_1, theorem_2, theorem_3, gibbs, between_the_bounds, figures, note
-CLAIMS: dict[str, Claim] = {entry.id: entry for module in _MODULES for entry in module.CLAIMS}
-CLAIMS |= {entry.id: entry for entry in figures.FIGURES}
+_NAMED = [value for module in _MODULES for value in vars(module).values() if isinstance(value, Claim)]
+CLAIMS = {entry.id: entry for entry in _NAMED + figures.FIGURES}
 
 
 def claim(name: str) -> Claim:

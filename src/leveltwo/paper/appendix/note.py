@@ -46,7 +46,7 @@ from leveltwo.proofs.language.terms import (
     theta,
     total_variance,
 )
-from leveltwo.proofs.language.variables import SIMPLEX, Expr, K, Variable, k, label
+from leveltwo.proofs.language.variables import SIMPLEX, Expr, K, Variable, k, label, positive
 from leveltwo.proofs.steps import Hypothesis, chain, line
 from leveltwo.proofs.values.choices import Choice
 
@@ -87,7 +87,8 @@ _less_spread = le(total_variance(Q), total_variance(finite_P))
 direction = claim(
     "note-direction",
     "the note",
-    "High mutual information means that the model is less uncertain. So $I(Q) > I(P)$ would give this.",
+    "High mutual information means that the model is less uncertain. So if $I(Q) > I(P)$, then $Q$ would "
+    "have no more variance than $P$.",
     goal=_less_spread,
     hypotheses=_more,
     counterexample=example(
@@ -137,7 +138,7 @@ algebra = claim(
     origin=NOTE,
 )
 
-t = Variable("t", positive=True)
+t = positive("t")
 _closer = Named("I_t", label_entropy(m) - Expect(label_entropy(m + t * (theta - m)), Q))
 _leading = Limit(_closer / t**2, 0, 1, t)
 _second_order = line(
@@ -266,5 +267,3 @@ jensen = claim(
     r"$K \hat{\sigma}^2$ is exactly the Brier loss's Jensen gap.",
     line("That is the note's proxy", eq(jensen_gap(P, label), K * _proxy(P)), brier_gap, losses=BRIER),
 )
-
-CLAIMS = [divergence, direction, sampling, algebra, second_order, proxy, bounds, jensen]

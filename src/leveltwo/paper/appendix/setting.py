@@ -29,13 +29,13 @@ from leveltwo.paper.ledger.definitions import (
     vanishes,
 )
 from leveltwo.proofs.language.formulas import And, for_all, implies, surely
-from leveltwo.proofs.language.terms import Call, Frequencies, dirac, f, spread, total_variance
-from leveltwo.proofs.language.variables import Function, K, N, Q, Variable
+from leveltwo.proofs.language.terms import Frequencies, Function, dirac, f, spread, total_variance
+from leveltwo.proofs.language.variables import K, N, Q, Variable, positive
 from leveltwo.proofs.steps import Hypothesis, line
 from leveltwo.proofs.values.choices import Choice, also_tried
 
 claim = partial(stated, chapter="setting")
-fitted, first = Call(learner, N, f), Call(learner, 1, f)
+fitted, first = learner(N, f), learner(1, f)
 
 floor = Variable("U_0")
 least_at_dirac = Hypothesis(
@@ -93,10 +93,10 @@ a2_fails = claim(
 )
 
 schedule = Function(r"\lambda", N)
-weight = Call(schedule, N)
+weight = schedule(N)
 one_over_n = Choice(schedule, "the schedule $1/N$", 1 / N)
-_tolerance, _start = Variable(r"\eta", positive=True), Variable("M_0", positive=True)
-positive = Hypothesis(r"$\lambda(N)$ is positive", for_all(N, gt(weight, 0)), met_by={schedule: 1 / N})
+_tolerance, _start = positive(r"\eta"), positive("M_0")
+stays_positive = Hypothesis(r"$\lambda(N)$ is positive", for_all(N, gt(weight, 0)), met_by={schedule: 1 / N})
 shrinks = Hypothesis(r"$\lambda(N)$ tends to 0", vanishes(weight, _tolerance, _start))
 _narrows = Hypothesis(
     r"the expected spread around $\theta^*$ is at most $C\,(\lambda(N) + 1/N)$",
@@ -127,7 +127,7 @@ a2_holds = claim(
         a2(fitted),
         shrinks({_tolerance: _small}),
         _late,
-        given=[positive, shrinks, _narrows],
+        given=[stays_positive, shrinks, _narrows],
         choose={M: _start + 1 / _small},
     ),
     choices=[
@@ -136,5 +136,3 @@ a2_holds = claim(
         Choice(C, "a constant that serves", 1),
     ],
 )
-
-CLAIMS = [a1_fails, a2_fails, a2_holds]

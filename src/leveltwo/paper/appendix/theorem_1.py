@@ -334,5 +334,3 @@ for_both = claim(
     ),
     choices=_choices,
 )
-
-CLAIMS = [exists_claim, statement, both_convex, both_proper, for_both]

@@ -49,9 +49,9 @@ from leveltwo.proofs.language.terms import (
     ENT,
     L1,
     Atoms,
-    Call,
     Coordinate,
     Expect,
+    Function,
     Limit,
     Named,
     OverClasses,
@@ -72,7 +72,6 @@ from leveltwo.proofs.language.variables import (
     SIMPLEX,
     Expr,
     FiniteMeasure,
-    Function,
     Grid,
     K,
     N,
@@ -80,6 +79,7 @@ from leveltwo.proofs.language.variables import (
     Variable,
     Y,
     k,
+    positive,
 )
 from leveltwo.proofs.steps import Hypothesis, chain, line
 from leveltwo.proofs.values.choices import Carrier, Choice, Corners, Largest, LargestOverLabels, also_tried
@@ -102,11 +102,11 @@ def _within(term: Expr, bound: Expr) -> Expr:
     return And(le(term, bound), ge(term, -bound))
 
 
-_low, _high = sp.exp(-Call(B, theta) / lam), sp.exp(-Call(A, theta) / lam)
+_low, _high = sp.exp(-B(theta) / lam), sp.exp(-A(theta) / lam)
 _between = [
     Hypothesis(
         "the loss lies between two functions $A$ and $B$",
-        surely(region, And(le(Call(A, theta), any_loss), le(any_loss, Call(B, theta)))),
+        surely(region, And(le(A(theta), any_loss), le(any_loss, B(theta)))),
         met_by={A: any_loss - 1, B: any_loss + 1},
     ),
     Hypothesis(r"$e^{-A/\lambda}$ has a finite integral", Integrable(_high, region)),
@@ -140,7 +140,7 @@ _positive = show(
     cited.null_sets({cited.F: _away * _low, cited.H: _away, Q: region}),
     cases=[gt(Volume(_away * _low, region), 0)],
 )
-_least = _floor(Call(A, theta), Call(B, theta), region)
+_least = _floor(A(theta), B(theta), region)
 floor = claim(
     "gibbs-floor",
     "behind Theorem 2",
@@ -264,11 +264,11 @@ brier_lipschitz = claim(
     line("That sum is the change in the loss", le(abs(_change), 2 * _distance), _all_classes, losses=BRIER),
 )
 
-eta, L, r = (Variable(name, positive=True) for name in (r"\eta", "L", "r"))
+eta, L, r = map(positive, (r"\eta", "L", "r"))
 _one_class = line(
     "One class changes by no more than all together", le(abs(Coordinate(theta - truth, Y)), _distance)
 )
-_u, _v, _t = Variable("u", positive=True), Variable("v", positive=True), Variable("t")
+_u, _v, _t = positive("u"), positive("v"), Variable("t")
 _slope = line(
     r"Above a margin $\eta > 0$, the logarithm has a slope of at most $1/\eta$",
     le(sp.log(_u) - sp.log(_v), _t / eta),
@@ -336,7 +336,7 @@ both_lipschitz = claim(
 
 rival, at_truth = FiniteMeasure(r"\tilde{Q}"), dirac(truth)
 metric = Function("d^{(1)}", theta, truth)
-_far = Call(metric, theta, truth)
+_far = metric(theta, truth)
 _mass = Named(r"\tilde{Q}(\mathcal{N}(\theta^*))", Expect(1 - Positive(_far - r), rival))
 _setting = [
     Hypothesis(ON_THE_SET, finite_on(finite_set)),
@@ -552,7 +552,7 @@ tighter = claim(
 
 _in_the_limit = GibbsForm(_level_1_risk, region=grid, mark="^*")
 _apart = Named("H", _in_the_limit.distance(_on_grid.density))
-_size = Variable("B", positive=True)
+_size = positive("B")
 _at_most = Hypothesis(
     r"$B$ bounds the loss on $\mathcal{S}$, as some number must on a finite set",
     surely(grid, for_all(Y, le(abs(_loss), _size))),
@@ -655,7 +655,7 @@ _formula = (
     + 2 * (_kappa - 1) * (sp.digamma(2 * _kappa) - sp.digamma(_kappa))
 )
 _to_zero = for_all(delta, exists(M, for_all(_kappa, ge(_kappa, M), le(abs(_narrow), delta))))
-_start, x = Variable("M_0", positive=True), cited.x
+_start, x = positive("M_0"), cited.x
 two = partial(line, classes=(2,))
 _written = two(
     "For two classes, the entropy is",
@@ -689,15 +689,3 @@ dirac_entropy = claim(
     recorded=FALSE,
     origin=READING,
 )
-
-CLAIMS = [
-    statement,
-    floor,
-    printed_proof,
-    limit,
-    brier_lipschitz,
-    both_lipschitz,
-    tighter,
-    dirac_entropy,
-    differential,
-]

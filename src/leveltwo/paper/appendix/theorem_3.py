@@ -63,8 +63,8 @@ from leveltwo.proofs.language.terms import (
     ENT,
     L1,
     Atoms,
-    Call,
     Expect,
+    Function,
     Limit,
     Listed,
     Named,
@@ -82,12 +82,12 @@ from leveltwo.proofs.language.variables import (
     SIMPLEX,
     Expr,
     FiniteMeasure,
-    Function,
     K,
     N,
     Variable,
     Y,
     label,
+    positive,
 )
 from leveltwo.proofs.steps import Hypothesis, chain, line
 from leveltwo.proofs.values.choices import Atom, Carrier, Choice, Height, Tempered, also_tried
@@ -98,7 +98,7 @@ weight = Variable(r"\lambda", nonnegative=True)
 # The statement, with λ bounded for every Q that is not a Dirac measure
 
 margin = Function(r"\varepsilon", finite_P)
-_margin, _spread_out = Call(margin, finite_P), gt(total_variance(finite_P), 0)
+_margin, _spread_out = margin(finite_P), gt(total_variance(finite_P), 0)
 _inside = Hypothesis("the loss is finite inside the simplex", finite_on(SIMPLEX))
 _strict = Hypothesis(
     r"each non-Dirac $P$ has a Jensen gap of at least $\varepsilon(P) > 0$, for every label",
@@ -123,7 +123,7 @@ _small = Hypothesis(
 )
 _condition = [_inside, _strict, _small]
 
-p = Variable("p", positive=True)
+p = positive("p")
 _step = Named("v", (Vertex(1) - Vertex(2)) / (2 * K))
 
 
@@ -135,7 +135,7 @@ def _loss(distance: Expr) -> Expr:
     return L1(_at(distance), 1)
 
 
-_u, _t, _w = Variable("u"), Variable("t"), Variable("w", positive=True)
+_u, _t, _w = Variable("u"), Variable("t"), positive("w")
 _pair = Atoms(1 - _w, _at(_u), _w, _at(_t))
 _interior = line(
     r"Take points $\theta(t)$ on a short line through the centre. They lie inside the simplex",
@@ -185,7 +185,7 @@ _only_zero = line(
 _is_minimiser = minimises(finite_Q, finite_P, weight)
 _minimal = Hypothesis("", _is_minimiser, met_by={weight: 0, finite_Q: dirac(f)})
 _at_mean = dirac(mean(finite_Q))
-_margin_of_q = Call(margin, finite_Q)
+_margin_of_q = margin(finite_Q)
 _gaps = line(
     "A $Q$ that is not a Dirac measure pays its Jensen gap on every example",
     ge(average(jensen_gap(finite_Q, label)), _margin_of_q),
@@ -208,7 +208,7 @@ _collapsed = line(
     given=[*_condition, Hypothesis("", _is_minimiser, met_by={finite_Q: dirac(f)})],
     cases=[gt(total_variance(finite_Q), 0)],
 )
-_fitted = Call(finite_learner, N, f)
+_fitted = finite_learner(N, f)
 _learns = for_all([N, f], minimises(_fitted, finite_P, weight))
 statement = claim(
     "theorem-3",
@@ -219,7 +219,7 @@ statement = claim(
         "A learner that returns a minimiser is thus certain after one example, and A1 fails",
         And(for_all([f, finite_Q], _is_minimiser, is_dirac(finite_Q)), implies(_learns, sp.Not(a1(_fitted)))),
         _collapsed,
-        _collapsed({finite_Q: Call(finite_learner, 1, f)}),
+        _collapsed({finite_Q: finite_learner(1, f)}),
         Hypothesis("", _learns)({N: 1}),
         setting.a1_fails.result({learner: _fitted}),
         given=[setting.least_at_dirac, *_condition],
@@ -465,10 +465,10 @@ differential = claim(
 
 # Almost a Dirac measure
 
-W, power, s, x = Function("W", theta), Variable(r"\gamma", positive=True), cited.s, cited.x
-_excess, _toward = Call(W, theta), best + s * (theta - best)
+W, power, s, x = Function("W", theta), positive(r"\gamma"), cited.s, cited.x
+_excess, _toward = W(theta), best + s * (theta - best)
 _tilted = GibbsForm(_excess)
-_factor, _shrunk = _tilted.factor, sp.exp(-Call(W, _toward) / lam)
+_factor, _shrunk = _tilted.factor, sp.exp(-W(_toward) / lam)
 _mean_excess = Expect(_excess, _tilted.measure)
 _grows = [
     Hypothesis(
@@ -478,7 +478,7 @@ _grows = [
     ),
     Hypothesis(
         r"moving toward $\hat{\theta}$ by the factor $s$ scales it by at most $s^\gamma$",
-        for_all(s, lt(s, 1), surely(SIMPLEX, le(Call(W, _toward), s**power * _excess))),
+        for_all(s, lt(s, 1), surely(SIMPLEX, le(W(_toward), s**power * _excess))),
     ),
 ]
 show = partial(line, given=[*_grows, lt(s, 1)])
@@ -533,7 +533,7 @@ scaling = claim(
     ],
 )
 
-_any, _least = gibbs.any_loss, Call(gibbs.D, best)
+_any, _least = gibbs.any_loss, gibbs.D(best)
 _convex = GibbsForm(_any)
 _is_convex = [
     Hypothesis(
@@ -543,7 +543,7 @@ _is_convex = [
     ),
     Hypothesis(
         r"$D$ is convex on each segment from $\hat{\theta}$",
-        for_all(s, lt(s, 1), surely(SIMPLEX, le(Call(gibbs.D, _toward), (1 - s) * _least + s * _any))),
+        for_all(s, lt(s, 1), surely(SIMPLEX, le(gibbs.D(_toward), (1 - s) * _least + s * _any))),
     ),
 ]
 _above_least = GibbsForm(_any - _least)
@@ -621,15 +621,3 @@ log_strict = claim(
     recorded=FALSE,
     origin=READING,
 )
-
-CLAIMS = [
-    statement,
-    printed_proof,
-    at_minimiser,
-    differential,
-    scaling,
-    almost_convex,
-    almost,
-    brier_strict,
-    log_strict,
-]

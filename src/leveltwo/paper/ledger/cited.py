@@ -6,9 +6,9 @@ from leveltwo.paper.ledger.definitions import M, eq, ge, gt, j, l1_norm, le, lt,
 from leveltwo.proofs.language.formulas import And, Integrable, Within, exists, for_all, implies, surely
 from leveltwo.proofs.language.statements import Instance, Rule
 from leveltwo.proofs.language.terms import (
-    Call,
     Expect,
     Frequencies,
+    Function,
     Integrated,
     Limit,
     OverClasses,
@@ -22,11 +22,11 @@ from leveltwo.proofs.language.terms import (
     f,
     theta,
 )
-from leveltwo.proofs.language.variables import SIMPLEX, Expr, Function, K, Label, N, Q, Variable, Y, k
+from leveltwo.proofs.language.variables import SIMPLEX, Expr, K, Label, N, Q, Variable, Y, k, positive
 
 F, H = Function("F", theta), Function("H", theta)
-_F, _H = Call(F, theta), Call(H, theta)
-a, b, r, s, t, x = (Variable(name, positive=True) for name in "abrstx")
+_F, _H = F(theta), H(theta)
+a, b, r, s, t, x = map(positive, "abrstx")
 bound, u = Variable("C"), Variable("u")
 point = Point("p")
 
@@ -57,21 +57,21 @@ sequence = Function("g", x)
 limits = Rule(
     "A function whose limit is below a number is in the end below it too",
     implies(
-        lt(Limit(Call(sequence, x), sp.oo, 1, x), bound),
-        exists(M, for_all(x, ge(x, M), lt(Call(sequence, x), bound))),
+        lt(Limit(sequence(x), sp.oo, 1, x), bound),
+        exists(M, for_all(x, ge(x, M), lt(sequence(x), bound))),
     ),
     name="limits",
 )
 
 _share, _chance = f[j], truth[j]
 of_frequencies = Function("F", f)
-_of_f = Call(of_frequencies, f)
+_of_f = of_frequencies(f)
 multinomial = Rule(
     "The frequencies of $N$ independent labels have the binomial mean and variance",
     And(eq(over_data(_share), _chance), eq(over_data((_share - _chance) ** 2), _chance * (1 - _chance) / N)),
     name="binomial moments",
 )
-_at_vertex = Call(of_frequencies, Vertex(Y))
+_at_vertex = of_frequencies(Vertex(Y))
 one_label = Rule(
     "The frequencies of one label are a vertex of the simplex",
     implies(for_all(Y, eq(_at_vertex, 0)), surely(Frequencies(1, truth), eq(_of_f, 0), f)),
@@ -94,16 +94,16 @@ euler = Rule(
 
 i, taken = Label("i"), Vector("n", nonnegative=True)
 factor, partial = Function(r"\varphi", j, t), Function("S", taken, t)
-_product = ProductOverClasses(Call(factor, k, theta[k]))
-_more = Integrated(Call(factor, j, u) * Call(partial, taken + Vertex(i), t - u), 0, t, u)
+_product = ProductOverClasses(factor(k, theta[k]))
+_more = Integrated(factor(j, u) * partial(taken + Vertex(i), t - u), 0, t, u)
 slicing = Rule(
     "A product can be integrated over the simplex one class at a time. $S(n, t)$ is the integral over the "
     "classes that $n$ marks, when their coordinates add up to $t$",
     implies(
-        for_all([j, t], gt(Call(factor, j, t), 0)),
-        for_all([j, t], eq(Call(partial, Vertex(j), t), Call(factor, j, t))),
-        for_all([taken, i, j, t], eq(Call(partial, taken + Vertex(i) + Vertex(j), t), _more)),
-        And(Integrable(_product, SIMPLEX), eq(Volume(_product), Call(partial, 1, 1))),
+        for_all([j, t], gt(factor(j, t), 0)),
+        for_all([j, t], eq(partial(Vertex(j), t), factor(j, t))),
+        for_all([taken, i, j, t], eq(partial(taken + Vertex(i) + Vertex(j), t), _more)),
+        And(Integrable(_product, SIMPLEX), eq(Volume(_product), partial(1, 1))),
     ),
     name="Tonelli's theorem",
 )
@@ -118,14 +118,14 @@ differentiation = Rule(
             u,
             gt(u, -r),
             lt(u, r),
-            And(Integrable(_tilted, SIMPLEX), eq(Volume(_tilted), Call(generating, u))),
+            And(Integrable(_tilted, SIMPLEX), eq(Volume(_tilted), generating(u))),
         ),
-        And(Integrable(_F * _H, SIMPLEX), eq(Volume(_F * _H), Slope(Call(generating, u), 0, u))),
+        And(Integrable(_F * _H, SIMPLEX), eq(Volume(_F * _H), Slope(generating(u), 0, u))),
     ),
     name="Leibniz's rule",
 )
 
-_shrunk = Call(F, point + s * (theta - point))
+_shrunk = F(point + s * (theta - point))
 scaling = Rule(
     "Shrinking the simplex toward one of its points maps it into itself, and scales volume by $s^{K-1}$",
     implies(

@@ -19,9 +19,9 @@ from leveltwo.proofs.language.substitution import put
 from leveltwo.proofs.language.terms import (
     ENT,
     L1,
-    Call,
     Expect,
     Frequencies,
+    Function,
     Listed,
     Named,
     OverLabels,
@@ -37,14 +37,13 @@ from leveltwo.proofs.language.terms import (
 from leveltwo.proofs.language.variables import (
     Expr,
     FiniteMeasure,
-    Function,
     Label,
     Measure,
     N,
     Q,
-    Variable,
     Y,
     label,
+    positive,
     unused,
 )
 
@@ -59,8 +58,8 @@ BRIER, LOG, BOTH, GENERAL = ("brier",), ("log",), ("brier", "log"), ("any", "log
 half = sp.S.Half
 truth, best = Point(r"\theta^*"), Point(r"\hat{\theta}")
 j = Label("j")
-lam, epsilon, delta = (Variable(name, positive=True) for name in (r"\lambda", r"\varepsilon", r"\delta"))
-C, M = Variable("C", positive=True), Variable("M", positive=True)
+lam, epsilon, delta = map(positive, (r"\lambda", r"\varepsilon", r"\delta"))
+C, M = positive("C"), positive("M")
 P = Measure("P")  # a rival to Q
 finite_P, finite_Q = FiniteMeasure("P"), FiniteMeasure("Q")
 finite_set = FiniteMeasure(r"\mathcal{S}")  # only the set that carries it matters
@@ -168,7 +167,7 @@ def expected_uncertainty(
 
 
 def uncertainty(q: Expr) -> Expr:
-    return Call(U, q)
+    return U(q)
 
 
 def a1(q: Expr, measure: Callable[[Expr], Expr] = uncertainty, source: Expr = truth) -> Expr:

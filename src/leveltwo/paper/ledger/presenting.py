@@ -9,8 +9,7 @@ from leveltwo.paper.ledger.cited import RULES
 from leveltwo.paper.ledger.verdicts import UNDECIDED, WHOSE, Entry, proved_lemmas, steps_of
 from leveltwo.proofs.kernel.checker import check
 from leveltwo.proofs.language.formulas import And, Called, Compare, Integrable
-from leveltwo.proofs.language.statements import Chain, Evidence, Hypothesis, Line, Rule, Statement
-from leveltwo.proofs.language.variables import Expr
+from leveltwo.proofs.language.statements import Chain, Evidence, Hypothesis, Line, Rule
 from leveltwo.proofs.printing.latex import aligned, latex
 from leveltwo.proofs.printing.markdown import (
     Page,
@@ -22,8 +21,9 @@ from leveltwo.proofs.printing.markdown import (
     ranges,
     scope,
     shown,
+    supposing,
 )
-from leveltwo.proofs.printing.sentences import maths
+from leveltwo.proofs.printing.sentences import maths, paragraphs
 
 
 def anchors(claim: Entry) -> dict[Line | Evidence, str]:
@@ -38,13 +38,9 @@ def rule_anchor(rule: Rule) -> str:
     return "rule-" + re.sub(r"\W+", "-", rule.name.lower().replace("'", ""))
 
 
-def _reference(claim: Entry, lemma: Statement) -> str:
-    if isinstance(lemma, Rule):
-        return (
-            f'<a href="claims.ipynb#{rule_anchor(lemma)}">{lemma.name}</a>'
-            if lemma in RULES
-            else f"“{lemma.text}”"
-        )
+def _reference(claim: Entry, lemma: Any) -> str:
+    if lemma in RULES:
+        return f'<a href="claims.ipynb#{rule_anchor(lemma)}">{lemma.name}</a>'
     if isinstance(lemma, Line) and lemma.claim:
         return f'<a href="{lemma.chapter}.ipynb#claim-{lemma.claim}">{lemma.claim}</a>'
     steps = lemma.steps if isinstance(lemma, Chain) else [lemma]
@@ -64,20 +60,15 @@ def _formal(claim: Entry) -> str:
     return box("formal", *parts, "**Goal:**", display(claim.goal), *_rests_on(claim))
 
 
-def _written(item: Any) -> Expr:
-    return getattr(item, "as_written", item.conclusion)
-
-
 def _display(claim: Entry, words: str, items: Sequence[Any]) -> str:
     """One display of a printed proof. Each line has its reason and its mark."""
-    first = _written(items[0])
-    if isinstance(items[0], Hypothesis):
-        return box("display", words, box("formula", maths(first)))
+    if isinstance(first := items[0], Hypothesis):
+        return box("display", words, box("formula", maths(first.conclusion)))
     rows = [
         box(
             "step",
             box("formula", maths(step.rhs, step.conclusion.sign)),
-            f"{badge(check(step).status)} {step.text}.",
+            f"{badge(check(step).status)} {step.text}. {_reference(claim, step)}",
             anchor=anchors(claim)[step],
         )
         for step in items
@@ -86,9 +77,16 @@ def _display(claim: Entry, words: str, items: Sequence[Any]) -> str:
 
 
 def as_latex(claim: Entry) -> str:
-    own = [steps_of([item]) for item in claim.proof or claim.counterexample if not isinstance(item, Evidence)]
-    displays = [items for _, items in claim.displays] or own
-    return "\n".join(aligned(map(_written, items)) for items in displays) or aligned([claim.goal])
+    """A paragraph for each display. Where a row is full, amsmath puts its reason under it."""
+    checks, parts = claim.proof or claim.counterexample, []
+    own: Any = [(f"{item.text}:", steps_of([item])) for item in checks if not isinstance(item, Evidence)]
+    for words, items in claim.displays or own:
+        if isinstance(items[0], Hypothesis) or not (claim.displays or items[1:]):
+            parts.append(f"{words}\n{paragraphs(supposing(items[0], *claim.hypotheses))}")
+        else:
+            reasons = (f"\n    \\tag*{{\\scriptsize {step.text}}}" for step in items)
+            parts.append(f"{words}\n{aligned([step.as_written for step in items], reasons)}")
+    return "\n\n".join(parts).replace("λ", r"\(\lambda\)") or paragraphs(claim.goal)
 
 
 def _rests_on(claim: Entry) -> Iterator[str]:
@@ -122,7 +120,7 @@ def markdown(claim: Entry) -> str:
     link = f'<a class="claim-link" href="claims.ipynb#claim-{claim.id}">{claim.id}</a>'
     head = box(
         "claim-head",
-        f"**{WHOSE[claim.origin]}** ({claim.place}). {claim.statement}",
+        f"**{WHOSE[claim.origin]}** ({claim.place}). {claim.statement} {claim.added}",
         *([claim.comparison.run()[1]] if claim.comparison else [*_headline(claim), *_warnings(claim)]),
         f'<p class="how">{badge(claim.verdict)} Scope: {claim.scope}. {link}</p>',
     )
@@ -131,9 +129,8 @@ def markdown(claim: Entry) -> str:
     above = [step for _, items in claim.displays for step in items]
     page, checks = Page(anchors(claim), claim.hypotheses, partial(_reference, claim), above), [_formal(claim)]
     for title, section in claim.sections().items():
-        checks += (
-            [f'<p class="part">{title}</p>', *(shown(item, page) for item in section)] if section else []
-        )
+        if section:
+            checks += [f'<p class="part">{title}</p>', *(shown(item, page) for item in section)]
     checks += glossary([claim.theorem, *(step.theorem for step in claim.lines)])
     parts = [_display(claim, *each) for each in claim.displays]
     parts.append(folded("The formal statement, and how it was checked", *checks))

@@ -64,7 +64,12 @@ class Entry:
             return PARTLY
         if not self._argument:
             return FALSE if self.counterexample else SUPPORTED
-        return TRIVIAL if self.vacuous else ADDED if any(h.added for h in self.hypotheses) else HOLDS
+        return TRIVIAL if self.vacuous else ADDED if self.added else HOLDS
+
+    @property
+    def added(self) -> str:
+        """The hypotheses that we added, in words. It is empty if there are none."""
+        return " ".join(f"**Added hypothesis:** {h.text}." for h in self.hypotheses if h.added)
 
     @property
     def theorem(self) -> Expr:
@@ -112,7 +117,7 @@ class Entry:
             return "it needs a goal, and a check of that goal"
         if not self.losses or any(count < 2 for count in self.classes):
             return "its scope needs a loss, and at least two classes"
-        if self._argument and any(h.added for h in self.hypotheses) and not self.counterexample:
+        if self._argument and self.added and not self.counterexample:
             return "no example shows that its added hypothesis is needed"
         if self.vacuous and not _fixes_a_variable(self.trivial_case, self.theorem):
             return "its trivial case does not fix one of its variables"

@@ -6,7 +6,8 @@ from leveltwo.proofs.language.formulas import And, ForAll, Implies, Quantifier, 
 from leveltwo.proofs.language.settings import Setting
 from leveltwo.proofs.language.side_conditions import of_kind
 from leveltwo.proofs.language.substitution import opened, put
-from leveltwo.proofs.language.variables import Expr, Function, renamed
+from leveltwo.proofs.language.terms import Function
+from leveltwo.proofs.language.variables import Expr, renamed
 
 
 def instantiated(theorem: Expr, values: Mapping[Expr, Expr], setting: Setting) -> Expr:

@@ -31,8 +31,8 @@ from leveltwo.proofs.language.formulas import (
 )
 from leveltwo.proofs.language.side_conditions import definedness, of_kind
 from leveltwo.proofs.language.substitution import free_in, opened
-from leveltwo.proofs.language.terms import Atoms, Integrated, Limit, Summed, bare
-from leveltwo.proofs.language.variables import Expr, Function, Label, Undecided
+from leveltwo.proofs.language.terms import Atoms, Function, Integrated, Limit, Summed, bare
+from leveltwo.proofs.language.variables import Expr, Label, Undecided
 
 _DEEPEST = 3  # operators dropped within one another, and premises tried within one another
 

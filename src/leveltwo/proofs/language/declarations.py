@@ -2,8 +2,8 @@
 
 import sympy as sp
 
-from leveltwo.proofs.language.terms import Point, Vector
-from leveltwo.proofs.language.variables import Expr, FiniteMeasure, Function, Label, Measure, is_a_set
+from leveltwo.proofs.language.terms import Function, Point, Vector
+from leveltwo.proofs.language.variables import Expr, FiniteMeasure, Label, Measure, is_a_set
 
 _RANGES = {
     "zero": "= 0",

@@ -23,6 +23,7 @@ from leveltwo.proofs.language.terms import (
     Density,
     Expect,
     Frequencies,
+    Function,
     Held,
     Listed,
     OverClasses,
@@ -42,7 +43,7 @@ from leveltwo.proofs.language.terms import (
     is_vector,
     theta,
 )
-from leveltwo.proofs.language.variables import Expr, FiniteMeasure, Function, K, Label, Undecided, unused
+from leveltwo.proofs.language.variables import Expr, FiniteMeasure, K, Label, Undecided, unused
 
 _INDEX = Label("index")
 _PROBE = Function("probe", theta)  # a measure is known by the expectation that it gives an unknown function

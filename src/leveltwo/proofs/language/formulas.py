@@ -30,6 +30,7 @@ _OPPOSITE = {"==": "!=", "!=": "==", "<=": ">", "<": ">=", ">=": "<", ">": "<="}
 
 class Formula(Node, Boolean):  # type: ignore[misc]
     def __new__(cls: Any, *args: Any) -> Any:
+        args += cls.defaults[len(args) :]
         return shared(cls, *(Str(arg) if isinstance(arg, str) else sp.sympify(arg) for arg in args))
 
 
@@ -78,8 +79,7 @@ class FiniteLoss(Formula):
 class Integrable(Binder, Formula):
     """``Integrable(body, measure)``: the expectation of the body's absolute value is finite."""
 
-    def __new__(cls, body: Expr, measure: Expr, variable: Expr = theta) -> Any:
-        return super().__new__(cls, body, measure, variable)
+    defaults = None, None, theta
 
     def _latex(self, printer: Any) -> Any:
         return printer._print(as_comparison(self))

@@ -35,6 +35,7 @@ from leveltwo.proofs.language.terms import (
     Density,
     Expect,
     Frequencies,
+    Function,
     Integrated,
     Limit,
     Listed,
@@ -55,17 +56,7 @@ from leveltwo.proofs.language.terms import (
     is_measure,
     squared_norm,
 )
-from leveltwo.proofs.language.variables import (
-    Expr,
-    FiniteMeasure,
-    Function,
-    K,
-    Label,
-    Measure,
-    Undecided,
-    k,
-    unused,
-)
+from leveltwo.proofs.language.variables import Expr, FiniteMeasure, K, Label, Measure, Undecided, k, unused
 
 TRUE = And()
 _SMOOTH = (sp.exp, sp.sin, sp.cos)

@@ -1,6 +1,6 @@
 """What the checker is given. A statement is made for all values that meet its hypotheses."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, InitVar, dataclass, field
 from functools import cached_property
 from itertools import count, pairwise, product
@@ -36,6 +36,11 @@ class Statement:
     def theorem(self) -> Expr:
         """The conclusion under its hypotheses: a formula that is true for all values of its variables."""
         return implies(*(given.conclusion for given in getattr(self, "hypotheses", ())), self.conclusion)
+
+    def beyond(self, stated: Iterable["Hypothesis"]) -> list["Hypothesis"]:
+        """What it assumes that is not stated already."""
+        known = [hypothesis.conclusion for hypothesis in stated]
+        return [given for given in getattr(self, "hypotheses", ()) if given.conclusion not in known]
 
     @cached_property
     def is_cited(self) -> bool:

@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 import sympy as sp
 
-from leveltwo.proofs.language.terms import Abbreviation, Binder, Call, Held, bare
-from leveltwo.proofs.language.variables import Expr, Function, unused
+from leveltwo.proofs.language.terms import Abbreviation, Binder, Call, Function, Held, bare
+from leveltwo.proofs.language.variables import Expr, unused
 
 Rebuild: TypeAlias = Callable[[Expr, Sequence[Expr]], Expr]  # an expression, with other arguments
 

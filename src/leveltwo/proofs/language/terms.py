@@ -60,6 +60,7 @@ class Node:
     """A term or a formula of ours. SymPy prints it by filling its ``template`` with its arguments."""
 
     args: tuple[Expr, ...]
+    defaults: Any = ()  # for the arguments, in order. Those that must be given have None
 
     @property
     def free_symbols(self) -> set[Expr]:
@@ -131,6 +132,7 @@ class Term(Indexable, Node, sp.Expr):  # type: ignore[misc]
     is_real = True
 
     def __new__(cls: Any, *args: Any) -> Any:
+        args += cls.defaults[len(args) :]
         parts = [Str(arg) if isinstance(arg, str) else sp.sympify(arg) for arg in args]
         for part in parts:
             if not isinstance(part, sp.Expr | Str):
@@ -226,6 +228,24 @@ class Call(Term):
         return f"{name}({', '.join(arguments)})"
 
 
+class Function(Variable):
+    """Any measurable function of ``parameters``. It returns a real number, or a measure of some kind."""
+
+    parameters: tuple[Variable, ...]
+    returns: type[Variable]
+
+    def __new__(cls, name: str, *parameters: Variable, returns: type[Variable] = Variable) -> Any:
+        function = super().__new__(cls, name)
+        function.parameters, function.returns = parameters, returns
+        return function
+
+    def __call__(self, *arguments: Expr) -> Expr:
+        return Call(self, *arguments)
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return (self.name, self.returns.__name__, *self.parameters)
+
+
 class L1(Term):
     """``L1(point, label)``: the level-1 loss."""
 
@@ -274,8 +294,7 @@ class Frequencies(Term):
 
 
 class _OnARegion(Binder, Term):
-    def __new__(cls, body: Expr, region: Expr = SIMPLEX, variable: Expr = theta) -> Any:
-        return super().__new__(cls, body, region, variable)
+    defaults = None, SIMPLEX, theta
 
 
 class Density(_OnARegion):
@@ -321,8 +340,7 @@ class Volume(Operator, _OnARegion):
 class OverLabels(Operator):
     """``OverLabels(body, point)``: the expectation over a label ``Y``, drawn from the point."""
 
-    def __new__(cls, body: Expr, point: Expr, variable: Expr = Y) -> Any:
-        return super().__new__(cls, body, point, variable)
+    defaults = None, None, Y
 
     @property
     def template(self) -> str:
@@ -331,8 +349,7 @@ class OverLabels(Operator):
 
 
 class _ByClass(Operator):
-    def __new__(cls, body: Expr, variable: Expr = k) -> Any:
-        return super().__new__(cls, body, variable)
+    defaults = None, k
 
 
 class OverClasses(_ByClass):

@@ -1,11 +1,12 @@
 """The kinds of variable. A statement is about every value of each, so its kind is part of what is claimed.
 
-Vectors and points are in `terms`, beside their coordinates.
+Vectors, points and functions are in `terms`, beside their coordinates and values. Only a function is
+callable.
 """
 
 import re
 import sys
-from functools import cache
+from functools import cache, partial
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -53,6 +54,9 @@ class Variable(Symbolic, sp.Symbol):  # type: ignore[misc]
     _sympystr = _latex
 
 
+positive = partial(Variable, positive=True)
+
+
 class Label(Variable):
     """A class, from 1 to K."""
 
@@ -78,21 +82,6 @@ class Grid(Region, FiniteMeasure):
 
 class Simplex(Region):
     """The inside of the simplex, with Lebesgue measure on the first K − 1 coordinates."""
-
-
-class Function(Variable):
-    """Any measurable function of ``parameters``. It returns a real number, or a measure of some kind."""
-
-    parameters: tuple[Variable, ...]
-    returns: type[Variable]
-
-    def __new__(cls, name: str, *parameters: Variable, returns: type[Variable] = Variable) -> Any:
-        function = super().__new__(cls, name)
-        function.parameters, function.returns = parameters, returns
-        return function
-
-    def _hashable_content(self) -> tuple[Any, ...]:
-        return (self.name, self.returns.__name__, *self.parameters)
 
 
 K = Variable("K", integer=True, positive=True)  # the number of classes, at least 2
@@ -124,14 +113,14 @@ def is_a_set(measure: Expr) -> bool:
 
 
 def is_a_value(variable: Expr) -> bool:
-    return isinstance(variable, sp.Symbol) and not isinstance(variable, Function)
+    return isinstance(variable, sp.Symbol) and not callable(variable)
 
 
 @cache
 def renamed(variable: Expr, name: str) -> Expr:
     """A variable of the same kind, under another name."""
-    if isinstance(variable, Function):
-        return Function(name, *variable.parameters, returns=variable.returns)
+    if callable(variable):
+        return variable.func(name, *variable.parameters, returns=variable.returns)
     kind = type(variable) if isinstance(variable, Variable) else Variable
     return kind(name, **variable.assumptions0)
 

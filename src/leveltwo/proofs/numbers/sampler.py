@@ -10,8 +10,8 @@ from functools import lru_cache, partial
 from typing import Any
 
 from leveltwo.proofs.language.formulas import And, Compare, ForAll, Implies, Within, outermost
-from leveltwo.proofs.language.terms import Coordinate, Point, Vector, Vertex, bare
-from leveltwo.proofs.language.variables import Expr, Function, Label, Measure, free, is_a_value
+from leveltwo.proofs.language.terms import Coordinate, Function, Point, Vector, Vertex, bare
+from leveltwo.proofs.language.variables import Expr, Label, Measure, free, is_a_value
 from leveltwo.proofs.numbers import precision
 from leveltwo.proofs.numbers.drawing import SPECIAL, draw, draw_point, fits
 from leveltwo.proofs.numbers.evaluator import Coordinates, Evaluator, NumericMeasure, Values, grid

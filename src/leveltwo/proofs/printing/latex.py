@@ -1,6 +1,7 @@
 """Terms and formulas as LaTeX. A long one comes in pieces, which a browser wraps as it does words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import repeat
 
 import sympy as sp
 from sympy.printing.latex import LatexPrinter
@@ -59,13 +60,12 @@ def pieces(expr: Expr, sign: str = "") -> list[str]:
     return [f"{{}} {SIGNS[sign]} {first}" if sign else first, *terms]
 
 
-def aligned(comparisons: Iterable[Expr]) -> str:
-    """One display for amsmath, of comparisons that each start where the last ended."""
-    first, *_ = links = list(comparisons)
-    if not isinstance(first, Compare):
-        return f"\\begin{{equation*}}\n  {latex(first)}\n\\end{{equation*}}"
-    rows = " \\\\\n".join(f"  &{SIGNS[link.sign]} {latex(link.rhs)}" for link in links)
-    return f"\\begin{{align*}}\n  {latex(first.lhs)}\n{rows}\n\\end{{align*}}"
+def aligned(links: Sequence[Expr], tags: Iterable[str] = repeat("")) -> str:
+    """One display for amsmath, of comparisons that each start where the last ended. A tag ends its row."""
+    rows = " \\\\\n".join(
+        f"  &{SIGNS[link.sign]} {latex(link.rhs)}{tag}" for link, tag in zip(links, tags, strict=False)
+    )
+    return f"\\begin{{align*}}\n  {latex(links[0].lhs)}\n{rows}\n\\end{{align*}}"
 
 
 def chosen(variable: Expr, value: Expr) -> str:

@@ -88,6 +88,11 @@ def shown(item: Line | Chain | Evidence, page: Page) -> str:
     return box("chain", f"**{item.text}**", *parts)
 
 
+def supposing(step: Statement, *stated: Hypothesis) -> Expr:
+    """Its conclusion, under those of its hypotheses that the page does not have already."""
+    return implies(*(h.conclusion for h in step.beyond(stated) if h.text != FINITE), step.conclusion)
+
+
 def _step(step: Line | Evidence, page: Page, before: Line | None) -> str:
     anchor, result = page.anchors.get(step), check(step)
     number = f'<a class="step-number" href="#{anchor}">{anchor.rpartition("-")[2]}.</a> ' if anchor else ""
@@ -96,9 +101,7 @@ def _step(step: Line | Evidence, page: Page, before: Line | None) -> str:
     parts = [
         f"{number}{step.text}" + (f' <span class="source">({step.source})</span>:' if step.source else ":")
     ]
-    printed = [h.conclusion for h in (*page.stated, *(before.hypotheses if before else ()))]
-    local = [h.conclusion for h in step.hypotheses if h.conclusion not in printed and h.text != FINITE]
-    parts.append(display(implies(*local, step.conclusion)))
+    parts.append(display(supposing(step, *page.stated, *(before.hypotheses if before else ()))))
     if anchor and step.choose:
         parts.append(box("formula", f"Take {', '.join(f'${chosen(*x)}$' for x in step.choose.items())}."))
     if anchor and result.status in (PROVED, CITED):

@@ -42,3 +42,10 @@ def sentences(formula: Expr, lead: str = "") -> list[str]:
         case sp.Not(args=(inner,)):
             return sentences(inner, f"{lead}it is false that ")
     return _item(f"{lead}{maths(formula)}.")
+
+
+def paragraphs(formula: Expr) -> str:
+    """The same list for LaTeX, which wraps it to any width, and needs no pieces for that."""
+    items = (line.partition("- ") for line in sentences(formula))
+    body = "".join(f"  \\leftskip={len(indent) + 2}em {text}\\par\n" for indent, _, text in items)
+    return f"\\begin{{flushleft}}\n{body}\\end{{flushleft}}".replace(r"$ $\displaystyle {}", "")

@@ -54,8 +54,7 @@ class Tempered(Binder, Term):
     At λ = 0 it is the Dirac measure at the first atom where the body is least.
     """
 
-    def __new__(cls, body: Expr, measure: Expr, weight: Expr, variable: Expr = theta) -> Expr:
-        return super().__new__(cls, body, measure, weight, variable)
+    defaults = None, None, None, theta
 
 
 class Carrier(Term):

@@ -13,12 +13,11 @@ from leveltwo.losses import Record
 from leveltwo.proofs.language.declarations import declared
 from leveltwo.proofs.language.formulas import And, Implies, Quantifier
 from leveltwo.proofs.language.substitution import free_in, parts
-from leveltwo.proofs.language.terms import Point, Vector, bare, theta
+from leveltwo.proofs.language.terms import Function, Point, Vector, bare, theta
 from leveltwo.proofs.language.variables import (
     CONSTANTS,
     Expr,
     FiniteMeasure,
-    Function,
     K,
     Label,
     Measure,

@@ -49,8 +49,7 @@ class Argument:
 
     def supposing(self, line: Line) -> list[Expr]:
         """What the line assumes beyond the hypotheses, and then its conclusion."""
-        stated = [hypothesis.conclusion for hypothesis in self.hypotheses.values()]
-        return [*(h.conclusion for h in line.hypotheses if h.conclusion not in stated), line.conclusion]
+        return [part.conclusion for part in (*line.beyond(self.hypotheses.values()), line)]
 
 
 class Valued:
