@@ -15,6 +15,7 @@ TESTS = Path(__file__).parent
 # These import Playwright or z3, which `make test` does not install.
 NEED_MORE = (TESTS / "book", TESTS / "proofs" / "test_fuzz.py")
 collect_ignore = ["auditing/torch_losses.py", "proofs/fuzzing.py"]  # helpers, with no test or example
+collect_ignore += ["paper/test_typesetting.py"]  # it needs TeX, and runs only if it is named
 
 
 def pytest_addoption(parser):
@@ -46,7 +47,7 @@ def shared_work(item):
     """Tests that share costly work run in a row, in one process: a page's load, or a claim's check."""
     if "loaded" in item.fixturenames:
         return item.callspec.params["chapter"]
-    if {"jupyter", "running", "firefox"} & set(item.fixturenames):
+    if {"jupyter", "running", "firefox", "pdf"} & set(item.fixturenames):
         return item.path.stem
     if "built" in item.fixturenames:
         return "small-book"

@@ -6,6 +6,7 @@ from pytest import approx
 import leveltwo as lt
 
 from .conftest import on
+from .test_proof_controls import swipe_up
 
 
 def shown(page, name):
@@ -76,3 +77,12 @@ def test_keyboard_and_touch(visit):
 @pytest.mark.parametrize("chapter", ["index", "dirichlet", "between-the-bounds"])
 def test_a_still_figure_without_javascript(visit, chapter):
     assert visit(f"{chapter}.html", java_script_enabled=False).is_visible("[class*=tag_explorer] figure img")
+
+
+@pytest.mark.parametrize(("chapter", "name"), [("index", "lam"), ("dirichlet", "alpha0")])
+def test_a_scroll_that_starts_on_a_slider_changes_nothing(visit, chapter, name):
+    page = visit(f"{chapter}.html", has_touch=True, is_mobile=True, viewport={"width": 390, "height": 664})
+    slider, before = page.locator(f"[name={name}]"), page.inner_text(".explorer")
+    assert swipe_up(page, slider) and page.inner_text(".explorer") == before
+    slider.tap(position={"x": 20, "y": 10})
+    assert page.inner_text(".explorer") != before

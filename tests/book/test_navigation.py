@@ -74,3 +74,21 @@ def test_the_list_of_chapters_closes_after_a_tap_on_this_one(visit):
     page.locator(".primary-toggle:visible").tap()
     page.locator("dialog[open] a.current").tap()
     expect(page.locator("dialog[open]")).to_have_count(0, timeout=WAIT)
+
+
+@pytest.mark.parametrize(
+    ("address", "marked", "words"),
+    [
+        ("theorem-2.html#step-theorem-2-proof-8", "#step-theorem-2-proof-8", "step 8"),
+        ("theorem-2.html#what-the-check-found", "#what-the-check-found > h2", "What the check found"),
+        ("theorem-2.html#claim-gibbs-floor", "#claim-gibbs-floor > .claim-head", "floor"),
+        ("claims.html#claim-table-uniform-10-1000", "#claim-table-uniform-10-1000", "6.912"),
+        ("experiments.html#table-uniform-10-1000", "tr:has(#table-uniform-10-1000)", "6.912"),
+    ],
+)
+def test_a_link_shows_where_it_landed(visit, address, marked, words):
+    target = visit(address).locator(marked)
+    expect(target).to_be_in_viewport(timeout=WAIT)
+    assert (
+        target.evaluate("e => getComputedStyle(e).outlineStyle") == "solid" and words in target.inner_text()
+    )

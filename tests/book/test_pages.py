@@ -111,7 +111,8 @@ def test_the_claims_page_draws_every_use_and_counts_every_claim(visit):
     uses = sum(len(entry.uses) + len(entry.cites) for entry in CLAIMS.values())
     assert page.locator(".graph svg > path").count() == uses
     totals = page.locator("article table").first.locator("tr").last.locator("td").all_inner_texts()[1:]
-    assert sum(map(int, totals)) == len(CLAIMS) == page.locator(".entry[id^='claim-']").count()
+    assert sum(map(int, totals)) == len(CLAIMS) - 40 == page.locator(".entry[id^='claim-']:visible").count()
+    assert page.locator("details:not([open]) .entry[id^='claim-table-']").count() == 40
     assert page.locator(".entry[id^='rule-']").count() == len(RULES)
     page.locator(".graph a[href$='#claim-no-loss-works']").click()
     page.wait_for_url("**/between-the-bounds.html#claim-no-loss-works")

@@ -64,3 +64,11 @@ def test_a_pdf_is_light_and_unfolded_and_leaves_the_page_as_it_was(visit):
     page.pdf()
     assert page.evaluate("printed") == {"theme": "light", "foldedProofs": 0, "foldedSolutions": 0}
     assert page.evaluate(STATE) == before
+
+
+@on("theorem-1")
+def test_the_tooltip_of_the_print_button_is_not_printed(page):
+    page.evaluate("new bootstrap.Tooltip(document.querySelector('.btn-download-pdf-button')).show()")
+    assert page.is_visible(".tooltip")
+    assert not on_paper(page).is_visible(".tooltip")
+    page.evaluate("document.querySelector('.tooltip').remove()")

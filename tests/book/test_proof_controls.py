@@ -12,7 +12,7 @@ from .conftest import on
 PROOFS = ["theorem-1-exists", "theorem-2-proof", "theorem-3-proof"]
 on_each_proof = pytest.mark.parametrize(("id", "chapter"), [(id, CLAIMS[id].chapter) for id in PROOFS])
 CONTROLS = Path(__file__).parents[2] / "book" / "_ext" / "controls"
-VERDICTS = {"holds here": True, "fails here": False, "no verdict here": None}
+VERDICTS = {"holds here": True, "its reason fails here": True, "fails here": False, "no verdict here": None}
 READ = """() => ({
     controls: Object.fromEntries([...document.querySelectorAll('.proof-panel :is(label input, select)')].map(
         e => [e.name.replace('typed-', ''), e.value])),
@@ -103,18 +103,17 @@ def test_the_page_agrees_with_at_anywhere(page, id):
 def test_presets_show_what_they_say(page, id):
     status = ".proof-panel [role=status]"
     tight = {}
-    for name in ("Typical", "Equality"):
-        page.get_by_role("button", name=name).click()
+    for name in ("typical", "equality"):
+        page.click(f".proof-panel button[value={name}]")
         table = agrees_with_at(page, id)
         assert all(row.holds for row in table.hypotheses)
         assert page.inner_text(status) == "No hypothesis fails. No step fails."
         tight[name] = {row.id for row in table.lines if row.relation in ("<=", ">=") and row.slack == 0}
-    assert tight["Typical"] < tight["Equality"]
+    assert tight["typical"] < tight["equality"]
     page.get_by_role("button", name="Broken hypothesis").click()
     table = agrees_with_at(page, id)
     (broken,) = [row.id for row in table.hypotheses if row.holds is False]
     assert any(row.holds is False for row in table.lines)
-    assert page.locator(f"{status} .broken a").inner_text().strip()
     page.locator(f"{status} a[href='#{broken}']").click()
     page.wait_for_function(
         """id => { const top = document.getElementById(id).getBoundingClientRect().top;
@@ -180,18 +179,23 @@ def test_any_number_can_be_typed_and_zero_entropy_is_named(page):
     assert "entropy of 0" in page.text_content("#hypothesis-theorem-2-proof-6 .note")
 
 
+def swipe_up(page, control):
+    """Returns whether the page scrolled."""
+    control.evaluate("e => e.scrollIntoView({behavior: 'instant', block: 'center'})")
+    screen, box, top = page.context.new_cdp_session(page), control.bounding_box(), page.evaluate("scrollY")
+    for kind, shift in [("touchStart", 0), *(("touchMove", y) for y in range(3, 150, 7))]:
+        finger = {"x": box["x"] + 20 + shift / 10, "y": box["y"] + 10 - shift}
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    return page.evaluate("scrollY") > top
+
+
 def test_a_scroll_that_starts_on_the_panel_changes_no_number(visit):
     page = open_proof(visit, "theorem-2-proof", has_touch=True, is_mobile=True)
-    screen, before = page.context.new_cdp_session(page), page.evaluate(READ)
+    before = page.evaluate(READ)
     assert page.locator(".proof-panel").bounding_box()["height"] < 800 / 3
     for part in ("svg", "[name=atom1]", "[name=weight3]"):
-        page.locator(".proof-panel").evaluate("e => e.scrollIntoView({behavior: 'instant', block: 'center'})")
-        box, top = page.locator(f".proof-panel {part}").bounding_box(), page.evaluate("scrollY")
-        for kind, shift in [("touchStart", 0), *(("touchMove", y) for y in range(3, 150, 7))]:
-            finger = {"x": box["x"] + 20 + shift / 10, "y": box["y"] + 10 - shift}
-            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
-        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-        assert page.evaluate("scrollY") > top and page.evaluate(READ) == before
+        assert swipe_up(page, page.locator(f".proof-panel {part}")) and page.evaluate(READ) == before
 
 
 @pytest.mark.parametrize("id", PROOFS)

@@ -11,7 +11,7 @@ from .test_navigation import WAIT
 MARKS = "article span.highlighted"
 A_MARK_IS_IN_VIEW = f"""() => [...document.querySelectorAll('{MARKS}')].some(mark => {{
     const box = mark.getClientRects()[0];
-    return box && document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2) === mark;
+    return box && mark.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
 }})"""
 
 
@@ -56,7 +56,7 @@ def test_the_right_page_is_first_and_shows_the_match(visit, query, chapter):
     assert follow(page, "") == {query.lower()}
 
 
-@pytest.mark.parametrize("name", ["Hüllermeier", "Jürgens"])
+@pytest.mark.parametrize("name", ["Hüllermeier", "Hullermeier", "huellermeier", "Jürgens", "Jurgens"])
 def test_an_author_is_found(visit, name):
     assert search(visit, name).locator("#search-results a[href*='references.html']").count()
 
@@ -82,3 +82,31 @@ def test_marks_leave_formulas_whole_and_escape_clears_them(visit):
 @pytest.mark.parametrize("query", ["(", "a+*[", "zzzzzz", " 2 "])
 def test_an_odd_query_ends_without_an_error(visit, query):
     search(visit, query)
+
+
+@pytest.mark.parametrize(
+    ("query", "meaning", "elsewhere"),
+    [
+        ("ψ", "the digamma function", "dirichlet"),
+        ("psi", "the digamma function", "dirichlet"),
+        ("λ", "the regularisation weight", "theorem-2"),
+        ("nu", "the evidence for that mean", "regression"),
+        ("K", "number of classes", "setting"),
+    ],
+)
+def test_a_symbol_is_found_by_its_letter_or_its_name(visit, query, meaning, elsewhere):
+    page = search(visit, query)
+    assert meaning in page.locator("#search-results .context").first.inner_text()
+    assert page.locator(f"#search-results a[href*='{elsewhere}.html']").count()
+    page.locator("#search-results a").first.click()
+    row = page.locator("tr:has(td:first-child .highlighted)", has_text=meaning)
+    expect(row).to_be_in_viewport(timeout=WAIT)
+
+
+def test_each_result_quotes_its_own_match(visit):
+    results = search(visit, "digamma").locator("#search-results li")
+    assert (
+        results.count() == results.locator(".context:has(.highlighted:text-matches('digamma', 'i'))").count()
+    )
+    quoted = results.locator(".context").all_inner_texts()
+    assert len(set(quoted)) > 5 and max(map(len, quoted)) < 220 and "\\" not in "".join(quoted)

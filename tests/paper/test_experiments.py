@@ -142,7 +142,7 @@ def test_table_command(cli):
     cell = table.query("scenario == 'uniform' and lam == 10 and n == 10000").iloc[0]
     assert (cell["mean"], cell["published_mean"]) == (approx(3.621, abs=0.005), 3.621)
     latex, text = (cli("table", "--runs", 1, "--format", form)[1] for form in ("latex", "text"))
-    assert latex.count(r"\\") == 41 and latex.count(r"& inconclusive \\") == 40 and "{llrrrrll}" in latex
+    assert latex.count(r"\slshape") == 40 and r"\slshape 10.174 (0.014) & \slshape 9.687 (0.013)" in latex
     assert "10.174 (0.014)" in text and "sd verdict" in text and "is not zero: 20." in text
     assert cli("table", "--runs", 1, "--seed", 1)[1] != text
     assert cli("table", "--runs", 0)[0] == cli("table", "--seed", -1)[0] == 2

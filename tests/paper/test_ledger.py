@@ -212,5 +212,6 @@ def test_a_changed_verdict_fails_the_chapter_and_the_command(cli, monkeypatch):
     monkeypatch.setitem(CLAIMS, "bins", replace(claim("bins"), proof=[Step("Wrong", 1, Eq, 2)]))
     with pytest.raises(RuntimeError, match="recorded as 'holds', but its checks give 'undecided'"):
         claim("bins")
-    code, _, err = cli("verify")
+    code, out, err = cli("verify")
     assert code == 1 and "bins is recorded" in err
+    assert f"Of {len(CLAIMS) - 40} claims and 40 published figures, all but 1 have" in out

@@ -35,8 +35,8 @@ _BOOK = """<!DOCTYPE html><html lang="en" data-theme="light" class="whole">
 <main class="bd-main"><div class="bd-content"><header class="title-page"><h1>leveltwo</h1>
 <p class="subtitle">An executable companion to</p>
 <p class="paper"><cite>Pitfalls of Epistemic Uncertainty Quantification through Loss Minimisation</cite></p>
-<p>by Viktor Bengs, Eyke Hüllermeier and Willem Waegeman (NeurIPS 2022)</p>
-<p class="authors">The leveltwo developers</p>
+<p>the NeurIPS 2022 paper of Viktor Bengs, Eyke Hüllermeier and Willem Waegeman</p>
+<p class="authors">Written by the leveltwo developers</p>
 <p class="imprint">This companion is independent. The paper's authors did not write it, and have not endorsed
 it.<br>This copy has the text, the printed proofs and the results. The web version adds the controls, each
 claim's formal statement and checks, and the code of the figures.<br>

@@ -45,7 +45,10 @@ class Claim(Entry, Valued):
         return Argument(steps, hypotheses, self.settings(), self.choices, unproved, is_proved=True)
 
     def to_latex(self) -> str:
-        """Its proof as aligned displays, for amsmath and amssymb. A printed proof has the appendix's."""
+        """Its proof with its words and reasons, for amsmath and amssymb. A blank line follows each display.
+
+        A printed proof has the appendix's displays, and each of those fits a 16:9 Beamer frame in small type.
+        """
         return presenting.as_latex(self)
 
     def __repr__(self) -> str:
