@@ -4,6 +4,7 @@ Sphinx's own index has single words only, and no formulas. The text is a script,
 from a folder may load no other kind of file.
 """
 
+import html
 import json
 import re
 from collections.abc import Iterator
@@ -70,8 +71,13 @@ def _passages(node: nodes.Node, anchor: str) -> Iterator[tuple[str, str, str]]:
         kind = "heading"
     elif isinstance(node, nodes.paragraph) and isinstance(node.parent, nodes.section) and not anchor:
         kind = "opening"
-    elif isinstance(node, nodes.paragraph | nodes.row | nodes.caption):
+    elif isinstance(node, nodes.paragraph | nodes.caption):
         kind = "prose"
+    elif isinstance(node, nodes.raw):  # a claim's verdict, scope and id
+        yield "prose", anchor, " ".join(html.unescape(re.sub(r"<[^>]*>", "", node.astext())).split())
+        return
+    elif isinstance(node, nodes.row):
+        kind = "row"
     elif isinstance(node, nodes.literal_block | nodes.doctest_block | addnodes.desc_signature):
         kind = "code"
     else:
@@ -83,7 +89,7 @@ def _passages(node: nodes.Node, anchor: str) -> Iterator[tuple[str, str, str]]:
 
 def keep_text(app: Any, tree: nodes.document, page: str) -> None:
     """In a file, for a later build that does not write this page again."""
-    passages = list(dict.fromkeys(passage for passage in _passages(tree, "") if passage[2]))
+    passages = [(kind, anchor, text) for kind, anchor, text in _passages(tree, "") if text or kind == "row"]
     _kept(app, page).write_text(json.dumps(passages), encoding="utf-8")
 
 

@@ -9,7 +9,9 @@ function typesetOpenFormulas() {
 
 // A link to a folded step opens its folds. Typesetting moves the step, so the scroll comes after that.
 function showTarget() {
-  const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
+  const id = decodeURIComponent(location.hash.slice(1));
+  const target = document.getElementById(id);
+  if (!target && document.getElementById(`claim-${id}`)) location.replace(`#claim-${id}`); // a claim's bare id
   for (let fold = target?.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
   typesetOpenFormulas();
   return target;

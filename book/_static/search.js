@@ -15,7 +15,7 @@
   const UNMARKED = ".math, mjx-container, svg, script, style, button, .headerlink, .explorer, .proof-panel";
   const [BEFORE, AFTER] = [70, 130]; // characters of a quotation, around its match
   const GREEK = {
-    alpha: "αΑ", beta: "βΒ", gamma: "γΓ", delta: "δΔ", epsilon: "ε", eta: "η", theta: "θΘ", kappa: "κ", lambda: "λΛ", mu: "μ",
+    alpha: "α", beta: "β", gamma: "γΓ", delta: "δΔ", epsilon: "ε", eta: "η", theta: "θΘ", kappa: "κ", lambda: "λΛ", mu: "μ",
     nu: "ν", pi: "πΠ", rho: "ρ", sigma: "σΣ", tau: "τ", phi: "φΦ", psi: "ψΨ", omega: "ωΩ",
   };
   const ACCENTED = [..."àáâãäåçèéêëìíîïñòóôõöùúûüýćčšž"];
@@ -51,6 +51,7 @@
 
   // The bar is neither a space nor punctuation, so that no phrase runs from one passage into the next.
   const textOf = (page, ...kinds) => PAGE_TEXTS[page].flatMap(([kind, , text]) => (kinds.includes(kind) ? text : [])).join(" | ");
+  const rowsOf = (page) => PAGE_TEXTS[page].flatMap(([kind, , text]) => (kind === "row" ? text : []));
 
   // Any word that begins with one of the stems.
   const stemPattern = (stems) => new RegExp(`(?<!${LETTER})(?:${stems.join("|")})${LETTER}*`, "giu");
@@ -74,7 +75,7 @@
     const earliness = Object.keys(PAGE_TEXTS).reverse().indexOf(page) + 1;
     if (anchor) return has(title.split(" > ").at(-1)) ? points("heading", earliness) : points("nowhere", sphinxScore);
 
-    const [headings, opening, prose] = [textOf(page, "heading"), textOf(page, "opening"), textOf(page, "opening", "prose")];
+    const [headings, opening, prose] = [textOf(page, "heading"), textOf(page, "opening"), textOf(page, "opening", "prose", "row")];
     if (page === GLOSSARY && symbolIn(query) && has(prose)) return points("symbol", 0);
     if (has(title)) return points("title", sphinxScore);
     if (has(headings)) return points("heading", earliness - 0.5); // after a link straight to the heading
@@ -84,14 +85,23 @@
     return points("nowhere", sphinxScore);
   }
 
-  // The words around the best match. A row of the glossary that starts with it is its definition.
-  function quotation(page, anchor, query) {
+  // Which row of the glossary defines the query: the first that lists just that, or else starts with a match.
+  function definingRow(query) {
+    const bare = (text) => text.normalize("NFKD").replace(/[\s_^{}\\-]/g, "");
+    const names = { star: "*", hat: "\u0302", tilde: "\u0303" };
+    const symbol = bare(query.replace(/[a-z]+/gi, (word) => greekFor(word).at(/^[A-Z]/.test(word) ? -1 : 0) ?? names[word] ?? word));
+    const cells = rowsOf(GLOSSARY).map((text) => text.split(" · ")[0]);
+    const exact = cells.findIndex((cell) => cell.split(/[,=]/).map(bare).includes(symbol));
+    return exact >= 0 ? exact : cells.findIndex((cell) => cell.match(phrasePattern(query)));
+  }
+
+  // The words around the best match.
+  function quotation(page, anchor, row, query) {
     const passages = PAGE_TEXTS[page].filter(([kind, place]) => kind !== "heading" && (!anchor || place === anchor));
     const [prose, code] = [false, true].map((isCode) => passages.filter(([kind]) => (kind === "code") === isCode).map(([, , text]) => text));
     const [phrase, stems] = [phrasePattern(query), stemsOf(query)];
     const patterns = [phrase, ...(stems.length ? [stemPattern(stems)] : [])];
-    const defining = page === GLOSSARY ? prose.filter((text) => text.includes(" · ") && text.split(" · ")[0].match(phrase)) : [];
-    const places = [...defining, ...prose, ...(anchor ? [] : code)];
+    const places = [rowsOf(page)[row], ...prose, ...(anchor ? [] : code)].filter(Boolean);
     const text = patterns.map((pattern) => places.find((text) => text.match(pattern))).find(Boolean) ?? places[0] ?? "";
     const pattern = patterns.find((pattern) => text.match(pattern));
     const at = pattern ? text.search(pattern) : 0;
@@ -107,7 +117,7 @@
     Search.performTermsSearch = (terms, excluded) => {
       const found = sphinx(terms, excluded);
       const { docnames, titles, filenames } = Search._index;
-      const isMissed = (page) => !found.some(([other]) => other === page) && textOf(page, "heading", "opening", "prose").match(phrasePattern(query));
+      const isMissed = (page) => !found.some(([other]) => other === page) && textOf(page, "heading", "opening", "prose", "row").match(phrasePattern(query));
       return [...found, ...docnames.flatMap((page, i) => (isMissed(page) ? [[page, titles[i], "", null, 0, filenames[i]]] : []))];
     };
   }
@@ -122,8 +132,9 @@
       localStorage.removeItem("sphinx_highlight_terms");
       for (const link of results.querySelectorAll("li:not(:has(.context)) > a")) {
         const [page, anchor] = link.getAttribute("href").split(/\.html#?/);
-        link.parentElement.append(quotation(page, anchor, query));
-        link.search = new URLSearchParams({ mark: query, stems });
+        const row = page === GLOSSARY && !anchor ? definingRow(query) : -1;
+        link.parentElement.append(quotation(page, anchor, row, query));
+        link.search = new URLSearchParams({ mark: query, stems, ...(row >= 0 && { row }) });
       }
     }).observe(results, { childList: true, subtree: true });
   }
@@ -169,8 +180,8 @@
     // A result with an anchor has its own place on the page, and after Back the reader has theirs.
     const isReturn = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
     if (!marks.length || location.hash || isReturn) return;
-    const definition = location.pathname.endsWith(`/${GLOSSARY}.html`) && marks.find((found) => found.closest("td:first-child"));
-    const first = definition || (marks.find((found) => !found.closest("details:not([open]), .toggle-hidden, pre")) ?? marks[0]);
+    const definition = article.querySelectorAll("tr")[parameters.get("row")];
+    const first = definition ?? marks.find((found) => !found.closest("details:not([open]), .toggle-hidden, pre")) ?? marks[0];
     unfold(first);
     await document.fonts.ready;
     first.scrollIntoView({ block: "center", behavior: "instant" });

@@ -80,9 +80,9 @@ def test_the_list_of_chapters_closes_after_a_tap_on_this_one(visit):
     ("address", "marked", "words"),
     [
         ("theorem-2.html#step-theorem-2-proof-8", "#step-theorem-2-proof-8", "step 8"),
-        ("theorem-2.html#what-the-check-found", "#what-the-check-found > h2", "What the check found"),
+        ("setting.html#equation-eq-level-2", "#equation-eq-level-2", "(2)"),
         ("theorem-2.html#claim-gibbs-floor", "#claim-gibbs-floor > .claim-head", "floor"),
-        ("claims.html#claim-table-uniform-10-1000", "#claim-table-uniform-10-1000", "6.912"),
+        ("claims.html#table-uniform-10-1000", "#claim-table-uniform-10-1000", "6.912"),
         ("experiments.html#table-uniform-10-1000", "tr:has(#table-uniform-10-1000)", "6.912"),
     ],
 )

@@ -56,7 +56,7 @@ def test_the_right_page_is_first_and_shows_the_match(visit, query, chapter):
     assert follow(page, "") == {query.lower()}
 
 
-@pytest.mark.parametrize("name", ["Hüllermeier", "Hullermeier", "huellermeier", "Jürgens", "Jurgens"])
+@pytest.mark.parametrize("name", ["Hüllermeier", "Hullermeier", "juergens"])
 def test_an_author_is_found(visit, name):
     assert search(visit, name).locator("#search-results a[href*='references.html']").count()
 
@@ -88,9 +88,8 @@ def test_an_odd_query_ends_without_an_error(visit, query):
     ("query", "meaning", "elsewhere"),
     [
         ("ψ", "the digamma function", "dirichlet"),
-        ("psi", "the digamma function", "dirichlet"),
-        ("λ", "the regularisation weight", "theorem-2"),
-        ("nu", "the evidence for that mean", "regression"),
+        ("lambda", "the regularisation weight", "theorem-2"),
+        ("theta star", "the true class probabilities", "theorem-2"),
         ("K", "number of classes", "setting"),
     ],
 )

@@ -93,6 +93,15 @@ def test_a_line_is_not_green_if_its_reason_is_false(page):
 
 
 @on("theorem-2")
+def test_the_first_click_after_typing_follows_the_link(page):
+    status_after(page)
+    page.fill("[name=typed-lam]", "0.01")
+    page.click(f"{STATUS} a[href$='proof-9']")
+    assert page.url.endswith("#step-theorem-2-proof-9")
+    page.evaluate("location.hash = ''")
+
+
+@on("theorem-2")
 def test_the_ball_is_drawn_half_as_wide_as_its_radius(page):
     status_after(page, radius="0.15")
     ball, axis = (page.locator(f".proof-panel svg > {x}").bounding_box() for x in (".ball", "path"))

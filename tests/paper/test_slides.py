@@ -11,6 +11,7 @@ from leveltwo.paper.appendix.index import CLAIMS
 SMALL = "--runs", 2, "--sizes", "10,1000", "--lams", "0,10"
 
 
+@pytest.mark.claims
 def test_a_printed_proof_keeps_its_sentences_and_reasons():
     definition, _, assumed, bound = CLAIMS["theorem-2-proof"].to_latex().split("\n\n")
     assert definition.startswith("The true risk of a level-2 prediction $Q$ is\n\\begin{align*}")
@@ -23,10 +24,27 @@ def test_a_printed_proof_keeps_its_sentences_and_reasons():
     ]
 
 
+@pytest.mark.claims
 def test_a_step_keeps_what_it_supposes():
     assert r"If $\displaystyle v \geq \eta$" in CLAIMS["losses-lipschitz"].to_latex()
 
 
+@pytest.mark.claims
+@pytest.mark.parametrize(
+    ("id", "words"),
+    [
+        ("note-direction", ["less uncertain", "Verdict: counterexample.", "If $", "0.1 and 0.9"]),
+        ("theorem-3", ["Verdict: holds only in a trivial case.", r"\lambda = 0$."]),
+        ("note-sampling", ["Verdict: numerically supported."]),
+        ("table-uniform-10-1000", ["The paper's claim", "6.912 (0.002). Verdict: close."]),
+    ],
+)
+def test_another_claim_says_what_it_is_and_whether_it_holds(id, words):
+    latex = CLAIMS[id].to_latex()
+    assert [part for part in words if part not in latex] == []
+
+
+@pytest.mark.claims
 def test_no_claim_has_a_letter_that_pdflatex_lacks():
     for entry in CLAIMS.values():
         assert not re.findall(r"[^\x00-\xff–]", entry.to_latex()), entry.id

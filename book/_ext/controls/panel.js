@@ -155,7 +155,8 @@
       }
       const points = ATOMS.filter((n) => state[`weight${n}`]).map((n) => [`atom ${n}`, coin(exact(state[`atom${n}`]))]);
       if (given.theta_star) points.push(["θ*", given.theta_star]);
-      status.innerHTML = wording.status(found, wording.infinity(given, Object.fromEntries(points), panel.measure));
+      found.infinite = wording.infinity(given, Object.fromEntries(points), panel.measure);
+      status.innerHTML = wording.status(found);
       return found;
     }
 
@@ -168,7 +169,7 @@
       for (const line of found?.lines ?? []) {
         const reason = found.hypotheses[panel.reasons[line.id.split("-").at(-1)] - 1];
         const unfounded = line.holds && reason?.holds === false && reason.name + (reason.detail ?? "");
-        slots[line.id].innerHTML = reading(line, true, unfounded);
+        slots[line.id].innerHTML = reading(line, true, unfounded, found.infinite);
       }
       for (const hypothesis of found?.hypotheses ?? []) {
         const isComparison = proof.hypotheses[hypothesis.id][0] === "Compare";
@@ -182,19 +183,23 @@
     }
 
     // A field that is being typed in keeps its text.
-    function set(changes, typing = null) {
-      state = { ...state, shows: "", ...changes };
+    function fillControls(typing) {
       for (const name of names) {
         const [slider, field] = [form.elements[name], form.elements[`typed-${name}`]];
         const away = controls[name].stops.map((x) => (x === state[name] ? -1 : Math.abs(x - state[name]) || Infinity));
         slider.value = away.indexOf(Math.min(...away));
         slider.setAttribute("aria-valuetext", setting(state[name]));
-        if (name in changes) refusals.delete(name);
         if (field !== typing && !refusals.has(name)) field.value = setting(state[name]);
         field.setAttribute("aria-invalid", refusals.has(name));
         field.style.setProperty("--length", field.value.length);
       }
       form.elements.loss.value = state.loss;
+    }
+
+    function set(changes, typing = null) {
+      state = { ...state, shows: "", ...changes };
+      for (const name in changes) refusals.delete(name);
+      fillControls(typing);
       report();
     }
 
@@ -222,8 +227,8 @@
       set(refusal ? {} : { [name]: value }, target);
     });
     form.addEventListener("submit", (event) => event.preventDefault());
-    // Once a number is entered, its field says how it was read.
-    form.addEventListener("focusout", ({ target }) => target.name.startsWith("typed-") && set({ shows: state.shows }));
+    // Once a number is entered, its field says how it was read. The status stays, since a click may be on its way there.
+    form.addEventListener("focusout", () => fillControls(null));
     for (const button of form.querySelectorAll("button")) button.addEventListener("click", () => preset(button.value));
     // The status lies under the controls, and so may be just off the screen when one of them has been used.
     const showStatus = () => scrolling || status.scrollIntoView({ block: "nearest", behavior: "instant" });

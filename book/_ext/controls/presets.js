@@ -45,7 +45,7 @@ const presets = (() => {
       ],
       reasons: { 8: 3, 9: 6 },
       lipschitz: 3,
-      buttons: { equality: "At the radius" }, // no strictly proper loss makes a printed inequality tight
+      buttons: { equality: "At radius" }, // no strictly proper loss makes a printed inequality tight
       typical: { ...atoms([0.62, 0.72, 0.8], [0.3, 0.4, 0.3]), truth: 0.7, lam: 0.5, radius: "auto", loss: "brier" },
       equality: { ...atoms([0.4, 0.72, 0.6], [0.5, 0, 0.5]), truth: 0.5 },
       broken: { ...atoms([0.1, 0.72, 0.2], [0.5, 0, 0.5]), lam: 0.1, radius: 0.1 },
@@ -58,7 +58,7 @@ const presets = (() => {
     },
     "theorem-3-proof": {
       measure: "Q",
-      hypotheses: ["the loss is finite", "the minimiser has the least risk", "its gap is at least ε", "λ is small enough"],
+      hypotheses: ["the loss is finite", "the minimiser has the least risk", "the minimiser's Jensen gap is at least ε", "λ is small enough"],
       reasons: { 6: 2, 7: 3, 8: 4 },
       lam: { ...CONTROLS.lam, stops: [0, ...LAMBDAS], least: 0 },
       typical: { ...atoms([0.3, 0.55, 0.8], [0.2, 0.4, 0.4]), heads: 7, tails: 3, lam: 0.02, loss: "brier" },

@@ -42,14 +42,15 @@ const wording = (() => {
   }
 
   // `unfounded`: why the line's printed reason is false, though its sides compare as they should.
-  function reading(found, withSides, unfounded) {
+  // `infinite`: where the loss is infinite, if anywhere.
+  function reading(found, withSides, unfounded, infinite) {
     const word = unfounded ? "its reason fails" : WORDS[found.holds];
     const sides = withSides && found.sides?.terms[1]?.[0] !== "Infinity" && found.sides;
     const gap = sides && sides.relation !== "==" ? ` <span class="gap">slack <span class="slack">${result(sides.slack)}</span></span>` : "";
     const place = (x) => `${x.atoms ? "the distribution with " : Array.isArray(x) ? "θ = " : ""}${described(x)}`;
     const notes = [
       unfounded && `The sides still compare as printed, but it is not true that ${unfounded}.`,
-      NOTES[found.cause ?? found.reason],
+      found.reason === "unmet" && infinite ? `This step supposes a finite loss, but ${infinite}.` : NOTES[found.cause ?? found.reason],
       sides?.where?.length && `For ${sides.where.map(place).join(" and ")}.`,
     ];
     return `<b class="here here-${word.replaceAll(" ", "-")}">${word} here</b> ${sides ? comparison(sides) : ""}${gap}
@@ -78,7 +79,7 @@ const wording = (() => {
   }
 
   // What cannot be told comes first. A hypothesis has its `name` and any `detail`, and a line whether it is `open`.
-  function status({ hypotheses, lines }, infinite) {
+  function status({ hypotheses, lines, infinite }) {
     const link = (found, text) => `<a href="#${found.id}">${text}</a>`;
     const step = (found, word = "step") => link(found, `${word}&nbsp;${found.id.split("-").at(-1)}`);
     const named = (found) => link(found, found.name) + (found.detail ?? "");
@@ -96,7 +97,9 @@ const wording = (() => {
 
     const broken = hypotheses.filter((found) => found.holds === false);
     if (broken.length) sentences.push(`<span class="broken">It is not true here that ${broken.map(named).join(", nor that ")}.</span>`);
-    const [first, ...others] = lines.filter((found) => found.holds === false).sort((a, b) => b.open - a.open);
+    const failing = lines.filter((found) => found.holds === false);
+    const first = failing.find((found) => found.open) ?? failing[0];
+    const others = failing.filter((found) => found !== first);
     if (first) {
       const sides = first.sides ? `: ${comparison(first.sides)} is false` : "";
       const more = others.length ? ` Also false: ${others.map((found) => step(found)).join(", ")}.` : "";

@@ -39,7 +39,7 @@ _BOOK = """<!DOCTYPE html><html lang="en" data-theme="light" class="whole">
 <p class="authors">Written by the leveltwo developers</p>
 <p class="imprint">This companion is independent. The paper's authors did not write it, and have not endorsed
 it.<br>This copy has the text, the printed proofs and the results. The web version adds the controls, each
-claim's formal statement and checks, and the code of the figures.<br>
+claim's formal statement and checks, and the code behind the figures and tables.<br>
 <a href="#reproduce--this-build">This build</a> names the commit and the versions.</p></header>
 <nav><h1>Contents</h1><ul>{contents}</ul></nav>{articles}</div></main></body></html>"""
 

@@ -135,10 +135,9 @@ def _text(cells: pd.DataFrame) -> str:
 
 
 def _csv(cells: pd.DataFrame) -> str:
-    lams = cells["lam"].map("{:g}".format, na_action="ignore")
     return (
         cells.drop(columns=["difference", "verdict", "sd_verdict"])
-        .assign(lam=lams)
+        .assign(lam=cells["lam"].map("{:g}".format, na_action="ignore"))
         .to_csv(index=False, lineterminator="\n")
     )
 

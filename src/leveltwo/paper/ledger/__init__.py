@@ -48,6 +48,7 @@ class Claim(Entry, Valued):
         """Its proof with its words and reasons, for amsmath and amssymb. A blank line follows each display.
 
         A printed proof has the appendix's displays, and each of those fits a 16:9 Beamer frame in small type.
+        Any other claim starts with its statement and its verdict.
         """
         return presenting.as_latex(self)
 

@@ -9,7 +9,7 @@ from leveltwo.paper.ledger.cited import RULES
 from leveltwo.paper.ledger.verdicts import UNDECIDED, WHOSE, Entry, proved_lemmas, steps_of
 from leveltwo.proofs.kernel.checker import check
 from leveltwo.proofs.language.formulas import And, Called, Compare, Integrable
-from leveltwo.proofs.language.statements import Chain, Evidence, Hypothesis, Line, Rule
+from leveltwo.proofs.language.statements import Evidence, Hypothesis, Line, Rule
 from leveltwo.proofs.printing.latex import aligned, latex
 from leveltwo.proofs.printing.markdown import (
     Page,
@@ -24,6 +24,8 @@ from leveltwo.proofs.printing.markdown import (
     supposing,
 )
 from leveltwo.proofs.printing.sentences import maths, paragraphs
+
+_GREEK = str.maketrans({"λ": r"\(\lambda\)", "θ": r"\(\theta\)", "Ω": r"\(\Omega\)", "₁": r"\(_1\)"})
 
 
 def anchors(claim: Entry) -> dict[Line | Evidence, str]:
@@ -43,8 +45,7 @@ def _reference(claim: Entry, lemma: Any) -> str:
         return f'<a href="claims.ipynb#{rule_anchor(lemma)}">{lemma.name}</a>'
     if isinstance(lemma, Line) and lemma.claim:
         return f'<a href="{lemma.chapter}.ipynb#claim-{lemma.claim}">{lemma.claim}</a>'
-    steps = lemma.steps if isinstance(lemma, Chain) else [lemma]
-    numbers = [number for number, step in enumerate(claim.steps, 1) if step in steps]
+    numbers = [number for number, step in enumerate(claim.steps, 1) if step in steps_of([lemma])]
     if not numbers:
         return f"“{lemma.text}”"
     text = f"step {numbers[0]}" if len(numbers) == 1 else f"steps {numbers[0]} to {numbers[-1]}"
@@ -77,27 +78,32 @@ def _display(claim: Entry, words: str, items: Sequence[Any]) -> str:
 
 
 def as_latex(claim: Entry) -> str:
-    """A paragraph for each display. Where a row is full, amsmath puts its reason under it."""
-    checks, parts = claim.proof or claim.counterexample, []
+    """A paragraph for each display. Where a row is full, amsmath puts its reason under it.
+
+    A printed proof has the appendix's displays. Any other claim starts with its statement and its verdict.
+    """
+    checks = [*claim.vacuous, *(claim.proof or claim.counterexample)]
     own: Any = [(f"{item.text}:", steps_of([item])) for item in checks if not isinstance(item, Evidence)]
+    head = (
+        f"{WHOSE[claim.origin]} ({claim.place}). {claim.statement} Verdict: {claim.verdict}. "
+        f"Scope: {claim.scope}. The formal statement:\n{paragraphs(claim.theorem)}"
+    )
+    parts = [] if claim.displays else [head]
     for words, items in claim.displays or own:
         if isinstance(items[0], Hypothesis) or not (claim.displays or items[1:]):
             parts.append(f"{words}\n{paragraphs(supposing(items[0], *claim.hypotheses))}")
         else:
             reasons = (f"\n    \\tag*{{\\scriptsize {step.text}}}" for step in items)
             parts.append(f"{words}\n{aligned([step.as_written for step in items], reasons)}")
-    return "\n\n".join(parts).replace("λ", r"\(\lambda\)") or paragraphs(claim.goal)
+    return "\n\n".join(parts).translate(_GREEK)
 
 
 def _rests_on(claim: Entry) -> Iterator[str]:
     results = [lemma for step in claim.lines for lemma in proved_lemmas(step) if getattr(lemma, "claim", "")]
     rules = [rule for step in claim.lines for rule in step.rules if rule in RULES]
-    groups = (("Uses", dict.fromkeys(results)), ("Cites", dict.fromkeys(rules)))
-    sentences = [
-        f"{word} {', '.join(_reference(claim, lemma) for lemma in group)}." for word, group in groups if group
-    ]
-    if sentences:
-        yield f'<p class="how">{" ".join(sentences)}</p>'
+    for word, group in ("Uses", results), ("Cites", rules):
+        if links := ", ".join(_reference(claim, lemma) for lemma in dict.fromkeys(group)):
+            yield f'<p class="how">{word} {links}.</p>'
 
 
 def _warnings(claim: Entry) -> Iterator[str]:
@@ -117,12 +123,12 @@ def _headline(claim: Entry) -> list[str]:
 
 def markdown(claim: Entry) -> str:
     """Open on the page are the sentence, the verdict and any printed proof. The rest is folded."""
-    link = f'<a class="claim-link" href="claims.ipynb#claim-{claim.id}">{claim.id}</a>'
     head = box(
         "claim-head",
         f"**{WHOSE[claim.origin]}** ({claim.place}). {claim.statement} {claim.added}",
         *([claim.comparison.run()[1]] if claim.comparison else [*_headline(claim), *_warnings(claim)]),
-        f'<p class="how">{badge(claim.verdict)} Scope: {claim.scope}. {link}</p>',
+        f'<p class="how">{badge(claim.verdict)} Scope: {claim.scope}. '
+        f'<a class="claim-link" href="claims.ipynb#claim-{claim.id}">{claim.id}</a></p>',
     )
     if claim.comparison or claim.goal is None:
         return box("claim", head, anchor=f"claim-{claim.id}")

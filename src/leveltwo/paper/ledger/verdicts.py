@@ -199,8 +199,7 @@ def steps_of(items: Iterable[Check]) -> list[Line | Evidence]:
 
 
 def proved_lemmas(item: Line | Chain) -> list[Line | Chain]:
-    lines = item.steps if isinstance(item, Chain) else [item]
-    lemmas = (lemma.statement for step in lines for lemma in step.lemmas)
+    lemmas = (lemma.statement for step in getattr(item, "steps", [item]) for lemma in step.lemmas)
     return [lemma for lemma in lemmas if isinstance(lemma, Line | Chain)]
 
 

@@ -84,11 +84,11 @@ class Simplex(Region):
     """The inside of the simplex, with Lebesgue measure on the first K − 1 coordinates."""
 
 
-K = Variable("K", integer=True, positive=True)  # the number of classes, at least 2
+K = positive("K", integer=True)  # the number of classes, at least 2
 SIMPLEX = Simplex(r"\Delta_K")
 CONSTANTS = frozenset({K, SIMPLEX})  # nothing may bind these, or be put in their place
 
-N = Variable("N", integer=True, positive=True)
+N = positive("N", integer=True)
 k, Y, label = Label("k"), Label("Y"), Label("y^{(n)}")
 Q = Measure("Q")
 

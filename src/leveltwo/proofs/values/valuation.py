@@ -85,8 +85,10 @@ class Valued:
             statement is not about finitely many points. There may be up to 100 classes.
         counts
             How often each class was seen. It gives the frequencies f and their number N.
-        theta_star, lam
-            θ* and λ.
+        theta_star
+            The true class probabilities θ*.
+        lam
+            The weight λ.
         loss
             A level-1 loss: any function from (..., K) to (..., K).
         **chosen
