@@ -22,19 +22,20 @@ READ = """() => ({
     ])),
     chosen: [...document.querySelectorAll('.proof-choices .chosen')].map(e => e.textContent),
 })"""
-# Each control goes anywhere, or to an end, or to where the one before it is.
+# Each control goes anywhere, or to an end, or to where the one before it is. The first control moves
+# last, and until then its field is empty, which spares the page an evaluation after each move.
 SHAKE = """draws => {
-    const controls = [...document.querySelectorAll('.proof-panel [type=range]')];
-    controls.forEach((control, i) => {
-        const [kind, share] = draws[i], max = Number(control.max);
-        control.value = kind < 0.1 ? 0 : kind < 0.15 ? max : kind < 0.25 && i ? controls[i - 1].value
-            : Math.floor(share * (max + 1));
-        if (control.name === 'radius' && kind > 0.5) control.value = 0;
-        control.dispatchEvent(new Event('input', {bubbles: true}));
-    });
+    const put = (e, value) => { e.value = value; e.dispatchEvent(new Event('input', {bubbles: true})); };
+    const [first, ...rest] = document.querySelectorAll('.proof-panel [type=range]');
     const menu = document.querySelector('.proof-panel select');
-    menu.selectedIndex = Math.floor(draws.at(-1)[1] * menu.length);
-    menu.dispatchEvent(new Event('input', {bubbles: true}));
+    put(document.querySelector('[name=typed-atom1]'), '');
+    put(menu, menu.options[Math.floor(draws.at(-1)[1] * menu.length)].value);
+    [...rest, first].forEach((control, i) => {
+        const [kind, share] = draws[i], max = Number(control.max);
+        const before = rest[control === first ? 0 : i - 1], anywhere = Math.floor(share * (max + 1));
+        const isEnd = kind < 0.1 || (control.name === 'radius' && kind > 0.5);
+        put(control, isEnd ? 0 : kind < 0.15 ? max : kind < 0.25 && i ? before.value : anywhere);
+    });
 }"""
 
 
