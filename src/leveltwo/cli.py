@@ -210,7 +210,8 @@ def _table(args: argparse.Namespace) -> int:
     used = {"theta": args.theta, "loss": "brier", "reduction": "sum", "steps": 50, "family": "mixture"}
     used |= options | typed | dict.fromkeys(["scenarios", "sizes", "lams"])
     settings = ", ".join(f"{key} = {x}" for key, x in used.items() if x is not None)
-    cells, caption = compare(fits), " ".join([f"Mean (sd) over the runs, with {settings}.", *notes])
+    cells = compare(fits)
+    caption = " ".join([f"Mean (sd) over the runs, with {settings}.", *notes])
     if options.keys() <= {"seed", "runs", "sizes", "lams"}:  # still the paper's protocol
         sys.stdout.write(appendix_g.formatted(cells, args.format, caption))
     else:

@@ -8,6 +8,7 @@ import sympy as sp
 
 from leveltwo.proofs import Derivation, Step
 from leveltwo.proofs.language.formulas import And, Compare, Exists, ForAll, Implies
+from leveltwo.proofs.language.terms import theta
 from leveltwo.proofs.printing.latex import pieces
 from leveltwo.proofs.printing.sentences import sentences
 
@@ -83,3 +84,9 @@ def test_a_derivation_is_one_aligned_display():
     )
     with pytest.raises(ValueError, match="does not start where"):
         Derivation("", steps[::-1]).to_latex()
+
+
+def test_a_step_about_vectors_is_displayed_for_every_class():
+    opening, formula, _ = Step("", theta, sp.Ge, 0).to_latex().splitlines()
+    assert opening == r"\begin{equation*}"
+    assert formula.startswith(r"  \text{for every }") and formula.endswith(r"{\theta}_{k} \geq 0")

@@ -61,11 +61,14 @@ def write(work: Path, chapters: list[str], programs: list[Path]) -> str:
 
     If none can, leave the pages as they were, and return why each failed.
     """
-    html, pdf, causes = work / "html", work / PDF, ""
+    html = work / "html"
+    pdf = work / PDF
+    causes = ""
     whole, front = html / "whole.html", html / f"{chapters[0]}.html"
+    book = _one_page(html, chapters)
     for program in programs:
         say(f"Printing the PDF with {program}")
-        if not (failure := _print(program, whole, _one_page(html, chapters), pdf)):
+        if not (failure := _print(program, whole, book, pdf)):
             shutil.copy(pdf, html)
             link = f'</h1><p><a href="{PDF}">The whole book as one PDF</a></p>'.encode()
             start, mark, rest = front.read_bytes().partition(b"<article")

@@ -144,7 +144,8 @@ def _csv(cells: pd.DataFrame) -> str:
 
 def _latex(cells: pd.DataFrame, caption: str) -> str:
     """As in the appendix, with the published figures under ours. Further sizes go in further blocks."""
-    shown, lines = cell_by_cell(cells), []
+    shown = cell_by_cell(cells)
+    lines = []
     shown["ours"] += [
         f"${{}}{_MARKS.get(mean, '')}{'_*' if sd in _MISSES else ''}$".replace("${}$", "")
         for mean, sd in cells[["verdict", "sd_verdict"]].to_numpy()

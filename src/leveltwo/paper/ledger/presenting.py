@@ -43,7 +43,7 @@ def rule_anchor(rule: Rule) -> str:
 def _reference(claim: Entry, lemma: Any) -> str:
     if lemma in RULES:
         return f'<a href="claims.ipynb#{rule_anchor(lemma)}">{lemma.name}</a>'
-    if isinstance(lemma, Line) and lemma.claim:
+    if getattr(lemma, "claim", ""):
         return f'<a href="{lemma.chapter}.ipynb#claim-{lemma.claim}">{lemma.claim}</a>'
     numbers = [number for number, step in enumerate(claim.steps, 1) if step in steps_of([lemma])]
     if not numbers:

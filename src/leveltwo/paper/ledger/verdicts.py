@@ -195,7 +195,7 @@ def _same(first: Expr, second: Expr) -> bool:
 
 
 def steps_of(items: Iterable[Check]) -> list[Line | Evidence]:
-    return [step for item in items for step in (item.steps if isinstance(item, Chain) else [item])]
+    return [step for item in items for step in getattr(item, "steps", [item])]
 
 
 def proved_lemmas(item: Line | Chain) -> list[Line | Chain]:

@@ -62,6 +62,8 @@ def pieces(expr: Expr, sign: str = "") -> list[str]:
 
 def aligned(links: Sequence[Expr], tags: Iterable[str] = repeat("")) -> str:
     """One display for amsmath, of comparisons that each start where the last ended. A tag ends its row."""
+    if not isinstance(links[0], Compare):  # as for vectors, which are compared for every class
+        return f"\\begin{{equation*}}\n  {latex(links[0])}\n\\end{{equation*}}"
     rows = " \\\\\n".join(
         f"  &{SIGNS[link.sign]} {latex(link.rhs)}{tag}" for link, tag in zip(links, tags, strict=False)
     )

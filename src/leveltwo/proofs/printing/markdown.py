@@ -70,8 +70,8 @@ def glossary(formulas: Iterable[Expr]) -> list[str]:
 
 def markdown(item: Line | Chain) -> str:
     """A step or a derivation by itself."""
-    theorems = (step.theorem for step in getattr(item, "steps", [item]))
-    return "\n\n".join([shown(item, Page()), *glossary(theorems)])
+    steps = getattr(item, "steps", [item])
+    return "\n\n".join([shown(item, Page()), *glossary(step.theorem for step in steps)])
 
 
 def shown(item: Line | Chain | Evidence, page: Page) -> str:
